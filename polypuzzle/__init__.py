@@ -1,0 +1,1 @@
+"""Solve and make polygon puzzles."""

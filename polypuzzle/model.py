@@ -1,0 +1,203 @@
+"""The values that every stage shares: frozen, validated once, and free of I/O.
+
+Coordinates run as in a picture, x to the right and y downward, so a positive rotation (from +x
+toward +y) looks clockwise.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import shapely
+
+Point = tuple[float, float]
+Ring = tuple[Point, ...]
+Status = Literal["solved", "partial", "impossible"]
+Strategy = Literal["auto", "greedy", "backtrack"]
+
+MAX_PIECES = 5_000
+MAX_CORNERS = 100_000  # in a whole puzzle
+MAX_COORDINATE = 1e12
+MIN_AREA = 1e-24
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message is one line: where, what, and what to do."""
+
+
+def _ring(points: Iterable[Sequence[float]], positive: bool) -> Ring:
+    """`points` without repeats, in the order that gives the signed area the wanted sign."""
+    given = [(float(x), float(y)) for x, y in points]
+    if not all(math.isfinite(value) for point in given for value in point):
+        raise InputError("a corner is not a finite number")
+    if any(abs(value) > MAX_COORDINATE for point in given for value in point):
+        raise InputError(f"a coordinate is past the limit of {MAX_COORDINATE:g}")
+    ring = [
+        point for point, after in zip(given, given[1:] + given[:1], strict=True) if point != after
+    ]
+    if len(ring) < 3:
+        raise InputError("the outline has fewer than 3 corners")
+    return tuple(ring if shapely.LinearRing(ring).is_ccw == positive else ring[:1] + ring[:0:-1])
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A polygon. Rings may be given either way round, open or closed.
+
+    They are stored open, the outline with a positive signed area and holes with a negative one.
+    """
+
+    outline: Ring
+    holes: tuple[Ring, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "outline", _ring(self.outline, positive=True))
+        object.__setattr__(self, "holes", tuple(_ring(h, positive=False) for h in self.holes))
+        if not self.polygon.is_valid:
+            reason = shapely.is_valid_reason(self.polygon)
+            raise InputError(f"the outline crosses itself or a hole ({reason})")
+        if self.polygon.area < MIN_AREA:
+            raise InputError("the outline has no area")
+
+    @cached_property
+    def polygon(self) -> shapely.Polygon:
+        return shapely.Polygon(self.outline, self.holes)
+
+    @property
+    def rings(self) -> tuple[Ring, ...]:
+        return (self.outline, *self.holes)
+
+    @classmethod
+    def of(cls, polygon: shapely.Polygon) -> "Shape":
+        return cls(polygon.exterior.coords, tuple(hole.coords for hole in polygon.interiors))
+
+
+@dataclass(frozen=True)
+class Piece:
+    id: str
+    shape: Shape
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Mirror the piece (x to -x) if `flipped`, turn it by `rotation` degrees, then shift it."""
+
+    piece: str
+    flipped: bool
+    rotation: float
+    translation: Point
+
+    def __post_init__(self) -> None:
+        if not all(
+            abs(value) <= 4 * MAX_COORDINATE for value in (self.rotation, *self.translation)
+        ):
+            raise InputError(f"the placement of piece {self.piece!r} is not finite, or too far out")
+
+    def move(self, ring: Ring) -> Ring:
+        cos, sin = math.cos(math.radians(self.rotation)), math.sin(math.radians(self.rotation))
+        mirror = -1 if self.flipped else 1
+        dx, dy = self.translation
+        return tuple(
+            (mirror * x * cos - y * sin + dx, mirror * x * sin + y * cos + dy) for x, y in ring
+        )
+
+    def polygon(self, shape: Shape) -> shapely.Polygon:
+        return shapely.Polygon(self.move(shape.outline), [self.move(hole) for hole in shape.holes])
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A picture that a puzzle was read from, and what was seen in it.
+
+    Outlines are in pixels of the upright picture (after EXIF rotation), which is `size` large.
+    A piece's outline here has the same corners, in the same order, as its `Shape.outline`.
+    """
+
+    path: str
+    page: int
+    size: tuple[int, int]
+    pieces: Mapping[str, Ring] = field(default_factory=dict)
+    openings: tuple[Ring, ...] = ()
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    """Pieces, and the openings of the frame that they should fill (none, for loose shards).
+
+    `placed` holds hints, which a search keeps. `scale_known` is false when nothing ties the frame's
+    scale to the pieces', as with separate photos; the search may then resize the frame.
+    """
+
+    frame: tuple[Shape, ...]
+    pieces: tuple[Piece, ...]
+    flips: bool = True
+    unit: str | None = None
+    placed: tuple[Placement, ...] = ()
+    scale_known: bool = True
+    pictures: tuple[Picture, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.pieces) > MAX_PIECES:
+            raise InputError(f"{len(self.pieces):,} pieces is past the limit of {MAX_PIECES:,}")
+        shapes = (*self.frame, *(piece.shape for piece in self.pieces))
+        corners = sum(len(ring) for shape in shapes for ring in shape.rings)
+        if corners > MAX_CORNERS:
+            raise InputError(f"{corners:,} corners is past the limit of {MAX_CORNERS:,}")
+        for name, count in Counter(piece.id for piece in self.pieces).items():
+            if count > 1:
+                raise InputError(f"the piece id {name!r} is used {count} times")
+        for name, count in Counter(hint.piece for hint in self.placed).items():
+            if name not in self.shapes:
+                raise InputError(f'"placed" names {name!r}, which is not a piece')
+            if count > 1:
+                raise InputError(f'"placed" names {name!r} {count} times')
+
+    @cached_property
+    def shapes(self) -> Mapping[str, Shape]:
+        """Each piece's shape, by its id."""
+        return {piece.id: piece.shape for piece in self.pieces}
+
+
+@dataclass(frozen=True)
+class Result:
+    """An arrangement of a puzzle, and how it was found. Lengths are in the puzzle's unit.
+
+    `tolerance` is the widest gap or overlap that counts as a fit; `gap` and `overlap` are the widest
+    measured. `open` is the part of the frame left uncovered. `stage` names what finished the job,
+    and `reason` says why a puzzle is not solved. With no frame, `outline` is the joined shape.
+    """
+
+    status: Status
+    puzzle: Puzzle
+    placements: tuple[Placement, ...]
+    tolerance: float = 0.0
+    kerf: float = 0.0
+    gap: float = 0.0
+    overlap: float = 0.0
+    open: tuple[Shape, ...] = ()
+    outline: tuple[Shape, ...] = ()
+    stage: str = ""
+    nodes: int = 0
+    reason: str = ""
+    seconds: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def unplaced(self) -> tuple[str, ...]:
+        placed = {placement.piece for placement in self.placements}
+        return tuple(piece.id for piece in self.puzzle.pieces if piece.id not in placed)
+
+
+@dataclass(frozen=True)
+class Enumeration:
+    """The distinct solutions of a puzzle, or one for each convex shape that its pieces make.
+
+    `complete` is false when a limit stopped the search, and the list may then be short.
+    """
+
+    results: tuple[Result, ...]
+    complete: bool
+    nodes: int
+    seconds: float
