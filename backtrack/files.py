@@ -1,0 +1,57 @@
+"""Reading text in any encoding, and writing a file whole or not at all."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from backtrack.errors import InputError
+
+# What editors and spreadsheets save. Left to choose among all encodings, a short file is misread.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+MAX_BYTES = 64_000_000
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    """The text of a file, without a byte order mark. Raises InputError, naming the file."""
+    from charset_normalizer import from_bytes
+
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB.")
+    match = from_bytes(data, cp_isolation=ENCODINGS).best()
+    if match is None:
+        raise InputError(f"{path}: not a text file. Save it as UTF-8 text.")
+    return str(match)
+
+
+def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
+    """Write `data` so that `path` holds the old content or the new, whatever happens meanwhile.
+
+    A link is followed, and a device or pipe is written in place. Raises InputError.
+    """
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            Path(path).write_bytes(data)
+        else:
+            _replace(Path(os.path.realpath(path)), data)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from error
+
+
+def _replace(target: Path, data: bytes) -> None:
+    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
