@@ -1,0 +1,59 @@
+"""Reading and writing files, with errors that name the file."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import backtrack.errors
+import backtrack.files
+from polypuzzle.model import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def blame(where: PathLike) -> Iterator[None]:
+    """Put `where` in front of the message of any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def read_text(path: PathLike) -> str:
+    """The text of a file, in whatever encoding it was saved, without a byte-order mark."""
+    try:
+        return backtrack.files.read_text(path)
+    except backtrack.errors.InputError as error:
+        raise InputError(str(error)) from None
+
+
+def write_whole(path: PathLike, data: bytes) -> None:
+    """Write `data` so that `path` holds its old content or the new, whatever happens meanwhile."""
+    try:
+        backtrack.files.write_whole(path, data)
+    except backtrack.errors.InputError as error:
+        raise InputError(str(error)) from None
+
+
+def refuse_overwrite(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike]) -> None:
+    """Raise InputError if an output is an input or another output, under whatever name.
+
+    Outputs that are None or "-" (standard output) are passed over.
+    """
+    roles = {_identity(path): "an input" for path in inputs}
+    for path in outputs:
+        if path is None or str(path) == "-":
+            continue
+        if role := roles.get(_identity(path)):
+            raise InputError(f"{path}: this is also {role}. Choose another name for the output.")
+        roles[_identity(path)] = "another output"
+
+
+def _identity(path: PathLike) -> tuple[int, int] | str:
+    """Equal for all names of one file: links, and other spellings."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino

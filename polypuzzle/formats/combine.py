@@ -1,0 +1,79 @@
+"""Several files' puzzles as one."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from polypuzzle.files import blame
+from polypuzzle.formats.units import MILLIMETRES
+from polypuzzle.model import InputError, Piece, Puzzle, Shape
+
+
+def combine(parts: Sequence[tuple[str, Puzzle]]) -> Puzzle:
+    """The openings and pieces of all `parts`, each a file name and its puzzle.
+
+    Lengths are converted to the first unit given. If two files use the same id, every id gains its
+    file's name, as in "sheet2:7".
+    """
+    if len(parts) == 1:
+        return parts[0][1]
+    unit = next((puzzle.unit for _, puzzle in parts if puzzle.unit), None)
+    uses = Counter(name for _, puzzle in parts for name in puzzle.shapes)
+    prefixes = [""] * len(parts)
+    if any(count > 1 for count in uses.values()):
+        stems = [Path(name).stem for name, _ in parts]
+        prefixes = [
+            f"{stem}:" if stems.count(stem) == 1 else f"{stem}{n}:"
+            for n, stem in enumerate(stems, 1)
+        ]
+    puzzles = []
+    for (name, puzzle), prefix in zip(parts, prefixes, strict=True):
+        with blame(name):
+            puzzles.append(_renamed(in_unit(puzzle, unit), prefix))
+    with blame(", ".join(name for name, _ in parts)):
+        return Puzzle(
+            frame=tuple(opening for puzzle in puzzles for opening in puzzle.frame),
+            pieces=tuple(piece for puzzle in puzzles for piece in puzzle.pieces),
+            flips=all(puzzle.flips for puzzle in puzzles),
+            unit=unit,
+            placed=tuple(hint for puzzle in puzzles for hint in puzzle.placed),
+            scale_known=all(puzzle.scale_known for puzzle in puzzles),
+            pictures=tuple(picture for puzzle in puzzles for picture in puzzle.pictures),
+        )
+
+
+def in_unit(puzzle: Puzzle, unit: str | None) -> Puzzle:
+    """`puzzle` with its lengths in `unit`. One with no unit is taken to be in it already."""
+    if not puzzle.unit or not unit or puzzle.unit == unit:
+        return puzzle
+    if not {puzzle.unit.lower(), unit.lower()} <= MILLIMETRES.keys():
+        raise InputError(f"cannot convert {puzzle.unit!r} to {unit!r}. Use one unit in all files")
+    scale = MILLIMETRES[puzzle.unit.lower()] / MILLIMETRES[unit.lower()]
+
+    def scaled(shape: Shape) -> Shape:
+        outline, *holes = (tuple((x * scale, y * scale) for x, y in ring) for ring in shape.rings)
+        return Shape(outline, tuple(holes))
+
+    return replace(
+        puzzle,
+        unit=unit,
+        frame=tuple(map(scaled, puzzle.frame)),
+        pieces=tuple(Piece(piece.id, scaled(piece.shape)) for piece in puzzle.pieces),
+        placed=tuple(
+            replace(hint, translation=(hint.translation[0] * scale, hint.translation[1] * scale))
+            for hint in puzzle.placed
+        ),
+    )
+
+
+def _renamed(puzzle: Puzzle, prefix: str) -> Puzzle:
+    return replace(
+        puzzle,
+        pieces=tuple(Piece(prefix + piece.id, piece.shape) for piece in puzzle.pieces),
+        placed=tuple(replace(hint, piece=prefix + hint.piece) for hint in puzzle.placed),
+        pictures=tuple(
+            replace(picture, pieces={prefix + name: ring for name, ring in picture.pieces.items()})
+            for picture in puzzle.pictures
+        ),
+    )

@@ -1,0 +1,326 @@
+"""Puzzles and results as JSON, format 1."""
+
+import difflib
+import json
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, get_args
+
+from polypuzzle.files import blame
+from polypuzzle.model import (
+    InputError,
+    Picture,
+    Piece,
+    Placement,
+    Point,
+    Puzzle,
+    Result,
+    Ring,
+    Shape,
+    Status,
+)
+
+FORMAT = 1
+# An unknown key this like a known one (difflib's ratio) is a slip, such as "flip" or "Holes".
+# Ignoring it would silently change the puzzle.
+MISSPELT = 0.85
+
+T = TypeVar("T")
+_REQUIRED: Any = object()
+
+
+def parse(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_integer)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"not valid JSON at {where} ({error.msg})") from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply to be a puzzle") from None
+
+
+def dump(data: dict[str, Any]) -> bytes:
+    """JSON with one line for each piece or placement, which people can read and edit."""
+
+    def lay_out(value: Any, indent: str) -> str:
+        inner = indent + " "
+        if isinstance(value, dict) and "format" in value:
+            lines = [f'{inner}"{key}": {lay_out(item, inner)}' for key, item in value.items()]
+            return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[\n" + ",\n".join(inner + lay_out(v, inner) for v in value) + f"\n{indent}]"
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    # A file name that is not Unicode holds lone surrogates; this writes them as JSON escapes.
+    return (lay_out(data, "") + "\n").encode(errors="backslashreplace")
+
+
+def puzzle_to_json(puzzle: Puzzle) -> dict[str, Any]:
+    data: dict[str, Any] = {"format": FORMAT}
+    if puzzle.unit is not None:
+        data["unit"] = puzzle.unit
+    data["flips"] = puzzle.flips
+    if not puzzle.scale_known:
+        data["scale_known"] = False
+    data["frame"] = [_shape_to_json(opening) for opening in puzzle.frame]
+    data["pieces"] = [{"id": piece.id, **_shape_to_json(piece.shape)} for piece in puzzle.pieces]
+    if puzzle.placed:
+        data["placed"] = [_motion_to_json(hint) for hint in puzzle.placed]
+    if puzzle.pictures:
+        data["pictures"] = [_picture_to_json(picture) for picture in puzzle.pictures]
+    return data
+
+
+def result_to_json(result: Result) -> dict[str, Any]:
+    shapes = result.puzzle.shapes
+    return {
+        "format": FORMAT,
+        "status": result.status,
+        "reason": result.reason,
+        "stage": result.stage,
+        "nodes": int(result.nodes),
+        "seconds": {name: float(seconds) for name, seconds in result.seconds.items()},
+        "tolerance": float(result.tolerance),
+        "kerf": float(result.kerf),
+        "gap": float(result.gap),
+        "overlap": float(result.overlap),
+        "puzzle": puzzle_to_json(result.puzzle),
+        "placements": [
+            _motion_to_json(placement)
+            | _rings_to_json(*map(placement.move, shapes[placement.piece].rings))
+            for placement in result.placements
+        ],
+        "unplaced": list(result.unplaced),
+        "open": [_shape_to_json(shape) for shape in result.open],
+        "outline": [_shape_to_json(shape) for shape in result.outline],
+    }
+
+
+def puzzle_from_json(data: Any) -> Puzzle:
+    """The puzzle in `data`, which may also be a result."""
+    record = _document(data)
+    if "puzzle" in record.data:
+        record = record.get("puzzle", _document)
+    if not {"frame", "pieces"} & record.data.keys():
+        raise InputError('this is not a puzzle: it has neither "frame" nor "pieces"')
+    named = record.get("pieces", _each(_piece, "piece"), ())
+    taken = {name for name, _ in named}
+    spare = (str(n) for n in range(1, 2 * len(named) + 1) if str(n) not in taken)
+    puzzle = Puzzle(
+        frame=record.get("frame", _each(_shape, "opening"), ()),
+        pieces=tuple(Piece(next(spare) if name is None else name, shape) for name, shape in named),
+        flips=record.get("flips", _flag, True),
+        unit=record.get("unit", _name, None),
+        placed=record.get("placed", _each(_placement, "entry"), ()),
+        scale_known=record.get("scale_known", _flag, True),
+        pictures=record.get("pictures", _each(_picture, "picture"), ()),
+    )
+    for hint in puzzle.placed:
+        if hint.flipped and not puzzle.flips:
+            raise InputError(f'"placed" flips piece {hint.piece!r}, but "flips" is false')
+    return puzzle
+
+
+def result_from_json(data: Any) -> Result:
+    record = _document(data)
+    if "status" not in record.data:
+        raise InputError('this is not a result: it has no "status". Make one with solve --json')
+    result = Result(
+        status=record.get("status", _status),
+        puzzle=record.get("puzzle", puzzle_from_json),
+        placements=record.get("placements", _each(_placement, "placement")),
+        tolerance=record.get("tolerance", _number, 0.0),
+        kerf=record.get("kerf", _number, 0.0),
+        gap=record.get("gap", _number, 0.0),
+        overlap=record.get("overlap", _number, 0.0),
+        open=record.get("open", _each(_shape, "shape"), ()),
+        outline=record.get("outline", _each(_shape, "shape"), ()),
+        stage=record.get("stage", _text, ""),
+        nodes=record.get("nodes", _whole, 0),
+        reason=record.get("reason", _text, ""),
+        seconds=record.get("seconds", _by_name(_number), {}),
+    )
+    for placement in result.placements:
+        if placement.piece not in result.puzzle.shapes:
+            raise InputError(f'"placements" names {placement.piece!r}, which is not a piece')
+    return result
+
+
+def _ring_to_json(ring: Iterable[Point]) -> list[list[float]]:
+    return [[float(x), float(y)] for x, y in ring]
+
+
+def _rings_to_json(outline: Ring, *holes: Ring) -> dict[str, Any]:
+    data: dict[str, Any] = {"outline": _ring_to_json(outline)}
+    if holes:
+        data["holes"] = [_ring_to_json(hole) for hole in holes]
+    return data
+
+
+def _shape_to_json(shape: Shape) -> dict[str, Any]:
+    return _rings_to_json(*shape.rings)
+
+
+def _motion_to_json(placement: Placement) -> dict[str, Any]:
+    return {
+        "piece": placement.piece,
+        "flipped": bool(placement.flipped),
+        "rotation": float(placement.rotation),
+        "translation": [float(value) for value in placement.translation],
+    }
+
+
+def _picture_to_json(picture: Picture) -> dict[str, Any]:
+    return {
+        "path": picture.path,
+        "page": int(picture.page),
+        "size": [int(side) for side in picture.size],
+        "pieces": {name: _ring_to_json(ring) for name, ring in picture.pieces.items()},
+        "openings": [_ring_to_json(ring) for ring in picture.openings],
+    }
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data = dict(pairs)
+    if len(data) < len(pairs):
+        [(key, count)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"the key {_show(key)} is given {count} times in one object")
+    return data
+
+
+def _integer(digits: str) -> int | float:
+    return int(digits) if len(digits) < 100 else float(digits)
+
+
+def _show(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return f"a list of {len(value)}" if isinstance(value, list) else "an object"
+    text = json.dumps(value)
+    return text if len(text) <= 40 else text[:37] + "..."
+
+
+def _expect(value: Any, kinds: tuple[type, ...], wanted: str) -> Any:
+    if type(value) not in kinds:
+        raise InputError(f"expected {wanted}, but found {_show(value)}")
+    return value
+
+
+class _Record:
+    """A JSON object whose fields are read with their names in any error."""
+
+    def __init__(self, data: Any) -> None:
+        self.data: dict[str, Any] = _expect(data, (dict,), "an object in { }")
+
+    def get(self, key: str, read: Callable[[Any], T], default: Any = _REQUIRED) -> T:
+        if self.data.get(key) is not None:
+            with blame(f'"{key}"'):
+                return read(self.data[key])
+        others = {other.strip().lower(): other for other in self.data if other != key}
+        for slip in difflib.get_close_matches(key, others, 1, MISSPELT):
+            raise InputError(f'unknown key {_show(others[slip])}. Did you mean "{key}"?')
+        if default is _REQUIRED:
+            raise InputError(f'"{key}" is missing')
+        return default
+
+
+def _document(data: Any) -> _Record:
+    record = _Record(data)
+    version = record.get("format", _whole, FORMAT)
+    if version > FORMAT:
+        raise InputError(f"format {version} is newer than this program reads. Upgrade polypuzzle")
+    if version < FORMAT:
+        raise InputError(f'there is no format {version}. Write "format": {FORMAT}')
+    return record
+
+
+def _each(read: Callable[[Any], T], noun: str) -> Callable[[Any], tuple[T, ...]]:
+    def read_all(value: Any) -> tuple[T, ...]:
+        items = []
+        for number, item in enumerate(_expect(value, (list,), "a list in [ ]"), 1):
+            name = item.get("id") if isinstance(item, dict) else None
+            with blame(f"{noun} {number}" if name is None else f"{noun} {_show(name)}"):
+                items.append(read(item))
+        return tuple(items)
+
+    return read_all
+
+
+def _by_name(read: Callable[[Any], T]) -> Callable[[Any], dict[str, T]]:
+    return lambda value: {name: read(item) for name, item in _Record(value).data.items()}
+
+
+def _flag(value: Any) -> bool:
+    return _expect(value, (bool,), "true or false")
+
+
+def _text(value: Any) -> str:
+    return _expect(value, (str,), "text in quotes")
+
+
+def _number(value: Any) -> float:
+    if not math.isfinite(_expect(value, (int, float), "a number")):
+        raise InputError(f"{_show(value)} is not a finite number")
+    return float(value)
+
+
+def _whole(value: Any) -> int:
+    if not _number(value).is_integer():
+        raise InputError(f"expected a whole number, but found {_show(value)}")
+    return int(value)
+
+
+def _name(value: Any) -> str:
+    """Text, or a number as text: 7 and 7.0 both name piece "7"."""
+    name = str(_expect(value, (str, int, float), "text or a number"))
+    if any("\ud800" <= letter <= "\udfff" for letter in name):
+        raise InputError(f"{_show(value)} holds half a Unicode character")
+    return name.removesuffix(".0") if isinstance(value, float) else name
+
+
+def _status(value: Any) -> Status:
+    if value not in get_args(Status):
+        raise InputError(f"expected one of {', '.join(get_args(Status))}, but found {_show(value)}")
+    return value
+
+
+def _point(value: Any) -> Point:
+    if not isinstance(value, list) or len(value) != 2:
+        raise InputError(f"expected [x, y], but found {_show(value)}")
+    return _number(value[0]), _number(value[1])
+
+
+_ring = _each(_point, "corner")
+
+
+def _shape(value: Any) -> Shape:
+    record = _Record(value)
+    return Shape(record.get("outline", _ring), record.get("holes", _each(_ring, "hole"), ()))
+
+
+def _piece(value: Any) -> tuple[str | None, Shape]:
+    return _Record(value).get("id", _name, None), _shape(value)
+
+
+def _placement(value: Any) -> Placement:
+    record = _Record(value)
+    return Placement(
+        record.get("piece", _name),
+        record.get("flipped", _flag, False),
+        record.get("rotation", _number, 0.0),
+        record.get("translation", _point, (0.0, 0.0)),
+    )
+
+
+def _picture(value: Any) -> Picture:
+    record = _Record(value)
+    width, height = record.get("size", _point)
+    if min(width, height) < 1:
+        raise InputError('"size" must be at least one pixel each way')
+    return Picture(
+        record.get("path", _text),
+        record.get("page", _whole, 0),
+        (int(width), int(height)),
+        record.get("pieces", _by_name(_ring), {}),
+        record.get("openings", _each(_ring, "opening"), ()),
+    )
