@@ -1,0 +1,187 @@
+"""Picture files as upright RGB pixels, with what the file says about its scale and its camera."""
+
+from __future__ import annotations
+
+import math
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from polypuzzle.model import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from PIL import Image
+
+_FORMATS = {
+    "PNG": (".png",),
+    "JPEG": (".jpg", ".jpeg", ".jpe", ".jfif"),
+    "TIFF": (".tif", ".tiff"),
+    "BMP": (".bmp",),
+    "WEBP": (".webp",),
+    "HEIF": (".heic", ".heif"),
+}
+SUFFIXES = frozenset({".pdf"}.union(*_FORMATS.values()))
+
+MAX_PIXELS = 160_000_000  # a page; A3 at 600 dpi is 70 million
+MAX_SIDE = 30_000  # pixels; OpenCV's resampling stops at 32,767
+MAX_PAGES = 100
+MAX_BYTES = 2**30
+SCANNER_DPI = (99, 10_000)  # 72 and 96 are what programs write when they do not know
+DRAWING_DPI = 300  # for a PDF page that holds no picture
+FILM_DIAGONAL = math.hypot(36, 24)  # mm, of the frame that EXIF's equivalent focal length means
+
+
+@dataclass(frozen=True)
+class Page:
+    """`pixels` is height × width × 3, RGB, 8 bits, and upright.
+
+    `dpi` is given only where it may be a scanner's. `focal` is a camera's focal length in pixels.
+    """
+
+    pixels: np.ndarray
+    dpi: float | None = None
+    focal: float | None = None
+
+
+def read_pages(path: str | os.PathLike[str]) -> list[Page]:
+    """Every page of a picture file. Only a TIFF or a PDF has more than one."""
+    return [read_page(path, page) for page in range(count_pages(path))]
+
+
+def count_pages(path: str | os.PathLike[str]) -> int:
+    with _opened(path) as file:
+        if _is_pdf(path):
+            count = len(file)
+        else:  # further frames of other formats are previews, depth maps or animation
+            count = file.n_frames if file.format == "TIFF" else 1
+        if count > MAX_PAGES:
+            raise InputError(f"{count:,} pages is past the limit of {MAX_PAGES}. Split the file.")
+        return count
+
+
+def read_page(path: str | os.PathLike[str], page: int = 0, max_side: int | None = None) -> Page:
+    """One page, counted from 0, shrunk if need be so that neither side is past `max_side`."""
+    import numpy as np
+
+    with _opened(path) as file:
+        image, dpi, focal = _render(file[page]) if _is_pdf(path) else _decode(file, page)
+        image, width = _as_rgb(image), image.width
+        if max_side:
+            image.thumbnail((max_side, max_side))
+        shrink = image.width / width
+        return Page(np.asarray(image), dpi and dpi * shrink, focal and focal * shrink)
+
+
+def _is_pdf(path: str | os.PathLike[str]) -> bool:
+    return Path(path).suffix.lower() == ".pdf"
+
+
+@contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[Any]:
+    """The open PDF document or Pillow image. Any failure inside becomes an `InputError`."""
+    import pillow_heif
+    import pypdfium2
+    from PIL import Image
+
+    pillow_heif.register_heif_opener()
+    try:
+        size = os.path.getsize(path)
+        if size == 0:
+            raise InputError("the file is empty. Save or copy the picture again.")
+        if size > MAX_BYTES:
+            raise InputError(f"the file is past the limit of {MAX_BYTES >> 30} GB. Scan smaller.")
+        with warnings.catch_warnings(action="ignore"), open(path, "rb") as stream:
+            if _is_pdf(path):
+                with closing(pypdfium2.PdfDocument(stream)) as document:
+                    yield document
+            else:
+                yield Image.open(stream, formats=list(_FORMATS))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except Image.DecompressionBombError:
+        raise InputError(f"{path}: {_TOO_LARGE}") from None
+    except Image.UnidentifiedImageError:
+        raise InputError(
+            f"{path}: not a picture that can be read. Use PNG, JPEG, TIFF, BMP, WebP, HEIC or PDF."
+        ) from None
+    except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
+        raise InputError(f"{path}: {error.strerror}. Check the name.") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, KeyError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(
+            f"{path}: the picture is damaged or cut short ({cause}). Save or copy it again."
+        ) from None
+
+
+_TOO_LARGE = (
+    f"the picture is past the limit of {MAX_PIXELS // 10**6} megapixels, or {MAX_SIDE:,} pixels a"
+    " side. Scan at a lower resolution; 300 dpi is plenty."
+)
+
+
+def _check_size(width: float, height: float) -> None:
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+        raise InputError(_TOO_LARGE)
+
+
+def _decode(image: Image.Image, page: int) -> tuple[Image.Image, float | None, float | None]:
+    from PIL import ExifTags, ImageOps
+
+    if page:
+        image.seek(page)
+    _check_size(*image.size)
+    shot = image.getexif().get_ifd(ExifTags.IFD.Exif)
+    from_camera = ExifTags.Base.FocalLength in shot or ExifTags.Base.ExposureTime in shot
+    focal = float(shot.get(ExifTags.Base.FocalLengthIn35mmFilm, 0))
+    across, down = (float(value) for value in image.info.get("dpi", (0, 0)))
+    scanned = not from_camera and all(SCANNER_DPI[0] < d < SCANNER_DPI[1] for d in (across, down))
+    if scanned and across != down:  # oblong pixels
+        dpi = min(across, down)
+        image = image.resize((round(image.width * dpi / across), round(image.height * dpi / down)))
+    ImageOps.exif_transpose(image, in_place=True)
+    return (
+        image,
+        min(across, down) if scanned else None,
+        focal / FILM_DIAGONAL * math.hypot(*image.size) or None,
+    )
+
+
+def _render(page: Any) -> tuple[Image.Image, float | None, None]:
+    """A PDF page, at the resolution of the scan that it holds."""
+    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+
+    width, height = page.get_size()  # in points
+    dpi = float(DRAWING_DPI)
+    for picture in page.get_objects([FPDF_PAGEOBJ_IMAGE], max_depth=1):
+        left, bottom, right, top = picture.get_bounds()
+        covered = (right - left) * (top - bottom)
+        if covered > width * height / 2:
+            dpi = 72 * math.sqrt(math.prod(picture.get_px_size()) / covered)
+    _check_size(width * dpi / 72, height * dpi / 72)
+    # The size is rounded up, and a scan that gains a row by it would be resampled.
+    image = page.render(scale=dpi / 72 * (1 - 1e-6)).to_pil()
+    return image, dpi if dpi > SCANNER_DPI[0] else None, None
+
+
+def _as_rgb(image: Image.Image) -> Image.Image:
+    import numpy as np
+    from PIL import Image, ImageStat
+
+    if image.mode.startswith(("I", "F")):  # Pillow's own conversion clips these at 255
+        values = np.asarray(image, np.float32)
+        values = np.nan_to_num(values, posinf=0, neginf=0).clip(0)
+        image = Image.fromarray((values * (255 / (values.max() or 1))).astype(np.uint8))
+    if image.has_transparency_data:
+        # What is transparent is background, so it gets whichever of black and white stands out.
+        image = image.convert("RGBA")
+        alpha = image.getchannel("A")
+        light = alpha.getbbox() and ImageStat.Stat(image.convert("L"), alpha).mean[0] > 127
+        backed = Image.new("RGB", image.size, "black" if light else "white")
+        backed.paste(image, mask=alpha)
+        return backed
+    return image if image.mode == "RGB" else image.convert("RGB")
