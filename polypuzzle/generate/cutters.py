@@ -1,0 +1,150 @@
+"""The styles that part a frame cut by cut: bent cuts, crossing lines, and paths on a grid."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import shapely
+from numpy.random import Generator
+
+from polypuzzle.generate.standard import PASSABLE, Standard
+from polypuzzle.model import InputError
+
+TRIES = 60  # cuts tried on a piece before the best passable one is taken
+CELLS = 9  # grid squares to a piece, on average
+
+Knife = Callable[[shapely.Polygon], shapely.LineString]
+
+
+def cuts(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
+    """The largest piece is cut again and again, by a line with up to two bends."""
+
+    def knife(piece: shapely.Polygon) -> shapely.LineString:
+        return bent_line(piece, rng.choice([0, 1, 1, 2, 2]), rng)
+
+    return divide(standard.frame.geoms, knife, standard)
+
+
+def crossing(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
+    """Straight lines across the frame. A line stops short only where it would leave a sliver."""
+    pieces = list(standard.frame.geoms)
+    lines_tried = max(2, min(40, 2000 // standard.pieces))
+    for _ in range(standard.pieces):
+        room = standard.pieces - len(pieces)
+        if room == 0:
+            break
+        largest = int(np.argmax(shapely.area(pieces)))
+        runs = [_cross(pieces, largest, room, standard, rng) for _ in range(lines_tried)]
+        _, halves = max(runs, key=lambda run: (run[0], len(run[1])))
+        pieces = [part for n, piece in enumerate(pieces) for part in halves.get(n, [piece])]
+    return divide(pieces, lambda piece: bent_line(piece, 0, rng), standard)
+
+
+def grid(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
+    """Polyominoes: the largest piece is cut again and again, along the lines of a square grid."""
+    origin = np.array(standard.frame.bounds[:2])
+    width, height = standard.frame.bounds[2:] - origin
+    wanted = width * math.sqrt(CELLS) / standard.side
+    counts = range(max(1, round(0.85 * wanted)), math.ceil(1.3 * wanted) + 1)
+    # Squares should fill the height too, as nearly as they can.
+    cell = width / min(counts, key=lambda n: round(abs(math.remainder(n * height / width, 1)), 6))
+
+    def knife(piece: shapely.Polygon) -> shapely.LineString:
+        low, high = np.rint((np.reshape(piece.bounds, (2, 2)) - origin) / cell).astype(int)
+        along = int(np.argmin((high - low) * rng.uniform(0.7, 1.3, 2)))
+        level = round(low[1 - along] + rng.uniform(0.3, 0.7) * (high - low)[1 - along])
+        path = [(low[along] - 1, level)]
+        for step in range(low[along] + 1, high[along]):
+            if rng.random() < 0.5:
+                path += [(step, level), (step, level := level + rng.choice([-2, -1, -1, 1, 1, 2]))]
+        path.append((high[along] + 1, level))
+        return shapely.LineString(origin + cell * np.array(path)[:, :: -1 if along else 1])
+
+    return divide(standard.frame.geoms, knife, standard)
+
+
+def divide(
+    start: Sequence[shapely.Polygon], knife: Knife, standard: Standard
+) -> list[shapely.Polygon]:
+    """Cut the largest piece until there are enough. Pieces around an island go first."""
+    pieces = list(start)
+    finished: list[shapely.Polygon] = []
+    while room := standard.pieces - len(pieces) - len(finished):
+        if not pieces:
+            raise InputError(
+                f"this frame cannot be cut into {standard.pieces:,} pieces without slivers. "
+                "Ask for fewer pieces or another style."
+            )
+        islands = shapely.get_num_interior_rings(pieces)
+        piece = pieces.pop(np.lexsort((shapely.area(pieces), islands > 0))[-1])
+        best: tuple[float, list[shapely.Polygon]] = (0.0, [])
+        for _ in range(TRIES):
+            attempt = _split(piece, knife(piece), room, standard)
+            best = max(best, attempt, key=lambda cut: cut[0])
+            if best[0] == 1:
+                break
+        if best[0] >= PASSABLE:
+            pieces += best[1]
+        else:
+            finished.append(piece)
+    return pieces + finished
+
+
+def bent_line(piece: shapely.Polygon, bends: int, rng: Generator) -> shapely.LineString:
+    """A line near the middle of `piece`, more often across it than along it."""
+    corners = shapely.get_coordinates(piece) @ (1, 1j)
+    centre = complex(*piece.centroid.coords[0])
+    long_axis = np.angle(((corners - centre) ** 2).sum()) / 2
+    direction = np.exp(1j * (long_axis + math.pi / 2 + rng.normal(0, 0.5)))
+    size = math.sqrt(piece.area)
+    reach = 2 * np.abs(corners - centre).max() + size
+    first = centre + size * complex(*rng.uniform(-0.2, 0.2, 2)) - (bends > 1) * size * direction / 6
+    path = [first - reach * direction, first]
+    side = rng.choice([-1, 1])
+    for bend in range(bends):
+        direction *= np.exp(1j * side * (-1) ** bend * rng.uniform(0.4, 1.2))
+        path.append(path[-1] + direction * size * rng.uniform(0.25, 0.4))
+    path[-1] = path[-1] + reach * direction
+    return shapely.LineString([(point.real, point.imag) for point in path])
+
+
+def _split(
+    piece: shapely.Polygon, line: shapely.LineString, room: int, standard: Standard
+) -> tuple[float, list[shapely.Polygon]]:
+    """The quality of the worst part, and the parts, of which there may be `room` more than now."""
+    faces = shapely.get_parts(shapely.polygonize([shapely.union(piece.boundary, line)]))
+    parts = faces[shapely.contains(piece, shapely.point_on_surface(faces))]
+    if not 2 <= len(parts) <= room + 1:
+        return 0.0, []
+    parts = shapely.simplify(parts, standard.epsilon)
+    quality = 1.0
+    for part in sorted(parts, key=lambda part: part.area):
+        quality = min(quality, standard.quality(part))
+        if quality < PASSABLE:
+            break
+    return quality, list(parts)
+
+
+def _cross(
+    pieces: list[shapely.Polygon], first: int, room: int, standard: Standard, rng: Generator
+) -> tuple[bool, dict[int, list[shapely.Polygon]]]:
+    """Run a line both ways from piece `first`: whether it got right across, and what it parted."""
+    start, end = shapely.get_coordinates(bent_line(pieces[first], 0, rng))
+    reach = (end - start) / math.dist(start, end) * standard.rim.length
+    line = shapely.LineString([start - reach, end + reach])
+    met = np.flatnonzero(shapely.intersects(line, pieces))
+    chords = shapely.intersection(line, [pieces[index] for index in met])
+    order = met[np.argsort(shapely.line_locate_point(line, shapely.centroid(chords)))].tolist()
+    halves: dict[int, list[shapely.Polygon]] = {}
+    if first in order:
+        at = order.index(first)
+        for run in (order[at:], order[:at][::-1]):
+            for index in run:
+                quality, parts = _split(pieces[index], line, room, standard)
+                if quality < 0.8:  # a long line is worth some smaller pieces
+                    break
+                halves[index] = parts
+                room -= len(parts) - 1
+            if not halves:
+                break
+    return len(halves) == len(order), halves
