@@ -55,10 +55,8 @@ def read_pages(path: str | os.PathLike[str]) -> list[Page]:
 
 def count_pages(path: str | os.PathLike[str]) -> int:
     with _opened(path) as file:
-        if _is_pdf(path):
-            count = len(file)
-        else:  # further frames of other formats are previews, depth maps or animation
-            count = file.n_frames if file.format == "TIFF" else 1
+        # Further frames in other formats are previews, depth maps or animation.
+        count = len(file) if _is_pdf(path) else file.n_frames if file.format == "TIFF" else 1
         if count > MAX_PAGES:
             raise InputError(f"{count:,} pages is past the limit of {MAX_PAGES}. Split the file.")
         return count

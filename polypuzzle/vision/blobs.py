@@ -1,0 +1,86 @@
+"""The connected patches of a mask, and how much each looks like a cut polygon."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from polypuzzle.vision.geometry import Array, edge_lengths, signed_area, simplified
+
+SPECK = 30  # square pixels; nothing smaller has a measurable shape
+WOBBLE = 1.3  # pixels by which a straight edge strays in a mask
+CORNER_COST = 6  # pixels of edge; a ragged outline has no longer runs than this
+
+
+@dataclass(frozen=True, eq=False)
+class Blob:
+    """Boundary pixels, with the material on the same side of all: holes have negative area."""
+
+    outline: Array
+    holes: tuple[Array, ...]
+    at_border: bool
+
+    @cached_property
+    def area(self) -> float:
+        return sum(signed_area(ring) for ring in (self.outline, *self.holes))
+
+    @cached_property
+    def _stencil(self) -> tuple[tuple[slice, slice], Array]:
+        x, y, width, height = cv2.boundingRect(self.outline)
+        mask = np.zeros((height, width), np.uint8)
+        cv2.fillPoly(mask, [self.outline, *self.holes], 1, offset=(-x, -y))
+        return np.s_[y : y + height, x : x + width], mask
+
+    @property
+    def window(self) -> tuple[slice, slice]:
+        """The rows and columns of the bounding box."""
+        return self._stencil[0]
+
+    @property
+    def mask(self) -> Array:
+        """Ones on the material, within `window`."""
+        return self._stencil[1]
+
+    def colour(self, pixels: Array) -> Array:
+        """The median colour of the material."""
+        step = max(1, int(self.area**0.5 / 20))
+        chosen = pixels[self.window][::step, ::step][self.mask[::step, ::step] > 0]
+        return np.median(chosen if len(chosen) else pixels[self.window][self.mask > 0], axis=0)
+
+
+def trace(mask: Array, size: tuple[int, ...] = (), offset: tuple[int, int] = (0, 0)) -> list[Blob]:
+    """The blobs of a mask, which may be a part, at `offset`, of a picture of shape `size`."""
+    height, width = (size or mask.shape)[:2]
+    contours, links = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE, offset=offset)
+    outlines, holes = {}, dict[int, list[Array]]()
+    for index, contour in enumerate(contours):
+        if len(contour) > 16 and cv2.contourArea(contour) >= SPECK:
+            ring, parent = contour[::-1, 0].copy(), links[0, index, 3]
+            if parent < 0:
+                outlines[index] = ring
+            else:
+                holes.setdefault(parent, []).append(ring)
+    blobs = []
+    for index, ring in outlines.items():
+        x, y, across, down = cv2.boundingRect(ring)
+        at_border = min(x, y) == 0 or x + across == width or y + down == height
+        blobs.append(Blob(ring, tuple(holes.get(index, ())), at_border))
+    return blobs
+
+
+def straight_length(ring: Array) -> float:
+    """The length of a ring's straight runs, less a cost for each corner."""
+    return float(np.maximum(edge_lengths(simplified(ring, WOBBLE)) - CORNER_COST, 0).sum())
+
+
+def straightness(ring: Array) -> float:
+    """From 0 for a ragged ring to nearly 1 for a large polygon."""
+    return straight_length(ring) / max(1.0, edge_lengths(simplified(ring, WOBBLE)).sum())
+
+
+def typical_area(areas: list[float]) -> float:
+    """The median with each shape weighted by its width, which dust does not sway."""
+    ordered = np.sort(np.maximum(areas, 0))
+    weights = np.cumsum(np.sqrt(ordered))
+    return float(ordered[np.searchsorted(weights, weights[-1] / 2)])

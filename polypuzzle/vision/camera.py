@@ -1,0 +1,133 @@
+"""Undoing what a camera does to a flat scene: the lens's distortion, and perspective."""
+
+import math
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from polypuzzle.vision.geometry import (
+    Array,
+    cross,
+    edge_lengths,
+    following,
+    norm,
+    preceding,
+    signed_area,
+    transformed,
+    turns,
+)
+from polypuzzle.vision.polygons import Outline, crossings, fit_line, line_distance
+
+LONG_EDGE = 0.15  # of the picture's diagonal; shorter edges show no bend
+USUAL_FOCAL = 0.7  # of the picture's diagonal: a phone's or a webcam's
+STEEPEST = math.radians(60)
+OUT_OF_SQUARE = math.radians(2)  # the most that a rectangle's corners miss, once the tilt is undone
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """From a picture's pixels to the flat scene: radial `distortion` first, then `matrix`."""
+
+    size: tuple[int, int]
+    distortion: float = 0.0
+    matrix: Array = field(default_factory=lambda: np.eye(3))
+
+    def __call__(self, points: Array) -> Array:
+        return transformed(self.matrix, points + self.distortion * _radial(points, self.size))
+
+    def then(self, matrix: Array) -> "View":
+        return View(self.size, self.distortion, matrix @ self.matrix)
+
+    def scaled(self, factor: float) -> "View":
+        return self.then(np.diag([factor, factor, 1.0]))
+
+
+@dataclass(frozen=True, eq=False)
+class Tilt:
+    """`matrix` makes a rectangle true, at the scale of the picture's centre."""
+
+    matrix: Array
+    angle: float  # between the camera's axis and the vertical, in radians
+    skew: float  # how far the rectangle's corners were from square in the picture, in radians
+    sides: tuple[float, float]  # of the true rectangle, the shorter first
+
+
+def lens_distortion(outlines: list[Outline], size: tuple[int, int]) -> float:
+    """The radial coefficient that straightens long edges, or 0 if their bends do not agree."""
+    bends, effects = [], []
+    for outline in outlines:
+        for points, length in zip(outline.edges, edge_lengths(outline.corners), strict=True):
+            if length > LONG_EDGE * math.hypot(*size):
+                line = fit_line(points)
+                along = (points - line[2:]) @ line[:2] / length
+                across = [cross(line[:2], p) for p in (points - line[2:], _radial(points, size))]
+                bend, effect = np.polyfit(along, np.transpose(across), 2)[0]
+                bends.append(bend)
+                effects.append(effect)
+    if len(bends) < 4:
+        return 0.0
+    coefficient = -np.dot(bends, effects) / max(1e-9, np.dot(effects, effects))
+    left = np.array(bends) + coefficient * np.array(effects)
+    return float(coefficient) if left @ left < 0.4 * np.dot(bends, bends) else 0.0
+
+
+def quadrilateral(outline: Outline, size: tuple[int, int]) -> Array | None:
+    """The corners of a four-sided outline, even if they are rounded or out of the picture."""
+    starts, ends = outline.corners, following(outline.corners)
+    middles = (starts + ends) / 2
+    in_sight = ((middles > 0.004 * max(size)) & (size - middles > 0.004 * max(size))).all(axis=1)
+    lengths = edge_lengths(starts) * in_sight
+    left, sides = lengths.copy(), {}
+    for _ in range(4):
+        longest = int(left.argmax())
+        if left[longest] < 0.03 * lengths.sum() or len(outline.edges[longest]) < 2:
+            return None
+        line = fit_line(outline.edges[longest])
+        stray = np.maximum(line_distance(starts, line[None]), line_distance(ends, line[None]))
+        along = np.flatnonzero((stray < 0.003 * lengths.sum()) & (left > 0))
+        sides[longest] = fit_line(np.vstack([outline.edges[i] for i in {longest, *along}]))
+        left[[longest, *along]] = 0
+    lines = np.array([sides[index] for index in sorted(sides)])
+    corners = crossings(preceding(lines), lines)
+    is_convex = (turns(corners) > 0.5).all()
+    return corners if is_convex and left.sum() < 0.2 * lengths.sum() else None
+
+
+def find_tilt(corners: Array, size: tuple[int, int], focal: float | None) -> Tilt | None:
+    """How a rectangle with these corners was seen, or None if no camera sees one so.
+
+    Its vanishing points fix all but its proportions, which follow from the focal length (Zhang and
+    He, "Whiteboard scanning and image enhancement"). Where the file gives none, the focal length is
+    the one that makes the sides square, drawn toward a usual one when the picture cannot tell.
+    """
+    centre, square = np.array(size) / 2, np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
+    to_picture = cv2.getPerspectiveTransform(square, (corners - centre).astype(np.float32))
+    spread = np.linspace(-2.5, 2.5, 101)  # standard deviations
+    focals = (focal or USUAL_FOCAL * math.hypot(*size)) * np.exp(spread * (0.03 if focal else 0.4))
+    across, down = (
+        np.column_stack([x / focals, y / focals, np.full_like(focals, z)])
+        for x, y, z in to_picture.T[:2]
+    )
+    widths, heights = np.linalg.norm(across, axis=1), np.linalg.norm(down, axis=1)
+    cosines = (across * down).sum(axis=1) / (widths * heights)
+    best = ((cosines / 0.004) ** 2 + spread**2).argmin()
+    normal = np.cross(across[best], down[best])
+    angle = math.acos(min(1.0, abs(normal[2]) / np.linalg.norm(normal)))
+    if abs(cosines[best]) > OUT_OF_SQUARE or angle > STEEPEST:
+        return None
+
+    sides = np.array([widths[best], heights[best]])
+    matrix = cv2.getPerspectiveTransform(corners.astype(np.float32), np.float32(square * sides))
+    # Keep the scale and the direction that the picture has at its centre.
+    x, y = np.diff(transformed(matrix, centre + [(0, 0), (1, 0), (1, 1)]), axis=0)
+    scale, turn = abs(cross(x, y)) ** -0.5, math.degrees(math.atan2(x[1] - y[0], x[0] + y[1]))
+    upright = np.vstack([cv2.getRotationMatrix2D((0, 0), turn, scale), (0, 0, 1)])
+    skew = float(abs(turns(corners) - math.pi / 2).max())
+    return Tilt(upright @ matrix, angle, skew, (sides.min() * scale, sides.max() * scale))
+
+
+def _radial(points: Array, size: tuple[int, int]) -> Array:
+    """How points move for a distortion of 1, which doubles the distance of the picture's corner."""
+    out = points - np.array(size) / 2
+    return out * (norm(out)[:, None] / (math.hypot(*size) / 2)) ** 2

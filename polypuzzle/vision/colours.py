@@ -1,0 +1,37 @@
+"""Colour as shade and glare leave it, for whole pictures and for single RGB values."""
+
+import cv2
+import numpy as np
+
+from polypuzzle.vision.geometry import Array
+
+SAME_TINT = 0.22  # the most that one material's chromaticity varies, with scorching and glare
+SAME_LIGHT = 2.2  # the ratio by which shade may change its brightness
+
+
+def chroma(pixels: Array) -> Array:
+    """Each channel less the mean of the three, about 128."""
+    return cv2.transform(pixels, np.column_stack([np.eye(3) - 1 / 3, np.full(3, 128)]))
+
+
+def chromaticity(pixels: Array) -> Array:
+    """Each channel over the mean of the three, damped in the dark, where it is all noise."""
+    lifted = cv2.transform(pixels, np.column_stack([np.eye(3) * 0.85, np.full(3, 35)]))
+    return cv2.divide(lifted, cv2.transform(lifted, np.full((3, 3), 1 / 3)), scale=128)
+
+
+def largest_channel(pixels: Array) -> Array:
+    red, green, blue = cv2.split(pixels)
+    return cv2.max(cv2.max(red, green), blue)
+
+
+def is_white(colour: Array) -> bool:
+    return bool(colour.min() > 110 and np.ptp(colour) < 0.25 * colour.max())
+
+
+def alike(first: Array, second: Array) -> Array:
+    """Whether colours could be one material in different light. Arrays of them broadcast."""
+    first, second = first + 40, second + 40
+    light, other = first.mean(axis=-1), second.mean(axis=-1)
+    tint = abs(first / light[..., None] - second / other[..., None]).max(axis=-1)
+    return (tint < SAME_TINT) & (np.maximum(light / other, other / light) < SAME_LIGHT)

@@ -1,0 +1,83 @@
+"""Sub-pixel points along the edges of a rough polygon. Lengths are in pixels."""
+
+import cv2
+import numpy as np
+
+from polypuzzle.vision.geometry import Array, edge_lengths, following
+
+STEP = 0.5  # between samples across an edge
+REACH = 4.5  # how far to each side of an edge the samples go
+FIRST_EDGE = 0.4  # of the strongest change nearby; weaker is grain, or a camera's sharpening
+CORNER_BLUR = 2.5  # so near a corner, an edge is not measured
+OFFSETS = np.arange(-REACH, REACH + STEP, STEP)
+
+
+class _Sections:
+    """Short lines across the edges of a polygon, each running out from the material."""
+
+    def __init__(self, corners: Array, margin: float) -> None:
+        lengths = edge_lengths(corners)
+        spans = np.maximum(lengths - 2 * margin, 0)
+        self.counts = np.maximum(1, spans / max(1.0, lengths.sum() / 3000)).astype(int)
+        self.starts = self.counts.cumsum() - self.counts
+        self.edge = edge = np.repeat(np.arange(len(corners)), self.counts)
+        share = (np.arange(len(edge)) - self.starts[edge] + 0.5) / self.counts[edge]
+        along = lengths[edge] / 2 + (share - 0.5) * spans[edge]
+        direction = ((following(corners) - corners) / np.maximum(lengths, 1e-9)[:, None])[edge]
+        self.base = corners[edge] + along[:, None] * direction
+        self.outward = direction[:, ::-1] * (1, -1)
+
+    def sample(self, image: Array) -> Array:
+        """One row of values for each section, one column for each of `OFFSETS`."""
+        x, y = (
+            (self.base[:, i, None] + self.outward[:, i, None] * OFFSETS).astype(np.float32)
+            for i in (0, 1)
+        )
+        values = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.blur(values.astype(np.float32), (1, 3))
+
+    def points(self, offsets: Array) -> Array:
+        return self.base + offsets[:, None] * self.outward
+
+
+def follow_cue(cue: Array, corners: Array) -> Array:
+    """A closed path where `cue`, which is high on the material, has fallen half way."""
+    sections = _Sections(corners, margin=0)
+    values = sections.sample(cue)
+    middle = len(OFFSETS) // 2
+    high, low = values[:, :middle].max(axis=1), values[:, middle:].min(axis=1)
+    # Only the fall counts: past a thin tip or a narrow gap, the values turn back.
+    values[:, :middle] = np.maximum.accumulate(values[:, middle - 1 :: -1], axis=1)[:, ::-1]
+    values[:, middle:] = np.minimum.accumulate(values[:, middle:], axis=1)
+    above = values - ((high + low) / 2)[:, None]
+    rows, last = np.arange(len(above)), ((above > 0).sum(axis=1) - 1).clip(0, len(OFFSETS) - 2)
+    inner, outer = above[rows, last], above[rows, last + 1]
+    crossing = OFFSETS[last] + STEP * (inner / np.maximum(inner - outer, 1e-6)).clip(0, 1)
+    return sections.points(np.where(high > low, crossing, 0))
+
+
+def face_edges(pixels: Array, corners: Array) -> list[Array]:
+    """For each edge, points where the colour first changes sharply, going out from the face.
+
+    The first change, not the strongest, since a dark side or a shadow may lie beyond it.
+    """
+    sections = _Sections(corners, CORNER_BLUR)
+    colours = sections.sample(pixels)
+    change, offsets = colours[:, 2:] - colours[:, :-2], OFFSETS[1:-1]
+
+    # An edge's mean profile shows which change that is, free of grain and noise.
+    mean = np.add.reduceat(change, sections.starts)
+    size = np.linalg.norm(mean, axis=2)
+    here = size[:, 1:-1]
+    peaks = (here >= size[:, :-2]) & (here > size[:, 2:])
+    peaks &= here >= FIRST_EDGE * here.max(axis=1, keepdims=True)
+    first = np.where(peaks.any(axis=1), peaks.argmax(axis=1) + 1, len(offsets) // 2)
+    which = mean[np.arange(len(mean)), first]
+
+    # Each point is then the centre of that change in its own section.
+    slope = np.einsum("nkc,nc->nk", change, which[sections.edge])
+    near = abs(offsets - offsets[first[sections.edge], None]) <= 2
+    slope = np.where(near, slope, 0)
+    weights = np.maximum(slope - 0.5 * slope.max(axis=1, keepdims=True), 0) + 1e-9
+    found = weights @ offsets / weights.sum(axis=1)
+    return np.split(sections.points(found), sections.starts[1:])

@@ -1,0 +1,191 @@
+"""From picture files to a puzzle."""
+
+import math
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from shapely import affinity
+
+from polypuzzle.images import count_pages, read_page
+from polypuzzle.model import InputError, Picture, Piece, Puzzle, Ring, Shape
+from polypuzzle.vision.camera import View
+from polypuzzle.vision.figures import Figure
+from polypuzzle.vision.geometry import Array, signed_area, transformed
+from polypuzzle.vision.overlay import Doubt, draw_overlay
+from polypuzzle.vision.roles import Roles, assign_roles, cut_off
+from polypuzzle.vision.scale import MILLIMETRES, Gauge, gauge_scenes
+from polypuzzle.vision.scene import Scene, look
+from polypuzzle.vision.stitch import frame_parts, stitch
+
+PLAUSIBLE_COVER = (0.5, 1.5)  # the pieces' area over the frame's, with some missing or surplus
+
+Paths = Iterable[str | os.PathLike[str]]
+
+
+@dataclass(frozen=True)
+class Extraction:
+    puzzle: Puzzle
+    doubts: tuple[Doubt, ...] = ()
+
+    def overlay(self) -> Array:
+        """The pictures side by side as RGB, with what was seen in them outlined and numbered."""
+        return draw_overlay(self.puzzle.pictures, self.doubts)
+
+
+def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -> Extraction:
+    """Find the frame and the pieces in scans or photos, which together show one puzzle.
+
+    `frame_paths` are pictures known to show the frame, or a silhouette. Pieces are numbered from
+    "1" in reading order. Lengths are in millimetres where a scanner's dpi or a marker sheet gives
+    them, and otherwise in pixels. Without `need_frame`, a frame or pieces alone are enough.
+    """
+    named = [os.fspath(path) for path in frame_paths]
+    files = {os.path.realpath(path): path for path in [*map(os.fspath, paths), *named]}
+    scenes = [scene for path in files.values() for scene in _look_through(path)]
+    frame_scenes = [scene for scene in scenes if scene.path in named]
+    candidates = frame_scenes or scenes
+    joined = {} if any(scene.found.frames for scene in candidates) else stitch(candidates)
+    roles = assign_roles(scenes, frame_scenes, guess=need_frame)
+    _check_complete(scenes, roles, need_frame)
+
+    gauges = gauge_scenes(scenes, roles.pieces)
+    all_pieces = [piece for figures in roles.pieces.values() for piece in figures]
+    pieces: list[Piece] = []
+    pictures, doubts = [], []
+    for scene in scenes:
+        figures = _in_reading_order(roles.pieces[scene])
+        numbered = {str(number): f for number, f in enumerate(figures, len(pieces) + 1)}
+        pieces += [Piece(name, _shape(f, gauges[scene].view)) for name, f in numbered.items()]
+        outlines = {name: _ring(figure.outline.corners) for name, figure in numbered.items()}
+        openings = _seen_openings(scene, roles, joined)
+        pictures.append(Picture(scene.path, scene.page, scene.size, outlines, openings))
+        doubts += _doubts(scene, pictures[-1], numbered, all_pieces)
+
+    bases = {gauges[s].basis for s in scenes if roles.pieces[s] or s in roles.openings}
+    scale_known = not roles.openings or (len(bases) == 1 and not roles.silhouette)
+    frame = _frame(roles, gauges)
+    if pieces and not scale_known:
+        frame = _at_plausible_scale(frame, sum(piece.shape.polygon.area for piece in pieces))
+    measured = {gauges[s].basis for s in scenes if roles.pieces[s]} or bases
+    puzzle = Puzzle(
+        tuple(frame),
+        tuple(pieces),
+        unit="mm" if MILLIMETRES in measured else "px",
+        scale_known=scale_known,
+        pictures=tuple(pictures),
+    )
+    return Extraction(puzzle, tuple(doubts))
+
+
+def _look_through(path: str) -> list[Scene]:
+    """The pages of a file that show something. The blank back of a sheet does no harm."""
+    scenes = [look(read_page(path, page), path, page) for page in range(count_pages(path))]
+    scenes = [scene for scene in scenes if any(vars(scene.found).values())]
+    if not scenes:
+        raise InputError(
+            f"{path}: found no pieces and no frame; the picture looks blank. Lay them on a plain"
+            " background of another colour."
+        )
+    return scenes
+
+
+def _check_complete(scenes: list[Scene], roles: Roles, need_frame: bool) -> None:
+    names = ", ".join(dict.fromkeys(scene.path for scene in scenes))
+    count, has_frame = sum(map(len, roles.pieces.values())), any(roles.openings.values())
+    if not (count or has_frame):
+        raise InputError(
+            f"{names}: found no whole piece and no frame. Keep them clear of the picture's edge,"
+            " on a plain background of another colour."
+        )
+    if need_frame and not count:
+        raise InputError(f"{names}: found a frame but no pieces. Add the pieces' picture.")
+    if need_frame and not has_frame:
+        advice = "Add the frame's picture, or name it with --frame."
+        if any(frame_parts(scene) and not roles.pieces[scene] for scene in scenes):
+            advice = "A frame must be whole in one picture, or in scans that overlap by a third."
+        raise InputError(f"{names}: found {count} piece{'s' * (count != 1)} but no frame. {advice}")
+
+
+def _in_reading_order(figures: list[Figure]) -> list[Figure]:
+    rows: list[list[Figure]] = []
+    height = 0.7 * math.sqrt(np.mean([figure.area for figure in figures])) if figures else 0
+    for figure in sorted(figures, key=lambda figure: figure.centre[1]):
+        if not rows or figure.centre[1] > rows[-1][0].centre[1] + height:
+            rows.append([])
+        rows[-1].append(figure)
+    return [figure for row in rows for figure in sorted(row, key=lambda f: f.centre[0])]
+
+
+def _ring(corners: Array) -> Ring:
+    """In the order in which `Shape` keeps an outline."""
+    ordered = corners if signed_area(corners) > 0 else np.roll(corners[::-1], 1, axis=0)
+    return tuple((x, y) for x, y in ordered.tolist())
+
+
+def _shape(figure: Figure, view: View) -> Shape:
+    flat = figure.moved(view)
+    outline, *holes = (
+        (ring.refitted() if view.distortion else ring).corners.tolist()
+        for ring in (flat.outline, *flat.holes)
+    )
+    return Shape(outline, tuple(holes) if shapely.Polygon(outline, holes).is_valid else ())
+
+
+def _frame(roles: Roles, gauges: dict[Scene, Gauge]) -> list[Shape]:
+    """The openings, with those of each further picture moved clear of the rest."""
+    polygons: list[shapely.Polygon] = []
+    for scene, figures in roles.openings.items():
+        # The tips of a silhouette's parts, where they meet, may overlap by a hair.
+        taken = shapely.Polygon()
+        shift = 1.1 * shapely.total_bounds(polygons)[2] if polygons else 0.0
+        for figure in figures:
+            whole = _shape(figure, gauges[scene].view).polygon
+            if whole.intersects(taken):
+                whole = max(shapely.get_parts(whole - taken), key=shapely.area, default=None)
+            if whole:
+                taken |= whole
+                polygons.append(affinity.translate(whole, shift))
+    return [Shape.of(polygon) for polygon in polygons]
+
+
+def _at_plausible_scale(frame: list[Shape], piece_area: float) -> list[Shape]:
+    cover = piece_area / sum(shape.polygon.area for shape in frame)
+    if PLAUSIBLE_COVER[0] < cover < PLAUSIBLE_COVER[1]:
+        return frame
+    return [Shape.of(shapely.transform(s.polygon, lambda p: p * math.sqrt(cover))) for s in frame]
+
+
+def _seen_openings(scene: Scene, roles: Roles, joined: dict[Scene, Array]) -> tuple[Ring, ...]:
+    if scene not in joined:
+        return tuple(_ring(figure.outline.corners) for figure in roles.openings.get(scene, ()))
+    back, page = np.linalg.inv(joined[scene]), shapely.box(0, 0, *scene.size)
+    wholes = [transformed(back, f.outline.corners) for f in roles.openings[next(iter(joined))]]
+    parts = shapely.get_parts([shapely.Polygon(whole) & page for whole in wholes])
+    return tuple(Shape.of(part).outline for part in parts if part.area > 1)
+
+
+def _doubts(
+    scene: Scene, picture: Picture, numbered: dict[str, Figure], pieces: list[Figure]
+) -> list[Doubt]:
+    apart = "If so, move them apart and take the picture again."
+    messages = {
+        figure: f"piece {name} may be two pieces that touch. {apart}"
+        for name, figure in numbered.items()
+        if figure.doubtful
+    }
+    for frame in scene.found.frames:
+        if frame.doubtful:
+            messages[frame] = f"a piece may be touching the frame. {apart}"
+    for figure in cut_off(scene, pieces):
+        x, y = figure.centre
+        messages[figure] = (
+            f"the piece at ({x:.0f}, {y:.0f}) is cut off by the picture's edge, and is left out."
+            " Move it in and take the picture again."
+        )
+    return [
+        Doubt(f"{scene.name}: {message}", picture, _ring(figure.outline.corners))
+        for figure, message in messages.items()
+    ]

@@ -1,0 +1,67 @@
+"""Small helpers for rings held as n × 2 arrays of pixel coordinates."""
+
+import cv2
+import numpy as np
+
+Array = np.ndarray
+
+
+def following(values: Array) -> Array:
+    """For each item of a ring, the next one."""
+    return np.concatenate([values[1:], values[:1]])
+
+
+def preceding(values: Array) -> Array:
+    return np.concatenate([values[-1:], values[:-1]])
+
+
+def cross(first: Array, second: Array) -> Array:
+    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
+
+
+def norm(vectors: Array) -> Array:
+    return np.hypot(vectors[..., 0], vectors[..., 1])
+
+
+def signed_area(ring: Array) -> float:
+    return float(cv2.contourArea(ring.astype(np.float32), oriented=True))
+
+
+def edge_lengths(ring: Array) -> Array:
+    return norm(following(ring) - ring)
+
+
+def turns(ring: Array) -> Array:
+    """The change of direction at each corner, in radians: positive if convex on a positive ring."""
+    after = following(ring) - ring
+    before = preceding(after)
+    return np.arctan2(cross(before, after), (before * after).sum(axis=1))
+
+
+def contains(ring: Array, point: Array) -> bool:
+    return cv2.pointPolygonTest(ring.astype(np.float32), tuple(map(float, point)), False) > 0
+
+
+def simplified(ring: Array, tolerance: float) -> Array:
+    return cv2.approxPolyDP(ring.astype(np.float32), tolerance, True)[:, 0].astype(float)
+
+
+def transformed(matrix: Array, points: Array) -> Array:
+    """`points` under a 3 × 3 homography."""
+    moved = points @ matrix[:, :2].T + matrix[:, 2]
+    return moved[:, :2] / moved[:, 2:]
+
+
+def shrunk(pixels: Array, factor: int) -> Array:
+    """Each square of `factor` pixels averaged to one. Leftover rows and columns are dropped."""
+    if factor == 1:
+        return pixels
+    height, width = (max(1, side // factor) for side in pixels.shape[:2])
+    whole = pixels[: height * factor, : width * factor]
+    return cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def disc(radius: float) -> Array:
+    """A structuring element."""
+    steps = np.arange(-int(radius), int(radius) + 1)
+    return (np.hypot(steps[:, None], steps) <= radius).astype(np.uint8)

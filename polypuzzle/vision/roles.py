@@ -1,0 +1,140 @@
+"""Which of the things in all the pictures is the frame, which are pieces, and which are cut off."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from polypuzzle.vision.blobs import typical_area
+from polypuzzle.vision.colours import alike
+from polypuzzle.vision.figures import Figure
+from polypuzzle.vision.scene import Scene
+
+SAME_AREA = (0.85, 1.25)  # a figure's area over the pieces', when they fill it at one scale
+LONE = 0.85  # of all the area in its picture, for a figure to count as alone there
+
+
+@dataclass
+class Roles:
+    """`openings` are figures to be filled. A `silhouette` may be at a scale of its own."""
+
+    openings: dict[Scene, list[Figure]] = field(default_factory=dict)
+    pieces: dict[Scene, list[Figure]] = field(default_factory=dict)
+    silhouette: bool = False
+
+
+def assign_roles(scenes: list[Scene], named: list[Scene], guess: bool) -> Roles:
+    """`named` are the scenes said to show the frame. `guess` lets a silhouette be looked for."""
+    roles = Roles(pieces={scene: list(scene.found.pieces) for scene in scenes})
+    framed = [scene for scene in named or scenes if scene.found.frames]
+    for scene in scenes:
+        if scene in framed:
+            roles.openings[scene] = [o for frame in scene.found.frames for o in _openings(frame)]
+        else:
+            roles.pieces[scene] += [f for f in scene.found.frames if not f.at_border]
+    if framed:
+        return roles
+
+    if named:
+        targets = {scene: scene.found.pieces for scene in named}
+    else:
+        targets = _negative(scenes) or (_silhouette(scenes) if guess else {})
+    for scene, figures in targets.items():
+        roles.pieces[scene] = [piece for piece in roles.pieces[scene] if piece not in figures]
+        roles.openings[scene] = figures
+    pieces = [piece for figures in roles.pieces.values() for piece in figures]
+    roles.silhouette = not all(_is_negative(figures, pieces) for figures in targets.values())
+    return roles
+
+
+def cut_off(scene: Scene, pieces: list[Figure]) -> list[Figure]:
+    """What runs off the picture but is otherwise like the pieces, unlike a table's edge or tape."""
+    if not pieces:
+        return []
+    areas, colours = [piece.area for piece in pieces], np.array([piece.colour for piece in pieces])
+    surrounds = np.array([f.surround for f in scene.found.pieces + scene.found.frames or pieces])
+    painted = alike(colours[:, None], colours).mean() < 0.6
+    return [
+        figure
+        for figure in scene.found.remnants
+        if typical_area(areas) / 20 < figure.area < 2.5 * max(areas)
+        and (painted or alike(figure.colour, colours).any())
+        and alike(figure.surround, surrounds).any()
+        and len(figure.outline.corners) <= 3 + max(len(p.outline.corners) for p in pieces)
+        and _share_on_border(figure, scene.size) < 0.45
+    ]
+
+
+def _share_on_border(figure: Figure, size: tuple[int, int]) -> float:
+    points = np.vstack(figure.outline.edges)
+    return float((np.minimum(points, size - points).min(axis=1) < 0.004 * max(size)).mean())
+
+
+def _openings(frame: Figure) -> list[Figure]:
+    """A frame's holes, but for ones much too small for a piece, as for hanging it up."""
+    holes = [hole for hole in frame.holes if hole.area > 0.005 * frame.open_area]
+    return [replace(frame, outline=hole, holes=()) for hole in holes]
+
+
+def _is_negative(figures: list[Figure], pieces: list[Figure]) -> bool:
+    """Whether `figures` have the colour of the background, in a surround like the pieces."""
+    if not (figures and pieces):
+        return False
+    colour, surround = _tones(pieces)
+    inside, outside = _tones(figures)
+    swapped = np.linalg.norm(inside - surround) + np.linalg.norm(outside - colour)
+    return bool(
+        swapped < 0.5 * (np.linalg.norm(inside - colour) + np.linalg.norm(outside - surround))
+    )
+
+
+def _tones(figures: list[Figure]) -> np.ndarray:
+    return np.median([(figure.colour, figure.surround) for figure in figures], axis=0)
+
+
+def _others(scenes: list[Scene], figures: list[Figure]) -> list[Figure]:
+    return [piece for scene in scenes for piece in scene.found.pieces if piece not in figures]
+
+
+def _area(figures: list[Figure]) -> float:
+    return sum(figure.area for figure in figures)
+
+
+def _negative(scenes: list[Scene]) -> dict[Scene, list[Figure]]:
+    """A frame that fills its picture, so that only its openings were seen, and taken for pieces."""
+    for scene in sorted(scenes, key=lambda scene: -_area(scene.found.pieces)):
+        figures = scene.found.pieces
+        others = _others(scenes, figures)
+        fills = _area(figures) > 0.25 * scene.size[0] * scene.size[1]
+        if fills and 2 * len(figures) <= len(others) and _is_negative(figures, others):
+            return {scene: figures}
+    return {}
+
+
+def _silhouette(scenes: list[Scene]) -> dict[Scene, list[Figure]]:
+    """A figure that stands out from the pieces, by two of: size, colour, outline, lying alone."""
+    best: tuple[int, float] = (2, 0.0)
+    chosen = {}
+    shared = sum(len({piece.group for piece in scene.found.pieces}) == 1 for scene in scenes) > 2
+    for scene in scenes:
+        found = scene.found
+        groups: dict[object, list[Figure]] = {stranger: [stranger] for stranger in found.strangers}
+        for piece in found.pieces:
+            groups.setdefault(piece.group, []).append(piece)
+        telling = sorted(groups.values(), key=lambda g: -sum(len(f.outline.corners) for f in g))
+        for figures in telling[:3] + sorted(groups.values(), key=_area)[-1:]:
+            others = _others(scenes, figures)
+            if len(others) < 2:
+                continue
+            ratio = _area(figures) / _area(others)
+            alone = not shared and _area(figures) > LONE * _area(found.pieces)
+            corners = sum(len(figure.outline.corners) for figure in figures)
+            signs = (
+                2 * (SAME_AREA[0] < ratio < SAME_AREA[1] and (len(others) > 3 or alone))
+                + alone
+                + (alone and ratio > 0.5)
+                + (not alike(figures[0].colour, np.array([f.colour for f in others])).any())
+                + (corners > 1.5 * max(len(other.outline.corners) for other in others))
+            )
+            if (signs, ratio) > best:
+                best, chosen = (signs, ratio), {scene: figures}
+    return chosen

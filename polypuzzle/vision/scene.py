@@ -1,0 +1,117 @@
+"""Everything that one picture shows, in that picture's own pixels."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from polypuzzle.images import Page
+from polypuzzle.model import InputError
+from polypuzzle.vision.blobs import trace
+from polypuzzle.vision.colours import is_white
+from polypuzzle.vision.figures import Findings, find_figures, sort_figures
+from polypuzzle.vision.geometry import Array, contains, shrunk, simplified
+from polypuzzle.vision.markers import Markers, find_markers, marker_places
+from polypuzzle.vision.polygons import Outline, measure
+from polypuzzle.vision.segment import piece_width, runner_up, try_rules
+
+PREVIEW_PIXELS = 550_000  # at most, in the copy on which rules are tried
+WORK_PIXELS = 3_200_000  # at most, in the copy that is measured, unless its pieces are small
+PIECE_WIDTH = 60  # pixels that a typical piece should keep in that copy
+SMALLEST_SIDE = 16  # pixels
+
+
+@dataclass(eq=False)
+class Scene:
+    """Coordinates run from the corner of the first pixel, so that its centre is at (0.5, 0.5)."""
+
+    path: str
+    page: int
+    size: tuple[int, int]
+    dpi: float | None
+    focal: float | None
+    found: Findings
+    thumbnail: Array
+    markers: Markers | None = None
+    paper: Outline | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.path}, page {self.page + 1}" if self.page else self.path
+
+
+def look(picture: Page, path: str, page: int) -> Scene:
+    """Find the frame, the pieces, and anything that shows the perspective."""
+    height, width = picture.pixels.shape[:2]
+    factor = math.ceil(math.sqrt(width * height / WORK_PIXELS))
+    work = shrunk(picture.pixels, factor)
+    thumbnail = cv2.resize(shrunk(work, max(1, min(work.shape[:2]) // 100)), (48, 48))
+    scene = Scene(path, page, (width, height), picture.dpi, picture.focal, Findings(), thumbnail)
+    if min(width, height) < SMALLEST_SIDE:
+        return scene
+
+    if markers := find_markers(work):
+        scene.markers = replace(markers, seen=_enlarger(factor)(markers.seen))
+        work = _without_markers(work, scene.markers, factor)
+    step = math.ceil(math.sqrt(work[..., 0].size / PREVIEW_PIXELS))
+    preview, preview_factor = shrunk(work, step), factor * step
+    trials = try_rules(preview)
+    if not trials:
+        return scene
+    fine = max(1, int(piece_width(trials[0].blobs) * preview_factor / PIECE_WIDTH))
+    if fine < factor and len(trials[0].blobs) > 10:
+        factor = max(fine, math.ceil(factor / 2.5))
+        work = _without_markers(shrunk(picture.pixels, factor), scene.markers, factor)
+
+    try:
+        figures, extras = find_figures(work, trials[0].rule), []
+        if other := runner_up(trials, preview):
+            places = [blob.outline * preview_factor / factor for blob in other.blobs]
+            extras = find_figures(work, other.rule, places)
+    except InputError as error:
+        raise InputError(f"{scene.name}: {error}") from None
+    scene.found = sort_figures(figures, extras, work[..., 0].size).moved(_enlarger(factor))
+    if not (scene.markers or scene.found.frames) and scene.found.pieces:
+        centres = [piece.centre / preview_factor for piece in scene.found.pieces]
+        paper = _paper(preview, centres)
+        scene.paper = paper and paper.moved(_enlarger(preview_factor))
+    return scene
+
+
+def _enlarger(factor: int) -> Callable[[Array], Array]:
+    """From the pixel indices of a shrunken copy to the picture's coordinates."""
+    return lambda points: (points + 0.5) * factor
+
+
+def _without_markers(pixels: Array, markers: Markers | None, factor: int) -> Array:
+    """A copy with the markers painted over in the colour of the paper around them."""
+    if markers is None:
+        return pixels
+    clean, last = pixels.copy(), np.array(pixels.shape[1::-1]) - 1
+    for place in marker_places(markers):
+        corners = (place / factor).round().astype(np.int32)
+        x, y = corners.clip(0, last).T
+        cv2.fillConvexPoly(clean, corners, np.median(pixels[y, x], axis=0).tolist())
+    return clean
+
+
+def _paper(preview: Array, centres: list[Array]) -> Outline | None:
+    """The outline of a white, four-sided sheet under most of the pieces."""
+    whiteness = cv2.GaussianBlur(preview.min(axis=2), (3, 3), 0)
+    level = cv2.threshold(whiteness, 0, 1, cv2.THRESH_OTSU)[0]
+    for share in (0, 0.3):  # the second parts white paper from a pale table
+        mask = (whiteness > level + share * (whiteness.max() - level)).astype(np.uint8)
+        for blob in trace(mask):
+            if blob.at_border or blob.area < mask.size / 10:
+                continue
+            hull = cv2.convexHull(blob.outline)[:, 0]
+            if (
+                len(simplified(hull, math.sqrt(blob.area) / 30)) == 4
+                and is_white(blob.colour(preview))
+                and np.mean([contains(hull, centre) for centre in centres]) > 0.5
+                and blob.holes
+            ):
+                return measure(preview, whiteness, blob.outline)
+    return None

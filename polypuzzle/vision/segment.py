@@ -1,0 +1,215 @@
+"""Which pixels are material: many cues and thresholds are tried, and the best polygons win."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from polypuzzle.vision.blobs import Blob, straight_length, trace, typical_area
+from polypuzzle.vision.colours import chroma, chromaticity, is_white, largest_channel
+from polypuzzle.vision.geometry import Array, contains, shrunk, signed_area, simplified
+
+CRISP = 40  # levels of colour across 3 pixels, from which an edge counts in full
+FAINT = 10  # levels; a weaker edge is shading or noise
+# Colour tells a top face from its side and its shadow, as brightness cannot, if there is enough
+# of it: the levels between a cue's two tones, and the weights that they earn.
+COLOUR_TRUST = (FAINT, 25), (0.8, 1.15)
+LEVELS = {0.5: 1.03, 0.28: 1.0, 0.72: 1.0}  # thresholds between the two tones, and their weights
+THIN = 1.5  # pixels of area for each pixel of outline; less is a line, not a piece
+RUNAWAY = 0.5  # the weight of a hole in something that runs off the picture
+CUT_OFF = 0.1  # the weight of such a thing itself
+SHEET = 0.2  # the weight of what looks like paper, and of the holes in it
+
+
+class Cues:
+    """Maps of a picture, 8 bits each, in which material may stand out from the background."""
+
+    def __init__(self, pixels: Array, background: Array) -> None:
+        self.pixels = pixels
+        self._background = background
+
+    @cached_property
+    def background(self) -> Array:
+        return cv2.resize(self._background, self.pixels.shape[1::-1])
+
+    def warmth(self) -> Array:
+        """Red minus blue: wood and card against black, white or grey."""
+        return cv2.transform(self.pixels, np.array([[0.7, 0, -0.7, 100]]))
+
+    def tint(self) -> Array:
+        """The distance in hue and saturation from the background, which shade does not change."""
+        return _distance(chromaticity(self.pixels), self._resized(chromaticity(self._background)))
+
+    def colour(self) -> Array:
+        """The distance in colour from the background, with brightness left out."""
+        return _distance(chroma(self.pixels), self._resized(chroma(self._background)))
+
+    def brightness(self) -> Array:
+        return cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)
+
+    def evened_brightness(self) -> Array:
+        light = cv2.cvtColor(self.background, cv2.COLOR_RGB2GRAY)
+        return cv2.divide(self.brightness(), cv2.max(light, 40), scale=max(40, light.mean()))
+
+    def difference(self) -> Array:
+        """The distance from the background in colour and brightness together."""
+        return _distance(self.pixels, self.background)
+
+    def _resized(self, small: Array) -> Array:
+        return cv2.resize(small, self.pixels.shape[1::-1])
+
+
+COLOUR_CUES = (Cues.warmth, Cues.tint, Cues.colour)
+OTHER_CUES = (Cues.brightness, Cues.evened_brightness, Cues.difference)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Material is where `cue`, or its negative if `inverted`, is above `level`."""
+
+    cue: Callable[[Cues], Array]
+    inverted: bool
+    level: float
+    background: Array
+
+    def values(self, pixels: Array) -> Array:
+        values = cv2.GaussianBlur(self.cue(Cues(pixels, self.background)), (3, 3), 0)
+        return ~values if self.inverted else values
+
+    def mask(self, values: Array) -> Array:
+        return cv2.threshold(values, self.level, 1, cv2.THRESH_BINARY)[1]
+
+
+@dataclass(frozen=True)
+class Trial:
+    rule: Rule
+    blobs: list[Blob]
+    score: float
+
+
+def try_rules(preview: Array) -> list[Trial]:
+    """Every rule tried on a small copy of the picture, the best first."""
+    background = _background(preview)
+    cues, contrast = Cues(preview, background), edge_contrast(preview)
+    trials = []
+    for cue in COLOUR_CUES + OTHER_CUES:
+        values = cv2.GaussianBlur(cue(cues), (3, 3), 0)
+        low, high = _tones(values)
+        if high - low < FAINT:
+            continue
+        trust = np.interp(high - low, *COLOUR_TRUST) if cue in COLOUR_CUES else 1
+        for share, favour in LEVELS.items():
+            level = low + share * (high - low)
+            for rule, signed in (
+                (Rule(cue, False, level, background), values),
+                (Rule(cue, True, 255 - level, background), ~values),
+            ):
+                blobs = trace(rule.mask(signed))
+                trials.append(Trial(rule, blobs, trust * favour * _score(blobs, preview, contrast)))
+    return sorted(trials, key=lambda trial: -trial.score)
+
+
+def edge_contrast(pixels: Array) -> Array:
+    """The largest change of any colour channel around each pixel."""
+    contrast = largest_channel(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((3, 3))))
+    contrast[[0, -1]] = contrast[:, [0, -1]] = 0  # the picture's own edge is none
+    return contrast
+
+
+_CRISPNESS = np.interp(np.arange(256), (FAINT, CRISP), (0, 1))
+
+
+def crispness(ring: Array, contrast: Array) -> float:
+    """The share of a ring that runs along a real edge."""
+    return float(_CRISPNESS[contrast[ring[:, 1], ring[:, 0]]].mean())
+
+
+def _score(blobs: list[Blob], pixels: Array, contrast: Array) -> float:
+    """The length of straight, crisp edge around things that could be pieces or a frame."""
+
+    def worth(ring: Array) -> float:
+        return straight_length(ring) * crispness(ring, contrast) ** 2
+
+    total = 0.0
+    for blob in blobs:
+        holes = sum(map(worth, blob.holes))
+        if blob.at_border:
+            total += RUNAWAY * holes + CUT_OFF * worth(blob.outline)
+        elif blob.area > THIN * len(blob.outline):
+            total += (SHEET if is_sheet(blob, blobs, pixels) else 1) * (worth(blob.outline) + holes)
+    return total
+
+
+def runner_up(trials: list[Trial], preview: Array) -> Trial | None:
+    """The rule that finds most of what the best one is blind to, and just those blobs.
+
+    A rule that goes by colour misses a black piece among painted ones, or a black frame.
+    """
+    best = trials[0]
+    taken = cv2.dilate(best.rule.mask(best.rule.values(preview)), np.ones((5, 5), np.uint8))
+    contrast, least = edge_contrast(preview), (piece_width(best.blobs) / 5) ** 2
+
+    def is_new(blob: Blob) -> bool:
+        rings = (blob.outline, *blob.holes)
+        return (
+            not blob.at_border
+            and blob.area > max(least, 2 * THIN * len(blob.outline))
+            and all(taken[ring[:, 1], ring[:, 0]].mean() < 0.3 for ring in rings)
+            and crispness(blob.outline, contrast) > 0.8
+        )
+
+    found = [(trial.rule, list(filter(is_new, trial.blobs))) for trial in trials[1:]]
+    others = [Trial(rule, new, _score(new, preview, contrast)) for rule, new in found if new]
+    return max(others, key=lambda trial: trial.score, default=None)
+
+
+def is_sheet(blob: Blob, blobs: list[Blob], pixels: Array) -> bool:
+    """Whether a blob is paper with things lying on it, rather than a frame with openings."""
+    whole = signed_area(blob.outline)
+    if not blob.holes or whole < pixels[..., 0].size / 10:
+        return False
+    if len(simplified(blob.outline, math.sqrt(whole) / 30)) != 4:
+        return False
+    if len(blob.holes) > 6 and -signed_area(max(blob.holes, key=len)) < whole / 4:
+        return True
+    if not is_white(blob.colour(pixels)):
+        return False
+    hole = min(blob.holes, key=signed_area)
+    inside = [b.area for b in blobs if b is not blob and contains(hole, b.outline[0])]
+    holds_frame = max(inside, default=0) > -0.3 * signed_area(hole)
+    return holds_frame or -signed_area(hole) < whole / 4
+
+
+def piece_width(blobs: list[Blob]) -> float:
+    """The square root of a typical blob's area; 0 if there is none."""
+    areas = [blob.area for blob in blobs if not blob.at_border]
+    return math.sqrt(typical_area(areas)) if areas else 0
+
+
+def _tones(values: Array) -> tuple[float, float]:
+    """The means below and above Otsu's threshold."""
+    above = cv2.threshold(values, 0, 1, cv2.THRESH_OTSU)[1]
+    return cv2.mean(values, 1 - above)[0], cv2.mean(values, above)[0]
+
+
+def _background(preview: Array) -> Array:
+    """A thumbnail of the commonest surface, as it would be lit with nothing lying on it."""
+    small = shrunk(preview, max(1, max(preview.shape) // 64))
+    colours = small.reshape(-1, 3).astype(float)
+    y, x = (axis.ravel() / len(small) for axis in np.indices(small.shape[:2]))
+    terms = np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y])
+    samples = colours[:: max(1, len(colours) // 100)]
+    alike = np.abs(colours - samples[:, None]).max(axis=2) < 20
+    chosen = alike[alike.sum(axis=1).argmax()]
+    for _ in range(6):
+        fitted = terms @ np.linalg.lstsq(terms[chosen], colours[chosen], rcond=1e-3)[0]
+        errors = np.abs(fitted - colours).max(axis=1)
+        chosen = errors <= max(12, np.median(errors[chosen]))
+    return fitted.clip(0, 255).round().astype(np.uint8).reshape(small.shape)
+
+
+def _distance(first: Array, second: Array) -> Array:
+    return largest_channel(cv2.absdiff(first, second))
