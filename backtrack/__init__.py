@@ -1,6 +1,22 @@
-"""Backtracking search: one engine, and the classic problems on it."""
+"""Backtracking search: one engine, and the classic problems on it (`backtrack.problems`)."""
 
+from backtrack.engine import Event, best, count, events, first, improvements, solutions
 from backtrack.errors import ClusterError, InputError
 from backtrack.meter import Limits, Meter, Statistics
+from backtrack.problem import Problem
 
-__all__ = ["ClusterError", "InputError", "Limits", "Meter", "Statistics"]
+__all__ = [
+    "ClusterError",
+    "Event",
+    "InputError",
+    "Limits",
+    "Meter",
+    "Problem",
+    "Statistics",
+    "best",
+    "count",
+    "events",
+    "first",
+    "improvements",
+    "solutions",
+]

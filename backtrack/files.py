@@ -23,7 +23,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB.")
-    match = from_bytes(data, cp_isolation=ENCODINGS).best()
+    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
     if match is None:
         raise InputError(f"{path}: not a text file. Save it as UTF-8 text.")
     return str(match)

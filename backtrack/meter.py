@@ -7,6 +7,8 @@ from typing import Literal, Self
 
 Reason = Literal["time", "nodes", "interrupt"]
 
+PROGRESS_SECONDS = 0.02  # the least time between two calls of a progress function
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -30,8 +32,9 @@ class Statistics:
 class Meter:
     """Adds up the work of one search, from the moment it is made, and says when to stop.
 
-    `progress` is called with the statistics after each `add`. Inside `with meter:`, Ctrl-C ends
-    the block quietly and stops the meter, so that the caller can hand back its best so far.
+    `progress` is called with the statistics as work is added, at most 50 times a second. Inside
+    `with meter:`, Ctrl-C ends the block quietly and stops the meter, so that the caller can hand
+    back its best so far.
 
     >>> meter = Meter(Limits(nodes=100))
     >>> meter.add(60), meter.add(60), meter.statistics.stopped
@@ -45,7 +48,7 @@ class Meter:
         self.stopped: Reason | None = None
         self._progress = progress
         self._nodes = self._pruned = self._solutions = 0
-        self._started = time.monotonic()
+        self._started = self._progress_due = time.monotonic()
 
     @property
     def statistics(self) -> Statistics:
@@ -61,13 +64,8 @@ class Meter:
             None if seconds is None else max(0.0, seconds - self.statistics.seconds),
         )
 
-    def allowance(self, nodes: int) -> int:
-        """How many nodes the next slice may take: `nodes`, or fewer near the node limit."""
-        limit = self.limits.nodes
-        return nodes if limit is None else max(0, min(nodes, limit - self._nodes))
-
     def record(self, nodes: int, pruned: int = 0, solutions: int = 0) -> None:
-        """Count a search's last slice. A search that is complete is not stopped by a limit."""
+        """Count work without looking at the limits, as for the slice that completes a search."""
         self._nodes += int(nodes)
         self._pruned += int(pruned)
         self._solutions += int(solutions)
@@ -75,12 +73,13 @@ class Meter:
     def add(self, nodes: int, pruned: int = 0, solutions: int = 0) -> bool:
         """Count a slice of work, and say whether the search may go on."""
         self.record(nodes, pruned, solutions)
-        left = self.remaining
-        if left.nodes == 0:
+        limits, now = self.limits, time.monotonic()
+        if limits.nodes is not None and self._nodes >= limits.nodes:
             self.stop("nodes")
-        if left.seconds == 0:
+        if limits.seconds is not None and now - self._started >= limits.seconds:
             self.stop("time")
-        if self._progress:
+        if self._progress and now >= self._progress_due:
+            self._progress_due = now + PROGRESS_SECONDS
             self._progress(self.statistics)
         return self.stopped is None
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from backtrack.errors import ClusterError
 from backtrack.meter import Meter
@@ -13,6 +13,7 @@ from backtrack.meter import Meter
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
+DISTRIBUTION = "polypuzzle"  # which this package is installed as part of
 CONNECT_SECONDS = 3  # the wait for a scheduler's answer, and again for its first worker
 POLL_SECONDS = 0.05  # how often the limits are looked at while no task finishes
 
@@ -51,9 +52,23 @@ def open_executor(jobs: int, scheduler: str | None = None) -> Iterator[Executor]
                 f"{scheduler}: the scheduler has no workers. "
                 f"Start some with `dask worker {scheduler}`."
             ) from None
+        _check_versions(client, scheduler)
         yield client.get_executor(pure=False)
     finally:
         client.close()
+
+
+def _check_versions(client: Any, scheduler: str) -> None:
+    """Tasks name their code instead of carrying it, so every machine needs the same release."""
+    from importlib import metadata
+
+    ours = metadata.version(DISTRIBUTION)
+    for worker, theirs in client.run(metadata.version, DISTRIBUTION, on_error="return").items():
+        if theirs != ours:
+            raise ClusterError(
+                f"{scheduler}: the worker {worker} lacks {DISTRIBUTION} {ours}. "
+                "Install it on the scheduler's machine and on every worker's."
+            )
 
 
 def worker_count(executor: Executor) -> int:
@@ -74,22 +89,21 @@ def run_tasks(
 
     Tasks are drawn from the left of `tasks`, and the caller may add more meanwhile. A running
     task cannot be cancelled, so each should do a short slice of work and hand back what is left.
-    The caller counts each task's work on `meter`. When the meter stops, or on Ctrl-C, or when
-    this generator is closed, the tasks in flight are cancelled.
+    The caller counts each task's work on `meter`. When the meter stops, or this generator is
+    closed or interrupted, the tasks in flight are cancelled.
     """
     flying: dict[Future[Outcome], Task] = {}
     try:
-        with meter:
-            while (tasks or flying) and meter.add(0):
-                while tasks and len(flying) < width:
-                    task = tasks.popleft()
-                    flying[executor.submit(function, task)] = task
-                for future in wait(flying, POLL_SECONDS, FIRST_COMPLETED).done:
-                    if future.cancelled():
-                        raise ClusterError(
-                            "the scheduler was lost, or cancelled the search. Run it again."
-                        )
-                    yield flying.pop(future), future.result()
+        while (tasks or flying) and meter.add(0):
+            while tasks and len(flying) < width:
+                task = tasks.popleft()
+                flying[executor.submit(function, task)] = task
+            for future in wait(flying, POLL_SECONDS, FIRST_COMPLETED).done:
+                if future.cancelled():
+                    raise ClusterError(
+                        "the scheduler was lost, or cancelled the search. Run it again."
+                    )
+                yield flying.pop(future), future.result()
     finally:
         for future in flying:
             future.cancel()

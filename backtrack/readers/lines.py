@@ -1,0 +1,46 @@
+"""What the readers share: numbered lines, titles, and rectangles of marks."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from backtrack.errors import InputError
+
+Line = tuple[int, str]
+
+INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad\x1a"))
+SEPARATORS = re.compile(r"""[\s,;|"'\[\]{}()]""")
+MAX_SIDE = 1_000
+
+
+def lines(text: str) -> Iterator[Line]:
+    """The lines that are not empty, numbered from 1, with look-alike characters made plain."""
+    plain = unicodedata.normalize("NFKC", text.translate(INVISIBLE))
+    if "\0" in plain:
+        raise InputError("not a text file. Save it as UTF-8 text.")
+    return ((number, line) for number, line in enumerate(plain.splitlines(), 1) if line)
+
+
+def is_title(line: str) -> bool:
+    """Whether a line is a heading or a comment: it opens with a letter, and has a word."""
+    return bool(re.match(r"\W*[^\W\d_]", line) and re.search(r"[^\W\d_]{3}", line))
+
+
+def check_marks(line: Line, allowed: str, advice: str) -> None:
+    if unknown := line[1].strip(allowed):
+        raise InputError(f"line {line[0]}: {unknown[0]!r} is not a mark. {advice}")
+
+
+def rectangle(rows: list[Line]) -> list[str]:
+    if not rows:
+        raise InputError("there is no grid in it.")
+    width = len(rows[0][1])
+    if max(len(rows), width) > MAX_SIDE:
+        raise InputError(f"the grid is past the limit of {MAX_SIDE:,} squares a side.")
+    for number, row in rows:
+        if len(row) != width:
+            raise InputError(
+                f"line {number} has {len(row)} squares, but line {rows[0][0]} has {width}. "
+                "Make every row the same length."
+            )
+    return [row for _, row in rows]

@@ -1,0 +1,88 @@
+"""Explores a tree in short slices, here or on an executor, splitting it while workers are idle."""
+
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
+from typing import Any, NamedTuple, Protocol
+
+from backtrack.meter import Limits, Meter, Statistics
+from backtrack.parallel import run_tasks, worker_count
+
+# A slice is long beside the cost of sending it, and short enough for Ctrl-C and time limits.
+SLICE_SECONDS = 0.25
+# Slices are shorter while workers wait for a share, and when there is nothing to send.
+SHORT_SLICE_SECONDS = 0.02
+TASKS_PER_WORKER = 2  # one runs while the other travels
+BATCH = 1_000  # the most solutions that one slice hands back
+
+
+class Slice(NamedTuple):
+    """The work that one slice did, the solutions that it kept, and what is left of its subtree."""
+
+    work: Statistics
+    found: list[tuple[Any, ...]]
+    rest: Any
+
+
+class Subtree(Protocol):
+    """A part of a search that has yet to be done."""
+
+    def advance(self, limits: Limits, keep: int) -> Slice:
+        """Search until a limit or `keep` solutions (0: only count them). `self` is unchanged,
+        so a task that is run again after a worker's death counts nothing twice."""
+
+    def split(self) -> Sequence["Subtree"]:
+        """The same work in more parts, if it can be divided."""
+
+
+class _Task(NamedTuple):
+    subtree: Subtree
+    limits: Limits
+    keep: int
+
+
+def _run(task: _Task) -> Slice:
+    return task.subtree.advance(task.limits, task.keep)
+
+
+def explore(
+    subtrees: Iterable[Subtree], meter: Meter, executor: Executor | None = None, keep: int = 0
+) -> Generator[Slice, None, None]:
+    """Yield the slices of a whole search. Without an executor they come in depth-first order."""
+    width = TASKS_PER_WORKER * worker_count(executor) if executor else 1
+
+    def task(subtree: Subtree, seconds: float) -> _Task:
+        return _Task(subtree, Limits(meter.remaining.nodes, seconds), keep)
+
+    def run_here() -> Generator[tuple[_Task, Slice], None, None]:
+        while tasks and meter.add(0):
+            next_task = task(tasks.popleft().subtree, SHORT_SLICE_SECONDS)
+            yield next_task, _run(next_task)
+
+    tasks = deque(task(subtree, SHORT_SLICE_SECONDS) for subtree in subtrees)
+    unfinished = len(tasks)
+    results = run_tasks(executor, _run, tasks, meter, width) if executor else run_here()
+    with closing(results):
+        for _, done in results:
+            meter.record(done.work.nodes, done.work.pruned, done.work.solutions)
+            yield done
+            if done.rest is None:
+                unfinished -= 1
+                continue
+            parts = done.rest.split() if unfinished < width else [done.rest]
+            unfinished += len(parts) - 1
+            seconds = SHORT_SLICE_SECONDS if unfinished < width else SLICE_SECONDS
+            tasks.extendleft(task(part, seconds) for part in reversed(parts))
+
+
+def count_in(subtrees: Iterable[Subtree], meter: Meter, executor: Executor | None = None) -> int:
+    return sum(done.work.solutions for done in explore(subtrees, meter, executor))
+
+
+def solutions_in(
+    subtrees: Iterable[Subtree], meter: Meter, executor: Executor | None = None, keep: int = BATCH
+) -> Generator[tuple[Any, ...], None, None]:
+    with closing(explore(subtrees, meter, executor, keep)) as slices:
+        for done in slices:
+            yield from done.found

@@ -1,0 +1,1 @@
+"""Ways to see a search: as a tree, or replayed on its board."""
