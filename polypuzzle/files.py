@@ -28,6 +28,18 @@ def read_text(path: PathLike) -> str:
         raise InputError(str(error)) from None
 
 
+def read_bytes(path: PathLike, limit: int) -> bytes:
+    """The content of a file of at most `limit` bytes."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit // 10**6} MB.")
+    return data
+
+
 def write_whole(path: PathLike, data: bytes) -> None:
     """Write `data` so that `path` holds its old content or the new, whatever happens meanwhile."""
     try:

@@ -1,9 +1,10 @@
 """The contest teams' counted text: the openings, then the pieces, each led by its count."""
 
 import re
+from collections.abc import Sequence
 
 from polypuzzle.files import blame
-from polypuzzle.model import InputError, Piece, Point, Puzzle, Shape
+from polypuzzle.model import InputError, Piece, Placement, Point, Puzzle, Shape
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _CORNER = re.compile(rf"({_NUMBER})(?:\s*[,;]\s*|\s+)({_NUMBER})")
@@ -24,12 +25,13 @@ def read(text: str) -> Puzzle:
     return Puzzle(tuple(frame), tuple(Piece(tag, shape) for tag, (_, shape) in named))
 
 
-def write(puzzle: Puzzle) -> bytes:
+def write(puzzle: Puzzle, placements: Sequence[Placement]) -> bytes:
     def polygon(shape: Shape, tag: str = "") -> list[str]:
         if shape.holes:
             raise InputError("counted text cannot hold islands or holes. Save as .json")
         return [f"{tag}{len(shape.outline)}", *(f"{x!r} {y!r}" for x, y in shape.outline)]
 
+    placed = {move.piece: Shape.of(move.polygon(puzzle.shapes[move.piece])) for move in placements}
     numbered = all(piece.id == str(n) for n, piece in enumerate(puzzle.pieces, 1))
     lines = [str(len(puzzle.frame))]
     for opening in puzzle.frame:
@@ -38,7 +40,7 @@ def write(puzzle: Puzzle) -> bytes:
     for piece in puzzle.pieces:
         if not re.fullmatch(r"[^\s#\"](.{0,200}\S)?", piece.id) or not piece.id.isprintable():
             raise InputError(f"counted text cannot hold the id {piece.id!r}. Save as .json")
-        lines += polygon(piece.shape, "" if numbered else f"{piece.id}:")
+        lines += polygon(placed.get(piece.id, piece.shape), "" if numbered else f"{piece.id}:")
     return "".join(f"{line}\n" for line in lines).encode()
 
 

@@ -4,6 +4,7 @@ import shapely
 from shapely import affinity
 
 from polypuzzle.generate.wear import random_source, scramble
+from polypuzzle.geometry import straightened
 from polypuzzle.model import InputError, Result
 
 _PENTOMINOES = """
@@ -28,7 +29,7 @@ def _polyominoes(picture: str) -> list[shapely.Polygon]:
     for y, row in enumerate(picture.split()):
         for x, letter in enumerate(row):
             squares.setdefault(letter, []).append(shapely.box(x, y, x + 1, y + 1))
-    return [shapely.union_all(piece).simplify(0) for piece in squares.values()]
+    return [straightened(shapely.union_all(piece), 0) for piece in squares.values()]
 
 
 # Each set's lattice step in mm, and its pieces.

@@ -8,6 +8,7 @@ import shapely
 from numpy.random import Generator
 
 from polypuzzle.generate.standard import PASSABLE, Standard
+from polypuzzle.geometry import straightened
 from polypuzzle.model import InputError
 
 TRIES = 60  # cuts tried on a piece before the best passable one is taken
@@ -78,10 +79,10 @@ def divide(
         islands = shapely.get_num_interior_rings(pieces)
         piece = pieces.pop(np.lexsort((shapely.area(pieces), islands > 0))[-1])
         best: tuple[float, list[shapely.Polygon]] = (0.0, [])
-        for _ in range(TRIES):
+        for tried in range(10 * TRIES):
             attempt = _split(piece, knife(piece), room, standard)
             best = max(best, attempt, key=lambda cut: cut[0])
-            if best[0] == 1:
+            if best[0] >= (1 if tried < TRIES else PASSABLE):
                 break
         if best[0] >= PASSABLE:
             pieces += best[1]
@@ -116,13 +117,13 @@ def _split(
     parts = faces[shapely.contains(piece, shapely.point_on_surface(faces))]
     if not 2 <= len(parts) <= room + 1:
         return 0.0, []
-    parts = shapely.simplify(parts, standard.epsilon)
-    quality = 1.0
+    quality, tidy = 1.0, []
     for part in sorted(parts, key=lambda part: part.area):
-        quality = min(quality, standard.quality(part))
+        tidy.append(straightened(part, standard.epsilon))
+        quality = min(quality, standard.quality(tidy[-1]))
         if quality < PASSABLE:
-            break
-    return quality, list(parts)
+            return 0.0, []
+    return quality, tidy
 
 
 def _cross(

@@ -11,6 +11,7 @@ from polypuzzle.generate.frames import FRAMES, usual_size
 from polypuzzle.generate.standard import Standard
 from polypuzzle.generate.voronoi import voronoi
 from polypuzzle.generate.wear import random_source, scramble
+from polypuzzle.geometry import straightened
 from polypuzzle.model import MAX_PIECES, InputError, Result, Shape
 
 STYLES = {"cuts": cuts, "crossing": crossing, "voronoi": voronoi, "grid": grid}
@@ -66,8 +67,7 @@ def _fitted(frame: Sequence[Shape], size: tuple[float, float] | None) -> list[sh
     if not frame:
         raise InputError("the frame has no opening to cut pieces from.")
     whole = shapely.union_all([opening.polygon for opening in frame])
-    whole = whole.simplify(1e-9 * math.sqrt(whole.area))
     if size is not None:
         low, high = np.reshape(whole.bounds, (2, 2))
         whole = shapely.transform(whole, lambda xy: (xy - low) * min(size / (high - low)))
-    return list(shapely.get_parts(whole))
+    return [straightened(part, 1e-9 * math.sqrt(whole.area)) for part in shapely.get_parts(whole)]

@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from polypuzzle.generate.cutters import bent_line, divide
 from polypuzzle.generate.standard import EDGE, PASSABLE, Standard
+from polypuzzle.geometry import straightened
 from polypuzzle.model import Point
 
 SCATTERS = 20  # tried before the frame is left to straight cuts
@@ -79,7 +80,7 @@ def _mend(cells: list[shapely.Polygon], standard: Standard) -> list[shapely.Poly
     """Join poor and surplus cells to neighbours. Empty if some sliver cannot be mended."""
 
     def judge(cell: shapely.Polygon) -> float:
-        return standard.quality(cell.simplify(standard.epsilon))
+        return standard.quality(straightened(cell, standard.epsilon))
 
     qualities = {cell: judge(cell) for cell in cells}
     queue = deque(sorted(cells, key=lambda cell: (qualities[cell], cell.area)))
@@ -103,4 +104,4 @@ def _mend(cells: list[shapely.Polygon], standard: Standard) -> list[shapely.Poly
             queue.append(joined)
     if len(qualities) > standard.pieces or min(qualities.values(), default=0) < PASSABLE:
         return []
-    return [cell.simplify(standard.epsilon) for cell in qualities]
+    return [straightened(cell, standard.epsilon) for cell in qualities]

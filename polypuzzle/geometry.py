@@ -1,4 +1,4 @@
-"""Laying a puzzle out on a table or a sheet: the frame's board, and the pieces beside it."""
+"""Plane geometry that drawings and generated puzzles share: true corners, and laying out."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,24 @@ from shapely import affinity
 from polypuzzle.model import Shape
 
 RIM = 0.08  # of the frame's longer side
+
+
+def straightened(polygon: shapely.Polygon, slack: float) -> shapely.Polygon:
+    """`polygon` without the corners that lie within `slack` of a straight edge."""
+
+    def corners(ring: shapely.LinearRing) -> np.ndarray:
+        keep = (shapely.get_coordinates(ring)[:-1] @ (1, 1j)).tolist()
+        # Douglas-Peucker may keep a point on an edge that is parallel to the chord it tests.
+        for index in reversed(range(len(keep))):
+            before, here, after = keep[index - 1], keep[index], keep[(index + 1) % len(keep)]
+            twice_area = abs(((here - before).conjugate() * (after - before)).imag)
+            if len(keep) > 3 and twice_area <= slack * abs(after - before):
+                del keep[index]
+        return np.array([(point.real, point.imag) for point in keep])
+
+    outline, *holes = map(corners, shapely.get_rings(polygon.simplify(slack)))
+    straight = shapely.Polygon(outline, holes)
+    return straight if straight.is_valid else polygon
 
 
 def board(frame: Sequence[Shape]) -> shapely.Polygon:

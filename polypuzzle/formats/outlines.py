@@ -1,0 +1,179 @@
+"""From strokes to closed outlines, and how these lie inside one another."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import shapely
+
+from polypuzzle.formats.network import enclosed, groups, near_pairs
+from polypuzzle.formats.strokes import Stroke, check_limit
+from polypuzzle.geometry import straightened
+from polypuzzle.model import MAX_PIECES, InputError
+
+# Both are fractions of the longer side of the drawing.
+FINE = 4e-5  # points this near are one: coordinates rounded to 0.01 mm on a 300 mm sheet
+REACH = 3e-3  # the widest gap in a line that is closed: about 1 mm on that sheet
+MAX_OUTLINES = 4 * MAX_PIECES  # holes and doubles count too
+MAX_NESTING = 16
+
+
+@dataclass(eq=False)
+class Outline:
+    """A closed outline, as a polygon without holes, and the outlines directly inside it."""
+
+    polygon: shapely.Polygon
+    name: str = ""
+    drawn: bool = True  # as one closed stroke, not pieced together from lines
+    inside: list["Outline"] = field(default_factory=list)
+
+
+class Gauge:
+    """The lengths that matter in one drawing, and a way to tell its owner where a point is."""
+
+    def __init__(self, strokes: Sequence[Stroke]) -> None:
+        points = np.vstack([stroke.points for stroke in strokes])
+        size = float(np.ptp(points, axis=0).max())
+        self.origin, self.fine, self.reach = points.min(axis=0), FINE * size, REACH * size
+
+    def where(self, point: np.ndarray) -> str:
+        x, y = point - self.origin
+        return f"{x:.4g} from the left of the drawing and {y:.4g} from its top"
+
+
+def outlines(
+    strokes: Sequence[Stroke], gauge: Gauge, walls: Sequence[Stroke] = ()
+) -> list[Outline]:
+    """What `strokes` enclose. Open lines may end on `walls`.
+
+    A closed stroke is an outline as it stands, unless it is joined to open lines. Then they are cut
+    lines together, and the outlines are the faces between them and the rim around those.
+    """
+    fine, reach = gauge.fine, gauge.reach
+    every = [*strokes, *walls]
+    lines = np.array([shapely.LineString(_tidied(stroke, fine)) for stroke in every])
+    polygons = [_polygon(line, gauge) for line in lines]
+    cut = np.array([polygon is None for polygon in polygons], bool)
+    cut[len(strokes) :] = False
+    if cut.any():
+        group = groups(len(lines), near_pairs(lines, lines, reach))
+        cut = np.isin(group, group[cut])
+    found = [
+        Outline(polygon, stroke.name)
+        for stroke, polygon, is_cut in zip(strokes, polygons, cut, strict=False)
+        if polygon is not None and not is_cut and _width(polygon) > fine
+    ]
+    if cut.any():
+        found += _between([shapely.get_coordinates(line) for line in lines[cut]], gauge)
+    check_limit(len(found), MAX_OUTLINES, "outlines")
+    return without_doubles(found)
+
+
+def without_doubles(found: Sequence[Outline], others: Sequence[Outline] = ()) -> list[Outline]:
+    """`found` without repeats, and without faces that merely retrace one of `others`."""
+    every = [*others, *found]
+    polygons = np.array([outline.polygon for outline in every])
+    if not found:
+        return []
+    first, second = near_pairs(polygons, polygons, 0)
+    slack = 0.02 * shapely.area(polygons) / shapely.length(polygons)
+    bounds = shapely.bounds(polygons)
+    alike = (first < second) & (
+        np.abs(bounds[first] - bounds[second]).max(axis=1) < 4 * slack[first]
+    )
+    doubles: set[int] = set()
+    for a, b in zip(first[alike], second[alike], strict=True):
+        if b in doubles or (a < len(others) and every[b].drawn):
+            continue
+        if polygons[a].symmetric_difference(polygons[b]).area < 0.02 * polygons[a].area:
+            doubles.add(b)
+    return [outline for n, outline in enumerate(found, len(others)) if n not in doubles]
+
+
+def nest(found: Sequence[Outline]) -> list[Outline]:
+    """Put each outline in the smallest one around it, and return the outermost."""
+    if not found:
+        return []
+    polygons = np.array([outline.polygon for outline in found])
+    areas = shapely.area(polygons)
+    inner, outer = near_pairs(shapely.point_on_surface(polygons), polygons, 0)
+    larger = areas[outer] > areas[inner]
+    inner, outer = inner[larger], outer[larger]
+    check_limit(np.bincount(inner).max(initial=0), MAX_NESTING, "outlines inside one another")
+    # A measured piece may reach a little over the edge of its opening.
+    within = (
+        shapely.area(shapely.intersection(polygons[inner], polygons[outer])) > 0.8 * areas[inner]
+    )
+    parents = dict(
+        sorted(zip(inner[within], outer[within], strict=True), key=lambda p: -areas[p[1]])
+    )
+    for index, outline in enumerate(found):
+        if index in parents:
+            found[parents[index]].inside.append(outline)
+    return [outline for index, outline in enumerate(found) if index not in parents]
+
+
+def _width(polygon: shapely.Polygon) -> float:
+    return 2 * polygon.area / polygon.length if polygon.length else 0.0
+
+
+def _tidied(stroke: Stroke, fine: float) -> np.ndarray:
+    """Without corners that lie on a straight line, and closed if it all but is."""
+    points = shapely.get_coordinates(
+        shapely.simplify(shapely.LineString(stroke.points), fine / 4, preserve_topology=False)
+    )
+    if len(points) > 3 and math.dist(points[0], points[-1]) <= fine:
+        points[-1] = points[0]
+    return points
+
+
+def _polygon(line: shapely.LineString, gauge: Gauge) -> shapely.Polygon | None:
+    """What a closed line encloses. None for one that is open, or goes over itself again."""
+    if not line.is_closed or len(line.coords) < 4:
+        return None
+    if line.is_simple:
+        return straightened(shapely.Polygon(line.coords), gauge.fine / 4)
+    corners = shapely.get_coordinates(line)
+    edges = shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1))
+    near_pairs(edges, edges, 0)  # for its limits
+    network = shapely.union_all(edges)
+    areas = shapely.area(shapely.get_parts(shapely.polygonize([network])))
+    if network.length < 0.9999 * line.length or areas.max(initial=0) >= 0.999 * areas.sum():
+        return None
+    raise InputError(f"the outline that starts {gauge.where(corners[0])} crosses itself")
+
+
+def _between(lines: Sequence[np.ndarray], gauge: Gauge) -> list[Outline]:
+    """The faces of a network of lines in reading order, and the rims around them."""
+    faces, loose = enclosed(lines, gauge.fine, gauge.reach)
+    check_limit(len(faces), 5 * MAX_OUTLINES, "outlines")
+    rims = shapely.get_exterior_ring(shapely.get_parts(shapely.union_all(faces)))
+    rings = shapely.polygons(np.concatenate([shapely.get_rings(faces), rims]))
+    # Doubled lines that do not quite coincide leave slivers between them.
+    polygons = [straightened(ring, gauge.fine) for ring in rings if _width(ring) > gauge.reach / 8]
+    usual_side = math.sqrt(np.median(shapely.area(polygons))) if polygons else 0
+    if stop := _unfinished(loose[shapely.length(loose) > 0.7 * usual_side], faces):
+        ends = np.vstack([line[[0, -1]] for line in lines])
+        end = ends[shapely.distance(stop, shapely.points(ends)).argmin()]
+        raise InputError(
+            f"a line stops short of closing an outline, {gauge.where(end)}. Close or delete it"
+        )
+    rows = np.round(shapely.get_coordinates(shapely.centroid(polygons)) / gauge.reach)
+    return [Outline(polygons[index], drawn=False) for index in np.lexsort(rows.T)]
+
+
+def _unfinished(loose: np.ndarray, faces: np.ndarray) -> shapely.Point | None:
+    """The end of a loose line that nearly encloses something, unlike a mark or an overshoot."""
+    edges = shapely.STRtree(shapely.boundary(faces))
+    for line in loose:
+        ends = shapely.get_point(line, [0, -1])
+        gaps = [(ends[0].distance(ends[1]), ends[1])]
+        if len(faces):
+            to_edge = edges.query_nearest(ends, return_distance=True, all_matches=False)[1]
+            if to_edge.min() == 0:
+                gaps.append((to_edge.max(), ends[to_edge.argmax()]))
+        gap, end = min(gaps, key=lambda gap: gap[0])
+        if gap < 0.3 * line.length:
+            return end
+    return None

@@ -1,0 +1,170 @@
+import math
+
+import pytest
+import shapely
+
+from tests.formats.drawn import (
+    FRAME,
+    PIECES,
+    assert_areas,
+    assert_usual,
+    points,
+    polygons,
+    read,
+    refusal,
+    svg,
+)
+
+USUAL = polygons(FRAME, *PIECES)
+WEDGE = [(0, 0), (30, 0), (0, 10)]
+STRAY = '<rect x="0" y="150" width="20" height="20"/>'
+
+
+def only(tmp_path, body):
+    [shape] = read(tmp_path, "one.svg", svg(body)).frame
+    return shape
+
+
+def assert_at(shape, ring):
+    assert shape.polygon.hausdorff_distance(shapely.Polygon(ring)) < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("root", "millimetres"),
+    [
+        ('width="30cm" height="20cm" viewBox="0 0 300 200"', 1),
+        ('width="3in" height="2in" viewBox="0 0 300 200"', 0.254),
+        ('width="300pt" height="200pt" viewBox="0 0 300 200"', 25.4 / 72),
+        ('width="600px" height="400px" viewBox="0 0 300 200"', 2 * 25.4 / 96),
+        ('width="600mm" height="200mm" viewBox="-7,5,300,200"', 1),
+        ('width="600mm" viewBox="0 0 300 200"', 2),
+        ('width="100%" height="100%" viewBox="0 0 300 200"', 25.4 / 96),
+        ('width="300mm" height="200mm"', 25.4 / 96),
+        ("", 25.4 / 96),
+    ],
+)
+def test_units_give_true_size(tmp_path, root, millimetres):
+    puzzle = read(tmp_path, "a.svg", svg(USUAL, root))
+    assert puzzle.unit == "mm"
+    assert puzzle.frame[0].polygon.length == pytest.approx(320 * millimetres, rel=1e-9)
+
+
+def test_lengths_with_their_own_units(tmp_path):
+    puzzle = read(tmp_path, "a.svg", svg('<rect width="1in" height="20mm"/>', ""))
+    assert_areas(puzzle, [25.4 * 20], [])
+
+
+def test_nested_and_mirroring_transforms(tmp_path):
+    body = (
+        '<g transform="translate(100,50)"><g transform="scale(-2 2)"><g transform="rotate(90)">'
+        f'<polygon transform="matrix(1 0 0 1 5 0)" points="{points(WEDGE)}"/></g></g></g>'
+    )
+    assert_at(only(tmp_path, body), [(100, 60), (100, 120), (120, 60)])
+
+
+def test_use_places_each_copy_and_not_the_original(tmp_path):
+    body = (
+        f'<defs><polygon id="w" points="{points(WEDGE)}"/><g id="g"><use href="#w" y="5"/></g></defs>'
+        '<rect width="30" height="10"/><use id="left" xlink:href="#w" x="50"/>'
+        '<use id="right" href="#g" x="10" transform="translate(200) scale(-1,1)"/>'
+    )
+    puzzle = read(tmp_path, "a.svg", svg(body))
+    assert list(puzzle.shapes) == ["left", "right"]
+    assert_at(puzzle.shapes["left"], [(50, 0), (80, 0), (50, 10)])
+    assert_at(puzzle.shapes["right"], [(190, 5), (160, 5), (190, 15)])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<symbol id="s" viewBox="0 0 30 10">{}</symbol><use href="#s" x="7" width="60" height="20"/>',
+        '<svg x="7" width="60" height="20" viewBox="0 0 30 10">{}</svg>',
+    ],
+)
+def test_symbols_and_inner_viewports_are_scaled(tmp_path, body):
+    assert_at(only(tmp_path, body.format(polygons(WEDGE))), [(7, 0), (67, 0), (7, 20)])
+
+
+@pytest.mark.parametrize(
+    "unseen",
+    [
+        *(f"<{tag}>{STRAY}</{tag}>" for tag in ("defs", "symbol", "marker", "mask", "clipPath")),
+        f'<g style="display:none">{STRAY}</g>',
+        f'<g visibility="hidden">{STRAY}</g>',
+        f'<g class="off">{STRAY}</g><style>.off {{ display: none }}</style>',
+        f'<g stroke="none">{STRAY}</g>',
+        '<text x="5" y="5">A</text><image href="scan.png" width="9" height="9"/>',
+    ],
+)
+def test_what_is_not_drawn_is_not_cut(tmp_path, unseen):
+    assert_usual(read(tmp_path, "a.svg", svg(USUAL + unseen)))
+
+
+def test_one_path_may_hold_everything(tmp_path):
+    data = "M0 0h100v60H0z m120 0h40l-20 60h-20z" + "".join(f"M{points(p)}Z" for p in PIECES[1:])
+    assert_usual(read(tmp_path, "a.svg", svg(f'<path d="{data}"/>')))
+
+
+def test_a_filled_path_need_not_be_closed(tmp_path):
+    assert_at(only(tmp_path, '<path fill="black" stroke="none" d="M0 0 30 0 0 10"/>'), WEDGE)
+
+
+@pytest.mark.parametrize(
+    ("body", "area"),
+    [
+        ('<circle r="50"/>', math.pi * 2500),
+        ('<ellipse rx="50" ry="20" transform="skewX(30) scale(-1 1)"/>', math.pi * 1000),
+        ('<path d="M0 0A50 50 0 0 1 100 0Z" transform="scale(1 -1)"/>', math.pi * 1250),
+        ('<path d="M0 0Q50 60 100 0Z"/>', 2000),
+        ('<path d="M0 0C0 60 100 60 100 0Z"/>', 3600),
+        ('<rect width="100" height="60" rx="10"/>', 5600 + math.pi * 100),
+    ],
+)
+def test_curves_are_flattened(tmp_path, body, area):
+    shape = only(tmp_path, body)
+    assert shape.polygon.area == pytest.approx(area, rel=0.012)
+    assert len(shape.outline) < 60
+
+
+def test_pieces_that_share_a_curve_still_fit(tmp_path):
+    body = '<path d="M0 0H40C90 20 10 40 60 60H0Z"/><path d="M40 0H100V60H60C10 40 90 20 40 0Z"/>'
+    puzzle = read(tmp_path, "a.svg", svg(body))
+    left, right = (piece.shape.polygon for piece in puzzle.pieces)
+    assert left.intersection(right).area < 1e-6
+    assert left.area + right.area == pytest.approx(6000)
+
+
+def test_a_doctype_with_plain_entities_is_read(tmp_path):
+    head = '\ufeff\r\n<?xml version="1.0"?><!DOCTYPE svg [<!ENTITY line "fill:none;stroke:blue">]>'
+    assert_usual(read(tmp_path, "a.svg", head + svg(f'<g style="&line;">{USUAL}</g>')))
+
+
+LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+USES = "".join(f'<g id="n{n + 1}">' + f'<use href="#n{n}"/>' * 10 + "</g>" for n in range(9))
+REFUSED = {
+    "entity expansion": (f'<!DOCTYPE svg [<!ENTITY e0 "ha">{LAUGHS}]>' + svg("&e9;"), "entity"),
+    "one long entity": (
+        f'<!DOCTYPE svg [<!ENTITY e "{"a" * 9999}">]>' + svg("&e;" * 9999),
+        "limit",
+    ),
+    "outside entity": ('<!DOCTYPE svg [<!ENTITY e SYSTEM "more.txt">]>' + svg("&e;"), "entity"),
+    "use expansion": (svg(f'<defs><g id="n0"/>{USES}</defs><use href="#n9"/>'), "limit"),
+    "use of itself": (svg('<g id="a"><use href="#a"/></g>'), "levels"),
+    "use of nothing": (svg(USUAL + '<use href="parts.svg#a"/>'), "not in this file"),
+    "deep groups": (svg("<g>" * 5000 + USUAL + "</g>" * 5000), "levels"),
+    "many elements": (svg("<g/>" * 100_001), "elements"),
+    "many points": (svg(f'<path d="M{"1 2 " * 300_001}"/>'), "points"),
+    "cut short": (svg(USUAL)[:-20], "not valid SVG"),
+    "other XML": ("<html/>", "not an SVG"),
+    "NaN": (svg(USUAL + '<polygon points="0,0 NaN,1 5,5 9,0"/>'), "cannot read points"),
+    "half a corner": (svg(USUAL + '<polygon points="0,0 5,5 9,0 11"/>'), "cannot read points"),
+    "infinity": (svg('<path d="M0 0 1e999 0 5 5Z"/>'), "finite"),
+    "bad transform": (svg(f'<g transform="turn(4)">{USUAL}</g>'), "cannot read transform"),
+    "bad path": (svg(USUAL + '<path d="M0 0 L 5"/>'), "malformed"),
+}
+
+
+@pytest.mark.parametrize("fault", REFUSED)
+def test_bad_files_are_refused(tmp_path, fault):
+    text, cause = REFUSED[fault]
+    assert cause in refusal(tmp_path, "bad.svg", text)
