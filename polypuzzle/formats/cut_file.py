@@ -9,7 +9,7 @@ import shapely
 from polypuzzle.formats.network import chains, stretches
 from polypuzzle.formats.strokes import Drawing, Layer, Stroke
 from polypuzzle.formats.units import MILLIMETRES
-from polypuzzle.geometry import board, spread
+from polypuzzle.layout import board, spread
 from polypuzzle.model import InputError, Placement, Puzzle
 
 MARGIN = 5.0  # mm of page around the lines

@@ -72,7 +72,9 @@ def interpret(
                 found = [reading for reading in found if reading.frame] or found
             if not pieces:  # its own pieces are not used, but still tell which is its frame
                 found = [
-                    replace(r, doubt=r.doubt + bool(r.pieces) * (_cost([r], [1]) - r.doubt))
+                    replace(
+                        r, doubt=r.doubt + bool(r.pieces) * (_cost([r], [np.ones(2)]) - r.doubt)
+                    )
                     for r in found
                 ]
         options.append(found)
@@ -96,7 +98,7 @@ def _all_readings(drawing: Drawing) -> list[Reading]:
     return found
 
 
-def _cost(choice: Sequence[Reading], weights: Sequence[np.ndarray | float]) -> float:
+def _cost(choice: Sequence[Reading], weights: Sequence[np.ndarray]) -> float:
     """`weights` scale each reading's areas of frame and pieces."""
     frame, pieces = np.multiply([reading.areas for reading in choice], weights).sum(axis=0)
     mismatch = NO_FRAME if not frame else abs(math.log(frame / pieces)) if pieces else NO_PIECES

@@ -14,7 +14,7 @@ from numpy.random import Generator
 
 from polypuzzle.files import PathLike, write_whole
 from polypuzzle.generate.wear import random_source
-from polypuzzle.geometry import board, spread
+from polypuzzle.layout import board, spread
 from polypuzzle.model import InputError, Placement, Puzzle, Ring, Shape
 
 SCAN_SUFFIXES = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
