@@ -1,5 +1,6 @@
 """Reading text in any encoding, and writing a file whole or not at all."""
 
+import math
 import os
 import secrets
 import shutil
@@ -7,8 +8,9 @@ from pathlib import Path
 
 from backtrack.errors import InputError
 
-# What editors and spreadsheets save. Left to choose among all encodings, a short file is misread.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# What editors and spreadsheets save. The first that fits is taken: judged by how its text looks,
+# a short UTF-8 file with a few symbols is often misread.
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 MAX_BYTES = 64_000_000
 
 
@@ -23,7 +25,8 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
     if len(data) > MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB.")
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None:
         raise InputError(f"{path}: not a text file. Save it as UTF-8 text.")
     return str(match)
