@@ -1,0 +1,3 @@
+from polypuzzle.cli import main
+
+main()

@@ -1,0 +1,300 @@
+"""The library's calls, which wire the stages together: files → Puzzle → search → Result → report.
+
+Each stage is imported by the call that needs it, so that a small job starts quickly.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from polypuzzle import formats, images, report
+from polypuzzle.files import PathLike, blame, write_whole
+from polypuzzle.model import (
+    Enumeration,
+    InputError,
+    Piece,  # noqa: F401  (the package hands out its names from here)
+    Placement,  # noqa: F401
+    Puzzle,
+    Result,
+    Shape,
+    Strategy,
+)
+from polypuzzle.report import words
+
+if TYPE_CHECKING:
+    from polypuzzle.verify import Verdict
+    from polypuzzle.vision import Extraction
+
+Progress = Callable[[int, int, int], None]  # done, of how many (0 if unknown), nodes
+
+CUT_SUFFIXES = (".svg", ".dxf", ".pdf")
+SCAN_SUFFIXES = (".png", ".jpg", ".jpeg")
+PUZZLE_SUFFIXES = (".json", ".txt", *CUT_SUFFIXES)
+RESULT_SUFFIXES = (*report.SUFFIXES, ".dxf", ".json")
+LEVELS = {"easy": 2, "medium": 20, "hard": 500, "fiendish": math.inf}  # most nodes for each piece
+
+
+class DoubtWarning(UserWarning):
+    """A piece in a picture may be misread: it touches another, or the picture's edge."""
+
+
+def load(
+    *paths: PathLike, frame: PathLike | Iterable[PathLike] = (), need_frame: bool = True
+) -> Puzzle:
+    """Read pictures, drawings, JSON and counted text, all together, as one puzzle.
+
+    `frame` names the files that hold the frame, where their content leaves a doubt. Without
+    `need_frame` the pieces alone are read, and any frame is dropped.
+    """
+    frames = [frame] if isinstance(frame, str | os.PathLike) else list(frame)
+    puzzle, seen = read(paths, frames, need_frame)
+    for doubt in seen.doubts if seen else ():
+        warnings.warn(doubt.message, DoubtWarning, stacklevel=2)
+    require_whole(puzzle, [*frames, *paths], need_frame)
+    return puzzle
+
+
+def read(
+    paths: Sequence[PathLike], frames: Sequence[PathLike], need_frame: bool
+) -> tuple[Puzzle, Extraction | None]:
+    """Whatever frame and pieces the files hold, and what was seen in those that are pictures."""
+    frames, paths = _each_once(frames), _each_once(paths, but=frames)  # `*.png --frame f.png`
+    parts, seen = [], None
+    drawn = [[path for path in group if not is_picture(path)] for group in (paths, frames)]
+    shot = [[path for path in group if is_picture(path)] for group in (paths, frames)]
+    if any(drawn):
+        parts.append((_names(drawn[1] + drawn[0]), formats.read_puzzle(*drawn)))
+    if any(shot):
+        from polypuzzle.vision import extract
+
+        framed = any(puzzle.frame for _, puzzle in parts)
+        seen = extract(*shot, need_frame=need_frame and not framed)
+        parts.append((_names(shot[1] + shot[0]), seen.puzzle))
+    if not parts:
+        raise InputError("no file was given. Name the puzzle's files.")
+    puzzle = _combine(parts) if len(parts) > 1 else parts[0][1]
+    return (puzzle if need_frame else replace(puzzle, frame=(), placed=())), seen
+
+
+def _combine(parts: Sequence[tuple[str, Puzzle]]) -> Puzzle:
+    """Drawings and pictures as one puzzle, though they may share no unit."""
+    (_, drawn), (_, seen) = parts
+    if drawn.unit and seen.unit not in (None, "px"):
+        return formats.combine(parts)
+    if (drawn.pieces and seen.pieces) or (drawn.frame and seen.frame):
+        raise InputError(
+            f"{parts[1][0]}: nothing ties the pictures' scale to that of {parts[0][0]}. Scan them, "
+            "or photograph them on the marker sheet, and give the drawing a unit."
+        )
+    puzzle = formats.combine([(name, replace(part, unit=None)) for name, part in parts])
+    return replace(puzzle, unit=(drawn if drawn.pieces else seen).unit, scale_known=False)
+
+
+def require_whole(puzzle: Puzzle, paths: Sequence[PathLike], need_frame: bool) -> None:
+    if not puzzle.pieces:
+        raise InputError(f"{_names(paths)}: found no pieces. Add the file that holds them.")
+    if need_frame and not puzzle.frame:
+        raise InputError(
+            f"{_names(paths)}: found {words.count(len(puzzle.pieces), 'piece')} but no "
+            "frame. Add the frame's file, name it with --frame, or solve with --no-frame."
+        )
+
+
+def is_picture(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in images.SUFFIXES
+
+
+def _each_once(paths: Iterable[PathLike], but: Iterable[PathLike] = ()) -> list[PathLike]:
+    taken = set(map(os.path.realpath, but))
+    by_file = {os.path.realpath(path): path for path in paths}
+    return [path for file, path in by_file.items() if file not in taken]
+
+
+def _names(paths: Sequence[PathLike]) -> str:
+    return words.listing([str(path) for path in paths], 4)
+
+
+def load_result(path: PathLike) -> Result:
+    """Read a saved result. Its pictures are looked for beside it too, should they have moved."""
+    result, folder = formats.read_result(path), Path(path).parent
+
+    def locate(name: str) -> str:
+        places = name, folder / name, folder / Path(name).name
+        return str(next(filter(os.path.isfile, places), name))
+
+    pictures = tuple(replace(each, path=locate(each.path)) for each in result.puzzle.pictures)
+    return replace(result, puzzle=replace(result.puzzle, pictures=pictures))
+
+
+def solve(
+    puzzle: Puzzle,
+    *,
+    strategy: Strategy = "auto",
+    time_limit: float = 60.0,
+    tolerance: float | None = None,
+    kerf: float | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Fill the frame, or with no frame join the pieces. A solved result has passed `verify`.
+
+    The time limit, in seconds, or Ctrl-C gives the best arrangement so far. `tolerance` and `kerf`,
+    in the puzzle's unit, are estimated unless given. `jobs` defaults to all cores.
+    """
+    if strategy not in get_args(Strategy):
+        choices = ", ".join(get_args(Strategy))
+        raise InputError(f"there is no strategy {strategy!r}. Choose from {choices}.")
+    search = _search(puzzle)
+    shared: dict[str, Any] = {
+        "time_limit": time_limit,
+        "tolerance": tolerance,
+        "progress": progress,
+    }
+    if not puzzle.frame:
+        return search.assemble(puzzle, **shared)
+    return search.solve(
+        puzzle, strategy=strategy, kerf=kerf, jobs=jobs or cores(), executor=executor, **shared
+    )
+
+
+def enumerate_solutions(
+    puzzle: Puzzle,
+    *,
+    limit: int | None = None,
+    time_limit: float | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Enumeration:
+    """The solutions, up to the frame's symmetry and with congruent pieces taken as alike."""
+    if not puzzle.frame:
+        raise InputError("the puzzle has no frame to fill. Add one, or use convex_shapes.")
+    return _search(puzzle).enumerate_solutions(
+        puzzle,
+        limit=limit,
+        time_limit=time_limit,
+        jobs=jobs or cores(),
+        executor=executor,
+        progress=progress,
+    )
+
+
+def convex_shapes(
+    puzzle: Puzzle,
+    *,
+    time_limit: float | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Enumeration:
+    """One result for each convex polygon that all the pieces make. The frame is ignored."""
+    return _search(puzzle).convex_shapes(
+        puzzle, time_limit=time_limit, jobs=jobs or cores(), executor=executor, progress=progress
+    )
+
+
+def _search(puzzle: Puzzle) -> Any:
+    from polypuzzle import search
+
+    if not puzzle.pieces:
+        raise InputError("the puzzle has no pieces.")
+    search.warm_up()
+    return search
+
+
+def cores() -> int:
+    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
+    return len(usable) or os.cpu_count() or 1
+
+
+def verify(result: Result) -> Verdict:
+    """Check a result's claim with geometry that the search does not share."""
+    from polypuzzle.verify import verify
+
+    return verify(result)
+
+
+def generate(
+    pieces: int | str = 20,
+    style: str = "cuts",
+    seed: int = 0,
+    *,
+    frame: str | Sequence[Shape] = "rectangle",
+    size: tuple[float, float] | None = None,
+    kerf: float = 0.0,
+    noise: float = 0.0,
+    flips: bool = True,
+) -> Result:
+    """Make a puzzle in mm, and return its true answer. The puzzle itself is `.puzzle`.
+
+    `pieces` is how many to cut, or the name of a classic set, which has its own style and frame.
+    `noise` is each corner's error as a fraction of sqrt(frame area).
+    """
+    from polypuzzle.generate import classic, generate
+
+    wear: dict[str, Any] = {"kerf": kerf, "noise": noise, "flips": flips}
+    if isinstance(pieces, str):
+        return classic(pieces, seed, **wear)
+    return generate(pieces, style, seed, frame=frame, size=size, **wear)
+
+
+@dataclass(frozen=True)
+class Difficulty:
+    """`level` is a key of LEVELS. Unless `solved`, time ran out and the puzzle may be harder."""
+
+    level: str
+    nodes: int
+    solved: bool
+
+
+def difficulty(
+    puzzle: Puzzle, *, time_limit: float = 60.0, progress: Progress | None = None
+) -> Difficulty:
+    """Rate a puzzle by the nodes that one core's search needs for each piece."""
+    result = solve(puzzle, time_limit=time_limit, jobs=1, progress=progress)
+    effort = result.nodes / len(puzzle.pieces)
+    level = next(name for name, most in LEVELS.items() if effort <= most)
+    return Difficulty(level, result.nodes, result.status == "solved")
+
+
+def save(value: Puzzle | Result | Enumeration, path: PathLike, *, cut: bool = False) -> None:
+    """Write a file, whole or not at all, of the kind that its extension names.
+
+    A puzzle: .json, .txt, a cut file (.svg, .dxf, .pdf) or a made-up scan (.png, .jpg).
+    A result: .json, a picture (.png, .jpg, .svg, .pdf), the guide (.html), an animation (.gif), or
+    a cut file of the pieces in place (.dxf; with `cut`, also .svg and .pdf).
+    An enumeration: a sheet of its solutions (.png, .jpg, .svg, .pdf).
+    """
+    if isinstance(value, Enumeration):
+        from polypuzzle.report import gallery
+
+        write_whole(path, gallery.render(value, suffix_of(path, report.PICTURES)))
+    elif isinstance(value, Result):
+        suffix = suffix_of(path, CUT_SUFFIXES if cut else RESULT_SUFFIXES)
+        if cut or suffix not in report.SUFFIXES:
+            formats.write_result(value, path)
+        else:
+            write_whole(path, report.render(value, suffix))
+    elif suffix_of(path, PUZZLE_SUFFIXES + SCAN_SUFFIXES) in SCAN_SUFFIXES:
+        from polypuzzle.generate import render_scan
+
+        with blame(path):
+            scan = render_scan(value)
+        scan.save(path)
+    else:
+        formats.write_puzzle(value, path)
+
+
+def suffix_of(path: PathLike, allowed: Sequence[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in allowed:
+        raise InputError(f"{path}: cannot write this kind of file. End it in {', '.join(allowed)}.")
+    return suffix

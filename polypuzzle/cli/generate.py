@@ -1,0 +1,209 @@
+"""`generate`."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from polypuzzle.cli import options, stages
+from polypuzzle.cli.console import note, progress, say, stoppable
+from polypuzzle.report import words
+
+if TYPE_CHECKING:
+    from polypuzzle.model import Result, Shape
+
+RATING_SECONDS = 2.0
+PROOF_SECONDS = 10.0
+TRIES = 30  # seeds in a row that --unique may reject
+
+
+def generate(
+    output: Annotated[
+        str,
+        options.output(
+            ".json or .txt; a scan, .png or .jpg; a cut file, .svg, .dxf or .pdf; - for JSON on "
+            "standard output; with --count, a folder."
+        ),
+    ],
+    pieces: Annotated[
+        int | None, typer.Option(metavar="N", help="How many pieces.  [default: 20]")
+    ] = None,
+    style: Annotated[
+        str | None, typer.Option(metavar="cuts|crossing|voronoi|grid", help="[default: cuts]")
+    ] = None,
+    classic: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="tangram, lucky, sei-shonagon, stomachion, pentominoes."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="S", help="The same seed, the same puzzle.")] = 0,
+    frame: Annotated[
+        str | None,
+        typer.Option(metavar="rectangle|random|openings|FILE", help="[default: rectangle]"),
+    ] = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="The frame's size in mm, as in 240x180.")
+    ] = None,
+    kerf: Annotated[float, options.amount("MM", "Wear the pieces by a cut this wide.")] = 0,
+    noise: Annotated[
+        str,
+        typer.Option(metavar="SHARE", help="Each corner's error: 0.001, or 0.1%, of the frame."),
+    ] = "0",
+    flip: Annotated[bool, typer.Option(help="Whether some pieces lie face down.")] = True,
+    solution: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="Write the answer: .json or a report; or a folder."),
+    ] = None,
+    count: Annotated[
+        int | None, typer.Option(min=1, max=100_000, metavar="N", help="Fill a folder with N.")
+    ] = None,
+    kind: Annotated[
+        str, typer.Option("--type", metavar="EXTENSION", help="Of the files in that folder.")
+    ] = "json",
+    unique: Annotated[
+        bool, typer.Option("--unique", help="Pass over seeds not proven to have one solution.")
+    ] = False,
+    rate: Annotated[bool, typer.Option(help="Solve each puzzle to find its difficulty.")] = True,
+    time_limit: Annotated[
+        float | None,
+        options.amount(
+            "SECONDS",
+            f"For each rating and proof.  [default: {RATING_SECONDS:g} and {PROOF_SECONDS:g}]",
+        ),
+    ] = None,
+    look: Annotated[str, typer.Option(metavar="wood|card|painted", help="Of a scan.")] = "wood",
+    dpi: Annotated[float | None, options.amount("N", "Of a scan.  [default: 150]")] = None,
+) -> None:
+    """Make a puzzle: as a file, a scan or a cut file."""
+    from polypuzzle import api
+    from polypuzzle.generate import FRAMES
+
+    if classic and (pieces is not None or style or frame or size or unique):
+        raise api.InputError(
+            "--classic cannot go with --pieces, --style, --frame, --size or --unique."
+        )
+    what, style = classic or (20 if pieces is None else pieces), style or "cuts"
+    frame = frame or "rectangle"
+    inputs = [] if frame in FRAMES else [frame]
+    outline = _outline(frame) if inputs else frame
+    cut = partial(api.generate, what, style, frame=outline, size=_size(size), flips=flip)
+    make = partial(cut, kerf=kerf, noise=_share(noise))
+    suffixes = api.PUZZLE_SUFFIXES + api.SCAN_SUFFIXES
+    if count:
+        api.suffix_of(f"*.{kind.lstrip('.')}", suffixes)
+    proof, rating = (PROOF_SECONDS, RATING_SECONDS) if time_limit is None else (time_limit,) * 2
+    seeds = _unique_seeds(cut, seed, proof) if unique else itertools.count(seed)
+
+    def check(path: str, answer_path: str | None) -> None:
+        outputs = [(path, () if path == "-" else suffixes), (answer_path, api.RESULT_SUFFIXES)]
+        stages.check_outputs(outputs, inputs)
+
+    if not count:
+        check(output, solution)
+    for number in itertools.islice(seeds, count or 1):
+        answer, path, answer_path = make(number), output, solution
+        if count:
+            stem = f"{classic or f'{style}-{what}'}-{number:04}"
+            path = _in_folder(output, f"{stem}.{kind.lstrip('.')}")
+            answer_path = solution and _in_folder(solution, f"{stem}-solution.json")
+            check(path, answer_path)
+        _write(answer, path, look=look, dpi=dpi, seed=number)
+        if answer_path:
+            stages.save(answer, answer_path)
+        facts = [words.count(len(answer.placements), "piece"), f"seed {number}"]
+        facts += ["one solution"] * unique + ([_rating(answer, rating)] if rate else [])
+        (note if output == "-" else say)(f"{path}: {', '.join(facts)}")
+
+
+def _outline(path: str) -> tuple[Shape, ...]:
+    """The frame in a file, or if it has none the shapes that it does have, in mm."""
+    from polypuzzle import api
+    from polypuzzle.formats.combine import in_unit
+
+    if not Path(path).exists():
+        raise api.InputError(f"{path}: no such file. Or choose rectangle, random or openings.")
+    puzzle, _ = stages.read([], [path], need_frame=True)
+    if puzzle.unit != "px":
+        puzzle = in_unit(puzzle, "mm")
+    return puzzle.frame or tuple(puzzle.shapes.values())
+
+
+def _size(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    try:
+        width, height = map(float, re.split("[x×]", text.lower().removesuffix("mm")))
+    except ValueError:
+        raise typer.BadParameter("write it as in 240x180.", param_hint="--size") from None
+    return width, height
+
+
+def _share(text: str) -> float:
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise typer.BadParameter("write it as in 0.001 or 0.1%.", param_hint="--noise") from None
+
+
+def _in_folder(folder: str, name: str) -> str:
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    return str(Path(folder, name))
+
+
+def _write(answer: Result, path: str, **scan: Any) -> None:
+    from polypuzzle import api
+    from polypuzzle.formats import json_file
+    from polypuzzle.generate import render_scan
+
+    suffix = Path(path).suffix.lower()
+    if path == "-":
+        stages.write(path, json_file.dump(json_file.puzzle_to_json(answer.puzzle)))
+    elif suffix in api.SCAN_SUFFIXES:
+        picture = render_scan(answer.puzzle, **scan)
+        with stoppable():
+            picture.save(path)
+    elif suffix in api.CUT_SUFFIXES:
+        stages.save(answer, path, cut=True)
+    else:
+        stages.save(answer.puzzle, path)
+
+
+def _unique_seeds(cut: Callable[[int], Result], first: int, seconds: float) -> Iterator[int]:
+    """The seeds, from `first` on, whose puzzle is proven to have one solution."""
+    from polypuzzle import api
+
+    rejected = 0
+    for seed in itertools.count(first):
+        puzzle = cut(seed).puzzle
+        stages.start_search()
+        with progress("solutions found", resume=False) as update:
+            found = api.enumerate_solutions(puzzle, limit=2, time_limit=seconds, progress=update)
+        if found.complete and len(found.results) == 1:
+            rejected = 0
+            yield seed
+            continue
+        note(f"Seed {seed}: {'several solutions' if found.results[1:] else 'no proof in time'}.")
+        rejected += 1
+        if rejected == TRIES:
+            note(
+                f"None of {TRIES} seeds was proven to have one solution. Try --style voronoi, "
+                "--frame random, fewer pieces or a longer --time-limit."
+            )
+            raise typer.Exit(1)
+
+
+def _rating(answer: Result, seconds: float) -> str:
+    from polypuzzle import api
+
+    stages.start_search()
+    with progress("pieces placed", resume=False) as update:
+        rating = api.difficulty(answer.puzzle, time_limit=seconds, progress=update)
+    nodes = words.count(rating.nodes, "node")
+    if rating.solved:
+        return f"difficulty {rating.level} ({nodes})"
+    return f"difficulty {rating.level} or harder (not solved in {seconds:g} s and {nodes})"

@@ -1,0 +1,62 @@
+"""The arguments and options that several commands share."""
+
+import math
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+
+class Strategy(StrEnum):
+    auto = "auto"
+    greedy = "greedy"
+    backtrack = "backtrack"
+
+
+def _finite(value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise typer.BadParameter(f"{value} is not a finite number.")
+    return value
+
+
+def amount(metavar: str, help: str) -> Any:
+    """An option that takes a finite number, zero or more."""
+    return typer.Option(min=0, callback=_finite, metavar=metavar, help=help)
+
+
+def output(help: str) -> Any:
+    return typer.Option("--output", "-o", metavar="PATH", help=help)
+
+
+Files = Annotated[
+    list[str],
+    typer.Argument(metavar="FILE...", help="Pictures, SVG, DXF, JSON or text: one puzzle in all."),
+]
+ResultFile = Annotated[str, typer.Argument(metavar="RESULT", help="A file from solve --json.")]
+Frames = Annotated[
+    list[str] | None,
+    typer.Option("--frame", metavar="FILE", help="A file that holds the frame, to settle a doubt."),
+]
+NoFrame = Annotated[bool, typer.Option("--no-frame", help="There is no frame, as with shards.")]
+Json = Annotated[
+    str | None,
+    typer.Option("--json", metavar="PATH|-", help="Write JSON; with -, to standard output alone."),
+]
+Flip = Annotated[
+    bool | None,
+    typer.Option(
+        "--flip/--no-flip",
+        help="Whether pieces may be turned over.  [default: as the file says, or else they may]",
+        show_default=False,
+    ),
+]
+StrategyOption = Annotated[
+    Strategy, typer.Option("--strategy", help="auto runs greedy, then backtracks if it must.")
+]
+TimeLimit = Annotated[float, amount("SECONDS", "Stop the search then, with the best so far.")]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, max=1024, metavar="N", help="Cores to use.  [default: all]")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+]

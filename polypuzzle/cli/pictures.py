@@ -1,0 +1,69 @@
+"""`extract` and `sheet`, for getting a puzzle out of pictures."""
+
+import io
+from typing import Annotated
+
+import typer
+
+from polypuzzle.cli import options, stages
+from polypuzzle.cli.console import note, say, stoppable
+from polypuzzle.report import words
+
+
+def extract(
+    files: options.Files,
+    output: Annotated[
+        str | None,
+        options.output(".json, .txt, or a cut file: .svg, .dxf, .pdf.  [default: JSON, printed]"),
+    ] = None,
+    overlay: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="Draw what was seen on the pictures: .png or .jpg."),
+    ] = None,
+    frame: options.Frames = None,
+    no_frame: options.NoFrame = False,
+) -> None:
+    """Read a puzzle from pictures or drawings, without solving it."""
+    from polypuzzle import api
+    from polypuzzle.formats import json_file
+
+    frames, path = frame or [], None if output == "-" else output
+    stages.check_outputs(
+        [(path, api.PUZZLE_SUFFIXES), (overlay, api.SCAN_SUFFIXES)], files + frames
+    )
+    if overlay and not any(map(api.is_picture, files + frames)):
+        raise api.InputError(f"{overlay}: there is no picture to draw on. Leave out --overlay.")
+    puzzle, seen = stages.read(files, frames, not no_frame)
+    if overlay and seen:
+        from PIL import Image
+
+        picture = io.BytesIO()
+        kind = "PNG" if overlay.lower().endswith(".png") else "JPEG"
+        Image.fromarray(seen.overlay()).save(picture, kind, quality=90, compress_level=1)
+        stages.write(overlay, picture.getvalue())
+    api.require_whole(puzzle, frames + files, not no_frame)
+
+    found = f"Found {words.count(len(puzzle.pieces), 'piece')}"
+    if puzzle.frame:
+        found += f" and a frame with {words.count(len(puzzle.frame), 'opening')}"
+    if path:
+        stages.save(puzzle, path)
+        say(f"{found}.")
+    else:
+        stages.write("-", json_file.dump(json_file.puzzle_to_json(puzzle)))
+        note(f"{found}.")
+
+
+def sheet(
+    output: Annotated[str, options.output(".pdf or .png.")] = "marker-sheet.pdf",
+    paper: Annotated[str, typer.Option(metavar="a4|letter|a3", help="The paper's size.")] = "a4",
+) -> None:
+    """Make a marker sheet to photograph pieces on.
+
+    It gives a photo its perspective and its millimetres.
+    """
+    from polypuzzle.vision import marker_sheet
+
+    with stoppable():
+        marker_sheet(output, paper)
+    say(f"Wrote {output}. Print it at actual size (100%), and keep its markers in the photo.")

@@ -1,0 +1,66 @@
+"""`check` and `report`, which work on a saved result."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from polypuzzle.cli import options, stages
+from polypuzzle.cli.console import note, say
+from polypuzzle.report import words
+
+
+def check(file: options.ResultFile) -> None:
+    """Verify a saved result.
+
+    Exit status: 0 if it is a true solution, 1 if it is wrong or does not claim to be solved.
+    """
+    from dataclasses import replace
+
+    from polypuzzle import api
+
+    result = api.load_result(file)
+    verdict = api.verify(result)
+    if verdict.ok:
+        measured = replace(result, gap=verdict.gap, overlap=verdict.overlap)
+        say(f"Verified. {words.headline(result)}; {words.fit(measured)}.")
+    else:
+        say(f'Wrong. {file} says "{result.status}", but:', *(f"  {p}" for p in verdict.problems))
+    raise typer.Exit(0 if verdict.ok and result.status == "solved" else 1)
+
+
+def report(
+    file: options.ResultFile,
+    output: Annotated[
+        list[str] | None,
+        options.output(
+            ".png, .svg, .pdf, .html or .gif. May be repeated.  [default: the terminal]"
+        ),
+    ] = None,
+    cut: Annotated[
+        bool, typer.Option("--cut", help="Write a cut file at true size: .svg, .dxf or .pdf.")
+    ] = False,
+) -> None:
+    """Draw a saved result again."""
+    from polypuzzle import api
+    from polypuzzle.report import SUFFIXES, terminal
+
+    result = api.load_result(file)
+    pictures = [picture.path for picture in result.puzzle.pictures if picture.pieces]
+    suffixes = api.CUT_SUFFIXES if cut else (*SUFFIXES, ".dxf")
+    inputs = [file, *(picture.path for picture in result.puzzle.pictures)]
+    stages.check_outputs([(path, suffixes) for path in output or ()], inputs)
+    if result.status == "solved" and not (verdict := api.verify(result)).ok:
+        raise api.InputError(
+            f'{file}: it says "solved", but {verdict.problems[0]}. Solve it again.'
+        )
+    if not output:
+        say(*terminal.placements(result), *terminal.summary(result))
+        return
+    for picture in dict.fromkeys(pictures):
+        if not (cut or os.path.isfile(picture)):
+            note(
+                f"Warning: {picture}: not found, so only outlines are drawn. Put it beside {file}."
+            )
+    for path in output:
+        stages.save(result, path, cut)

@@ -1,0 +1,151 @@
+"""`solve` and `enumerate`."""
+
+import time
+from dataclasses import replace
+from typing import Annotated, Any
+
+import typer
+
+from polypuzzle import report as reports
+from polypuzzle.cli import options, stages
+from polypuzzle.cli.console import progress, say
+from polypuzzle.report import words
+
+
+def solve(
+    files: options.Files,
+    frame: options.Frames = None,
+    json: options.Json = None,
+    report: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PATH",
+            help="Draw the answer: .png, .svg, .pdf, a step-by-step .html guide, or a .gif. "
+            "May be repeated.",
+        ),
+    ] = None,
+    flip: options.Flip = None,
+    strategy: options.StrategyOption = options.Strategy.auto,
+    time_limit: options.TimeLimit = 60,
+    tolerance: Annotated[
+        float | None,
+        options.amount("LENGTH", "The widest gap that counts as a fit.  [default: estimated]"),
+    ] = None,
+    kerf: Annotated[
+        float | None, options.amount("LENGTH", "The width of a cut.  [default: estimated]")
+    ] = None,
+    no_frame: options.NoFrame = False,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Find where each piece goes.
+
+    Ctrl-C stops the search, with the best arrangement so far.
+    """
+    from polypuzzle import api
+    from polypuzzle.formats import json_file
+    from polypuzzle.report import terminal
+
+    frames, drawings = frame or [], report or []
+    if no_frame and (frames or scheduler or kerf or strategy != "auto"):
+        raise api.InputError(
+            "--no-frame cannot go with --frame, --kerf, --strategy or --scheduler."
+        )
+    outputs = [(json, ()), *((path, reports.SUFFIXES) for path in drawings)]
+    stages.check_outputs(outputs, files + frames)
+
+    began = time.perf_counter()
+    puzzle = stages.read_whole(files, frames, not no_frame, flip)
+    stages.check_outputs(outputs, [picture.path for picture in puzzle.pictures])
+    seconds = {"read": time.perf_counter() - began}
+    with stages.cluster(scheduler) as executor:
+        stages.start_search()
+        seconds["start"] = time.perf_counter() - began - seconds["read"]
+        with progress("pieces placed") as update:
+            result = api.solve(
+                puzzle,
+                strategy=strategy.value,  # type: ignore[arg-type]
+                time_limit=time_limit,
+                tolerance=tolerance,
+                kerf=kerf,
+                jobs=jobs,
+                executor=executor,
+                progress=update,
+            )
+    result = replace(result, seconds={**seconds, **result.seconds})
+
+    if json != "-":
+        say(*terminal.placements(result), *terminal.summary(result))
+    if json:
+        stages.write(json, json_file.dump(json_file.result_to_json(result)))
+    for path in drawings:
+        stages.save(result, path)
+    raise typer.Exit(0 if result.status == "solved" else 1)
+
+
+def enumerate_(
+    files: options.Files,
+    frame: options.Frames = None,
+    convex: Annotated[
+        bool,
+        typer.Option("--convex", help="Ignore the frame: find every convex shape the pieces make."),
+    ] = False,
+    json: options.Json = None,
+    report: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Draw a sheet of them: .png, .svg or .pdf.")
+    ] = None,
+    flip: options.Flip = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Stop after so many solutions.")
+    ] = None,
+    time_limit: Annotated[
+        float | None, options.amount("SECONDS", "Stop then, with those found so far.")
+    ] = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Count the distinct solutions.
+
+    Solutions that differ only by the frame's symmetry, or by swapping congruent pieces, are one.
+    Exit status: 0 if there are any, 1 if there are none or time ran out.
+    """
+    from polypuzzle import api
+    from polypuzzle.formats import json_file
+
+    if convex and limit:
+        raise api.InputError("--limit cannot go with --convex. Use --time-limit.")
+    stages.check_outputs([(json, ()), (report, reports.PICTURES)], files + (frame or []))
+    puzzle = stages.read_whole(files, frame or [], not convex, flip)
+    with stages.cluster(scheduler) as executor:
+        stages.start_search()
+        with progress("found") as update:
+            how: dict[str, Any] = {"time_limit": time_limit, "jobs": jobs, "executor": executor}
+            if convex:
+                found = api.convex_shapes(puzzle, progress=update, **how)
+            else:
+                found = api.enumerate_solutions(puzzle, limit=limit, progress=update, **how)
+
+    noun = "convex shape" if convex else "solution"
+    if json != "-":
+        say(
+            f"{words.tally(found, noun)}: {words.count(found.nodes, 'node')}, {found.seconds:.2f} s"
+        )
+    if json:
+        kept = ("frame", "placements") if convex else ("placements",)
+        records = (json_file.result_to_json(result) for result in found.results)
+        data = {
+            "format": json_file.FORMAT,
+            "shapes" if convex else "solutions": len(found.results),
+            "complete": found.complete,
+            "nodes": int(found.nodes),
+            "seconds": {"search": found.seconds},
+            "puzzle": json_file.puzzle_to_json(puzzle),
+            "results": [{key: (each["puzzle"] | each)[key] for key in kept} for each in records],
+        }
+        stages.write(json, json_file.dump(data))
+    if report:
+        from polypuzzle.report import gallery
+
+        stages.write(report, gallery.render(found, api.suffix_of(report, reports.PICTURES), noun))
+    finished = found.complete or len(found.results) == limit
+    raise typer.Exit(0 if found.results and finished else 1)

@@ -1,0 +1,102 @@
+"""What most commands do around their own work: check outputs, read, start the search, write."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from polypuzzle.cli.console import emit, note, stoppable
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from polypuzzle.model import Enumeration, Puzzle, Result
+    from polypuzzle.vision import Extraction
+
+# An output's name, and the extensions that it may have. With none listed, "-" is allowed too.
+Output = tuple[str | None, Sequence[str]]
+
+
+def check_outputs(outputs: Sequence[Output], inputs: Sequence[str] = ()) -> None:
+    """Refuse now, before the long work, an output that could not or must not be written."""
+    from polypuzzle import api
+    from polypuzzle.files import refuse_overwrite
+    from polypuzzle.model import InputError
+
+    refuse_overwrite([path for path, _ in outputs], inputs)
+    for path, suffixes in outputs:
+        if path is None or (path == "-" and not suffixes):
+            continue
+        if suffixes:
+            api.suffix_of(path, suffixes)
+        elif api.is_picture(path) or Path(path).suffix.lower() in api.CUT_SUFFIXES:
+            # In `solve --json *.png` the first picture is taken as the output.
+            raise InputError(f"{path}: this output is not a picture or drawing. Name another file.")
+        target = Path(path).absolute()
+        if target.is_dir() or path.endswith(os.sep):
+            raise InputError(f"{path}: this is a folder. Name a file to write.")
+        if not target.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {Path(path).parent}. Make it first.")
+        if not os.access(target if target.exists() else target.parent, os.W_OK):
+            raise InputError(f"{path}: cannot be written: permission denied.")
+
+
+def read(
+    files: Sequence[str], frames: Sequence[str], need_frame: bool
+) -> tuple[Puzzle, Extraction | None]:
+    from polypuzzle import api
+
+    puzzle, seen = api.read(files, frames, need_frame)
+    for doubt in seen.doubts if seen else ():
+        note(f"Warning: {doubt.message}")
+    return puzzle, seen
+
+
+def read_whole(
+    files: Sequence[str], frames: Sequence[str], need_frame: bool = True, flip: bool | None = None
+) -> Puzzle:
+    from polypuzzle import api
+
+    puzzle, _ = read(files, frames, need_frame)
+    api.require_whole(puzzle, [*frames, *files], need_frame)
+    if flip is False and any(hint.flipped for hint in puzzle.placed):
+        raise api.InputError(f'{files[0]}: "placed" flips a piece, which --no-flip forbids.')
+    return puzzle if flip is None else replace(puzzle, flips=flip)
+
+
+def start_search() -> None:
+    from polypuzzle import search
+
+    if not search.is_compiled():
+        note("Compiling the search for this machine. It takes up to a minute, the first time only.")
+    search.warm_up()
+
+
+@contextmanager
+def cluster(scheduler: str | None) -> Iterator[Executor | None]:
+    """The scheduler's workers, or None for this machine's cores."""
+    if scheduler is None:
+        yield None
+        return
+    from backtrack.parallel import open_executor
+
+    with open_executor(1, scheduler) as executor:
+        yield executor
+
+
+def write(path: str, data: bytes) -> None:
+    from polypuzzle.files import write_whole
+
+    with stoppable():
+        emit(data) if path == "-" else write_whole(path, data)
+
+
+def save(value: Puzzle | Result | Enumeration, path: str, cut: bool = False) -> None:
+    from polypuzzle import api
+
+    with stoppable():
+        api.save(value, path, cut=cut)

@@ -1,0 +1,55 @@
+"""A result as lines for the terminal."""
+
+import math
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+
+from polypuzzle.model import Result
+from polypuzzle.report import words
+from polypuzzle.report.steps import turns
+
+MOST_NAMES = 50
+
+
+def summary(result: Result) -> list[str]:
+    times = ", ".join(f"{name} {seconds:.2f} s" for name, seconds in result.seconds.items())
+    facts = {
+        "Why": result.reason,
+        "Left over": words.listing(result.unplaced, MOST_NAMES),
+        "Left open": words.left_open(result),
+        "Fit": words.fit(result) if result.placements else "",
+        "Search": result.stage and f"{result.stage}, {words.count(result.nodes, 'node')}",
+        "Time": times,
+    }
+    return [words.headline(result), *(f"  {name:10}{text}" for name, text in facts.items() if text)]
+
+
+def placements(result: Result) -> list[str]:
+    """A table of how each piece is flipped and turned, and where its centre lands."""
+    puzzle, turn = result.puzzle, turns(result)
+    side = math.sqrt(sum(shape.polygon.area for shape in puzzle.shapes.values()))
+    decimals = max(0, 3 - math.floor(math.log10(side)))
+    unit = f" ({puzzle.unit})" if puzzle.unit else ""
+    placed = {placement.piece: placement for placement in result.placements}
+    rows = [("Piece", "Flip", "Turn clockwise", f"Centre x{unit}", f"Centre y{unit}")]
+    for name, shape in puzzle.shapes.items():
+        if placement := placed.get(name):
+            [centre] = placement.move(shape.polygon.centroid.coords)
+            flip = "yes" if placement.flipped else "no"
+            degrees = f"{round(turn[name], 1) % 360:.1f}°"
+            rows.append((name, flip, degrees, *(f"{value:z.{decimals}f}" for value in centre)))
+    return [*_table(rows), ""] if placed else []
+
+
+def _table(rows: Sequence[Sequence[str]]) -> list[str]:
+    rows = [[words.plain(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return [row(cells, widths) for cells in rows]
+
+
+def row(cells: Sequence[str], widths: Sequence[int]) -> str:
+    """One line of a table: the first cell set left in its width, and the rest right."""
+    gaps = [" " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)]
+    right = (gap + cell for gap, cell in zip(gaps[1:], cells[1:], strict=True))
+    return "  ".join([cells[0] + gaps[0], *right]).rstrip()

@@ -1,0 +1,62 @@
+"""A result in words, the same in the terminal, in pictures and in the guide."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from polypuzzle.model import Enumeration, Result
+
+# Controls, line separators, direction overrides, surrogates, and what XML cannot hold.
+_UNSAFE = (
+    *range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A),
+    *range(0xD800, 0xE000), 0xFFFE, 0xFFFF,
+)  # fmt: skip
+_ESCAPES = {code: ascii(chr(code))[1:-1] for code in _UNSAFE}
+
+
+def plain(text: str) -> str:
+    """`text` with anything that could steer a terminal, or break a line, spelled as an escape."""
+    return text.translate(_ESCAPES)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(names: Sequence[str], most: int) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def headline(result: Result) -> str:
+    pieces = count(len(result.puzzle.pieces), "piece")
+    return f"{result.status.capitalize()}: {len(result.placements):,} of {pieces} placed"
+
+
+def tally(found: Enumeration, noun: str) -> str:
+    text = count(len(found.results), noun)
+    return text if found.complete else f"At least {text} (the search was stopped early)"
+
+
+def length(value: float, unit: str | None) -> str:
+    number = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{number} {unit}" if unit else number
+
+
+def fit(result: Result) -> str:
+    measures = {"widest gap": result.gap, "deepest overlap": result.overlap}
+    if result.status != "solved":
+        del measures["widest gap"]  # it is the hole that is left, which says nothing of the fit
+    measures |= {"tolerance": result.tolerance} | ({"kerf": result.kerf} if result.kerf else {})
+    return ", ".join(f"{name} {length(x, result.puzzle.unit)}" for name, x in measures.items())
+
+
+def left_open(result: Result) -> str:
+    """How much of the frame is not covered, or "" if all of it is."""
+    if not (result.open and result.puzzle.frame):
+        return ""
+    area = sum(opening.polygon.area for opening in result.puzzle.frame)
+    share = sum(hole.polygon.area for hole in result.open) / area
+    return f"{count(len(result.open), 'hole')}, {share:.1%} of the frame"
