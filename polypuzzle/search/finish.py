@@ -1,0 +1,179 @@
+"""From poses to a verified result."""
+
+import cmath
+import math
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from polypuzzle.model import Puzzle, Result, Shape
+from polypuzzle.search.campaign import Arrangement
+from polypuzzle.search.relax import Settled
+from polypuzzle.search.scene import Fit, Pose, Scene, area, polygon
+from polypuzzle.verify import loosest_tolerance, verify
+
+# The widest gap between measured pieces that are rightly placed is some kerfs, since gaps widen
+# where cuts meet, plus some times the typical misfit, since the worst of hundreds lies far out.
+KERFS = 1.5
+USUAL_SCATTERS, USUAL_EXTRA = 4.5, 0.0005
+MOST_SCATTERS, MOST_EXTRA = 9.0, 0.002
+EXACT_REACHES = 3.0  # the tolerance of an exact fit
+TUCK_TURNS = 24
+SUPPORTED_COVER = 0.5  # a piece with less of its outline in contact needs
+SUPPORTED_GAIN = 3.0  # this much evidence of its own to stay in a partial result
+
+
+def _allowance(settled: Settled, scatters: float, extra: float) -> float:
+    fit = settled.fit
+    kerf = KERFS * max(2 * abs(fit.growth), abs(fit.growth + fit.inset))
+    return kerf + (scatters * settled.scatter + extra if fit.noisy else EXACT_REACHES * fit.reach)
+
+
+def _tolerance(found: Arrangement, given: float | None) -> float:
+    """The user's tolerance, or else the one that the fit of the pieces earns."""
+    if given is not None:
+        return given
+    return _allowance(found.settled, MOST_SCATTERS, MOST_EXTRA) * found.board.scene.size
+
+
+def may_be_whole(found: Arrangement) -> bool:
+    """A quick test of whether an arrangement is worth verifying as solved."""
+    board = found.board
+    if not board.frame:
+        return found.is_all
+    placed = sum(area(board.outlines[pose.piece]) for pose in found.poses)
+    return area(board.frame) - placed < (0.15 if found.is_all else 0.01 + 4 * board.fit.noise)
+
+
+def is_snug(found: Arrangement, result: Result) -> bool:
+    """Whether a solved result fits so evenly that no better one is worth looking for."""
+    if not found.board.frame:
+        return False  # a misplaced piece on the rim leaves no gap to show it
+    usual = _allowance(found.settled, USUAL_SCATTERS, USUAL_EXTRA) * found.board.scene.size
+    return max(result.gap, result.overlap) <= usual
+
+
+def is_dead_end(found: Arrangement) -> bool:
+    """Whether most of the frame is filled, and the pieces left are too few for it or all misfits."""
+    return found.is_all or (found.repairs > 40 and len(found.poses) >= 0.8 * found.board.pieces)
+
+
+def _rescaled(scene: Scene, scale: float) -> Puzzle:
+    if scale == 1:
+        return scene.puzzle
+    origin = np.array([scene.origin.real, scene.origin.imag])
+    frame = [opening.polygon for opening in scene.puzzle.frame]
+    frame = shapely.transform(frame, lambda points: origin + scale * (points - origin))
+    return replace(scene.puzzle, frame=tuple(map(Shape.of, frame)))
+
+
+def _verified(scene: Scene, fit: Fit, poses: list[Pose], claim: Result) -> Result | None:
+    """`claim` with the placements of `poses` and its measured fit, if it passes `verify`."""
+    puzzle = _rescaled(scene, fit.scale)
+    hints = {hint.piece: hint for hint in puzzle.placed}
+    placements = [scene.placement(pose) for pose in sorted(poses, key=lambda pose: pose.piece)]
+    result = replace(
+        claim,
+        puzzle=puzzle,
+        placements=tuple(hints.get(placement.piece, placement) for placement in placements),
+        tolerance=min(claim.tolerance, loosest_tolerance(puzzle)),
+        kerf=max(0.0, 2 * fit.growth * scene.size) if fit.growth > 1e-6 else 0.0,
+    )
+    verdict = verify(result)
+    return replace(result, gap=verdict.gap, overlap=verdict.overlap) if verdict.ok else None
+
+
+def _tucked(scene: Scene, poses: list[Pose], scale: float, tolerance: float) -> list[Pose]:
+    """Poses for the pieces that are too small to be matched, each in the widest gap that is left."""
+    placed = {pose.piece for pose in poses}
+    left = [
+        number
+        for number in np.argsort(scene.areas)[::-1].tolist()
+        if number not in placed and polygon(scene.pieces[number]).buffer(-tolerance / 2).is_empty
+    ]
+    if not left:
+        return []
+    gaps = scene.room(scale).difference(shapely.union_all(scene.shapes(poses)))
+    tucked = []
+    for number in left:
+        if gaps.is_empty:
+            break
+        centre = complex(*shapely.maximum_inscribed_circle(gaps, tolerance / 20).coords[0])
+        options = [
+            Pose(number, flipped, cmath.rect(1, math.tau * step / TUCK_TURNS), centre)
+            for flipped in {False, scene.puzzle.flips}
+            for step in range(TUCK_TURNS)
+        ]
+        shapes = scene.shapes(options)
+        areas = shapely.area(shapely.intersection(shapes, gaps))
+        if areas.max() > scene.areas[number] / 3:
+            tucked.append(options[int(areas.argmax())])
+            gaps = gaps.difference(shapes[int(areas.argmax())])
+    return tucked
+
+
+def exact(scene: Scene, fit: Fit, poses: list[Pose]) -> Result | None:
+    """The solved result for poses that need no settling, or None if `verify` objects."""
+    claim = Result(
+        "solved", scene.puzzle, (), EXACT_REACHES * fit.reach * scene.size, stage="backtrack"
+    )
+    return _verified(scene, fit, poses, claim)
+
+
+def solved(found: Arrangement, tolerance: float | None) -> Result | None:
+    """The solved result for an arrangement, or None if `verify` objects."""
+    scene, settled = found.board.scene, found.settled
+    tolerance, poses = _tolerance(found, tolerance), settled.poses
+    if scene.frame and settled.fit.noisy:
+        poses = poses + _tucked(scene, poses, settled.fit.scale, tolerance / scene.size)
+    return _verified(scene, settled.fit, poses, Result("solved", scene.puzzle, (), tolerance))
+
+
+def _supported(found: Arrangement, tolerance: float) -> list[Pose]:
+    """The poses that there is evidence for, and that keep clear of each other and of the frame."""
+    scene, settled = found.board.scene, found.settled
+    kept = (settled.cover >= SUPPORTED_COVER) | (found.gains >= SUPPORTED_GAIN)
+    shapes = scene.shapes(settled.poses)
+    cores = shapely.buffer(shapes, -tolerance / 2)
+    if scene.frame:
+        kept &= shapely.covers(scene.room(settled.fit.scale), cores) | shapely.is_empty(cores)
+    core, shape = shapely.STRtree(shapes).query(cores, "intersects")
+    kept[np.maximum(core, shape)[core != shape]] = False
+    kept[: len(scene.hints)] = True
+    return [pose for pose, stays in zip(settled.poses, kept, strict=True) if stays]
+
+
+def partial(scene: Scene, found: Arrangement | None, tolerance: float | None) -> Result:
+    """The partial result for the best arrangement, with the part of the frame that it leaves open."""
+    loosest = loosest_tolerance(scene.puzzle)
+    claim = Result(
+        "partial", scene.puzzle, scene.puzzle.placed, loosest if tolerance is None else tolerance
+    )
+    if found:
+        earned = min(_tolerance(found, tolerance), loosest)
+        poses = _supported(found, earned / scene.size)
+        claim = (
+            _verified(scene, found.settled.fit, poses, replace(claim, tolerance=earned)) or claim
+        )
+    frame = shapely.union_all([opening.polygon for opening in claim.puzzle.frame])
+    return replace(claim, open=_shapes(frame.difference(_covered(claim)), claim.tolerance))
+
+
+def joined_outline(result: Result) -> tuple[Shape, ...]:
+    return _shapes(_covered(result), result.tolerance / 4)
+
+
+def _covered(result: Result) -> shapely.Geometry:
+    """The placed pieces as one region, with the gaps that the tolerance allows closed."""
+    shapes = [p.polygon(result.puzzle.shapes[p.piece]) for p in result.placements]
+    grown = shapely.buffer(shapes, result.tolerance / 2, join_style="mitre", mitre_limit=2)
+    return shapely.union_all(grown).buffer(-result.tolerance / 2, join_style="mitre")
+
+
+def _shapes(region: shapely.Geometry, tolerance: float) -> tuple[Shape, ...]:
+    """The parts of a region that are wider than `tolerance`, without their hairs."""
+    core = region.buffer(-tolerance / 2, join_style="mitre")
+    opened = core.buffer(tolerance / 2, join_style="mitre", mitre_limit=20).intersection(region)
+    parts = shapely.get_parts(opened.simplify(tolerance / 4))
+    return tuple(Shape.of(part) for part in parts if part.area > tolerance**2 and part.is_valid)

@@ -1,0 +1,1 @@
+"""The compiled inner loop: one tree walk, and the geometry that it calls."""

@@ -1,0 +1,178 @@
+"""How one posed piece meets the walls: overlap, contacts, a refit of the pose, and the score."""
+
+import math
+
+from polypuzzle.search.kernel.records import Array, Record, Scratch, kernel
+
+OVERLAP = -1
+PARALLEL = 0.7  # the least cosine between an edge and a wall that it touches
+MATCH_TOLL = 0.7  # a true neighbour shares only about every second corner
+STRAIGHT_TOLL = 1.5  # and fewer corners still add up to 180°
+LONE_CONTACT = 2.0  # the worth of touching a second wall, away from the first
+
+
+@kernel
+def surprise(deviations_squared: float) -> float:
+    """The evidence that an error costs. Tails are heavy, since real errors are."""
+    return 3.0 * math.log1p(deviations_squared / 5.0)
+
+
+@kernel
+def enters(cores: Array, face: Record, x0: float, y0: float, x1: float, y1: float) -> bool:
+    """Whether a wall, in the piece's coordinates, crosses its core or lies in it."""
+    dx, dy = x1 - x0, y1 - y0
+    inside = False
+    for index in range(face.core_first, face.core_stop):
+        core = cores[index]
+        ax, ay, bx, by = core.x0 - x0, core.y0 - y0, core.x1 - x0, core.y1 - y0
+        if (dx * ay > dy * ax) != (dx * by > dy * bx):
+            # Where the core's side meets the wall's line, as a share of the wall.
+            share = (ax * by - ay * bx) / (dx * (by - ay) - dy * (bx - ax))
+            if share < 0:
+                inside = not inside
+            elif share <= 1:
+                return True
+    return inside
+
+
+@kernel
+def touch(
+    ends: Array,
+    cores: Array,
+    face: Record,
+    move: Record,
+    walls: Array,
+    near: Array,
+    reach: float,
+    solid: bool,
+    contacts: Array,
+) -> int:
+    """List the stretches where an edge runs within `reach` of a wall, and return their number.
+
+    With `solid`, return OVERLAP if a wall enters the piece.
+    """
+    count = 0
+    cos, sin = move.cos, move.sin
+    for wall in near:
+        start, stop = walls[wall], walls[wall + 1]
+        x0 = (start.x - move.x) * cos + (start.y - move.y) * sin
+        x1 = (stop.x - move.x) * cos + (stop.y - move.y) * sin
+        if max(x0, x1) < face.left - reach or min(x0, x1) > face.right + reach:
+            continue
+        y0 = (start.y - move.y) * cos - (start.x - move.x) * sin
+        y1 = (stop.y - move.y) * cos - (stop.x - move.x) * sin
+        if max(y0, y1) < face.low - reach or min(y0, y1) > face.high + reach:
+            continue
+        if solid and enters(cores, face, x0, y0, x1, y1):
+            return OVERLAP
+        for index in range(face.first, face.stop, 2):
+            edge = ends[index]
+            run = (x1 - x0) * edge.ux + (y1 - y0) * edge.uy
+            if run < PARALLEL * start.length:
+                continue
+            along = (x0 - edge.x) * edge.ux + (y0 - edge.y) * edge.uy
+            low, high = max(along, 0.0), min(along + run, edge.length)
+            if high - low < reach / 2:
+                continue
+            across = (y0 - edge.y) * edge.ux - (x0 - edge.x) * edge.uy
+            slope = ((y1 - y0) * edge.ux - (x1 - x0) * edge.uy) / run
+            at_low, at_high = across + slope * (low - along), across + slope * (high - along)
+            if max(abs(at_low), abs(at_high)) < reach and count < len(contacts):
+                contact = contacts[count]
+                contact.edge, contact.wall = index, wall
+                contact.start, contact.stop = low, high
+                contact.near, contact.far = at_low, at_high
+                contact.before, contact.after = along, along + run - edge.length
+                count += 1
+    return count
+
+
+@kernel
+def _pull(
+    normal: Array, x: float, y: float, ux: float, uy: float, by: float, weight: float
+) -> None:
+    """Add the wish that the point (x, y) move `by` along (ux, uy)."""
+    row = (x * uy - y * ux, ux, uy, by)
+    for i in range(3):
+        for j in range(4):
+            normal[i, j] += weight * row[i] * row[j]
+
+
+@kernel
+def refit(ends: Array, contacts: Array, reach: float, normal: Array, move: Record) -> None:
+    """Move the piece to the least-squares fit of all its contacts."""
+    for i in range(3):
+        for j in range(4):
+            normal[i, j] = 1e-7 if i == j else 0.0  # a free direction stays as it is
+    for contact in contacts:
+        edge, other = ends[contact.edge], ends[contact.edge + 1]
+        weight = min(1.0, (contact.stop - contact.start) / (2 * reach))
+        for along, depth in ((contact.start, contact.near), (contact.stop, contact.far)):
+            x, y = edge.x + along * edge.ux, edge.y + along * edge.uy
+            _pull(normal, x, y, -edge.uy, edge.ux, depth, weight / (1 + 2 * (depth / reach) ** 2))
+        for end, offset in ((edge, contact.before), (other, contact.after)):
+            if abs(offset) < reach * end.slack:
+                trust = 0.5 / (end.slack**2 + 4 * (offset / reach) ** 2)
+                _pull(normal, end.x, end.y, edge.ux, edge.uy, offset, weight * trust)
+    for i in range(3):
+        for k in range(3):
+            if k != i:
+                factor = normal[k, i] / normal[i, i]
+                for j in range(4):
+                    normal[k, j] -= factor * normal[i, j]
+    turn = normal[0, 3] / normal[0, 0]
+    dx, dy = normal[1, 3] / normal[1, 1], normal[2, 3] / normal[2, 2]
+    cos, sin = move.cos, move.sin
+    move.x += dx * cos - dy * sin
+    move.y += dx * sin + dy * cos
+    norm = math.sqrt(1 + turn * turn)
+    move.cos, move.sin = (cos - turn * sin) / norm, (sin + turn * cos) / norm
+
+
+@kernel
+def score(
+    ends: Array, face: Record, walls: Array, rules: Record, scratch: Scratch, count: int
+) -> float:
+    """The evidence that a piece with `count` contacts belongs where it is.
+
+    Edges matched at both ends, and corners that sum to 360° or 180°, each count by how rare such
+    a match is by chance. Every misfit counts against.
+    """
+    marks, noise = scratch.marks, rules.noise
+    for index in range(face.first, face.stop):
+        marks[index].covered, marks[index].offset = 0.0, math.inf
+    evidence = 0.0
+    for contact in scratch.contacts[:count]:
+        length = contact.stop - contact.start
+        misfit = surprise((contact.near / noise) ** 2) + surprise((contact.far / noise) ** 2)
+        evidence += rules.snug * length - misfit * min(1.0, length / (2 * rules.reach))
+        for side in range(2):
+            mark = marks[contact.edge + side]
+            offset = abs(contact.after if side else contact.before)
+            mark.covered += length
+            if offset < mark.offset:
+                mark.offset, mark.wall = offset, contact.wall + side
+    stretches = 0  # of the outline, each in unbroken contact
+    for index in range(face.first, face.stop):
+        end, mark = ends[index], marks[index]
+        if mark.covered == 0:
+            continue
+        limit = rules.reach * end.slack
+        flush = mark.offset < limit
+        closed = flush and marks[end.link].offset < limit
+        if index & 1 == 0:
+            stretches += not closed
+            other, other_offset = ends[index + 1], marks[index + 1].offset
+            if flush and other_offset < rules.reach * other.slack:
+                error = (mark.offset / end.slack) ** 2 + (other_offset / other.slack) ** 2
+                evidence += max(0.0, end.length_worth - MATCH_TOLL - surprise(error / noise**2))
+            if closed:
+                shorter = min(mark.covered, marks[end.link].covered)
+                evidence += min(end.angle_worth, math.log1p(shorter / (2 * noise)))
+        if flush and not closed:
+            wall = walls[mark.wall]
+            spread = 2 * noise / min(ends[end.link].length, walls[wall.link].length)
+            bend = (wall.angle - end.angle - math.pi) / (spread + 1e-6)
+            worth = min(end.angle_worth, -math.log(spread))
+            evidence += max(0.0, worth - STRAIGHT_TOLL - bend * bend / 2)
+    return evidence + LONE_CONTACT * max(0, stretches - 1)

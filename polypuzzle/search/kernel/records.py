@@ -1,0 +1,139 @@
+"""The data that the kernels work on.
+
+Lengths are fractions of sqrt(area), angles are radians, and evidence is a natural logarithm of odds.
+
+A straight segment is stored as its two *ends*, at indices `i` and `i ^ 1`: the even one is where it
+starts. The inside of a piece lies to the left of its edges, and the free region to the left of its
+*walls*, the stretches of frame and of placed pieces that nothing touches yet. Each end is linked
+to the end that it meets in a corner.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+
+Array = np.ndarray
+Record = Any  # one row of a structured array, with its fields as attributes
+
+# Kernels allocate nothing, so they go without reference counts, which is faster to run and to
+# compile. They are called, and cached, only as part of `tree.advance`.
+kernel = njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy")  # type: ignore[call-overload]
+
+
+def _record(**fields: str) -> np.dtype:
+    """A record type, from its field names grouped by their type."""
+    layout = [(name, kind) for kind, names in fields.items() for name in names.split()]
+    return np.dtype((np.record, np.dtype(layout, align=True)))
+
+
+# (ux, uy) points from this end along the segment. `slack` says how many times less sure than its
+# sides a corner's position is. A `worth` is the evidence in a match of the length or the angle.
+EDGE_END = _record(
+    f8="x y ux uy length angle slack length_worth angle_worth", i4="link face kind", b1="distinct"
+)
+# `doubt` is how unclear it is which move belongs at this end, and `best` the gain of the likeliest.
+WALL_END = _record(f8="x y ux uy length", f4="angle doubt best", i4="link")
+STALE = -1e9  # the doubt of an end whose moves must be looked at again
+# One side of a kind of piece, about its centroid: ranges of edge ends and of core segments.
+FACE = _record(f8="radius left right low high", i4="first stop core_first core_stop kind")
+SEGMENT = _record(f8="x0 y0 x1 y1")
+# Congruent pieces are one kind. `units` is the area as a whole number, where areas allow that.
+KIND = _record(f8="area", i4="count units ends")
+# `gain` is the move's own evidence, less the toll for having had a choice; `merit` sums the gains
+# from the root; `rank` orders the moves of one depth.
+MOVE = _record(f8="cos sin x y", f4="gain merit rank", i4="face parent depth")
+STATE = _record(u8="poses", f8="favour", i8="first stop")
+# The moves of one depth that wait, as a heap, and where that depth's current states are stored.
+LEVEL = _record(i8="first_move moves first_state first_end taken")
+CONTACT = _record(f8="start stop near far before after", i4="edge wall")
+# What touches one end of an edge: the length covered, and the wall end that lies most nearly flush.
+MARK = _record(f8="covered offset", i4="wall")
+CUT = _record(f8="start stop")
+PICK = _record(f8="promise", i4="end")
+
+# The thresholds of one walk; `Plan` in walk.py explains them.
+RULES = _record(
+    f8="noise reach shortest sharpest widest area_unit hull_area contrast snug gloom margin jitter toll",
+    i8="width breadth anchors seed",
+    b1="noisy strict retreat forget",
+)
+CURSOR = _record(
+    f8="best_merit",
+    i8="depth state_top end_top nodes pruned work best_depth",
+    b1="truncated",
+)
+
+
+class Tables(NamedTuple):
+    """The pieces, ready for matching."""
+
+    ends: Array
+    faces: Array
+    kinds: Array
+    cores: Array  # outlines shrunk by the reach: a wall that enters one is an overlap
+    by_angle: Array  # the distinct ends in order of angle, and their angles
+    angles: Array
+    by_length: Array
+    lengths: Array
+    angle_sums: Array  # the smallest sums of corner angles, in order
+    length_sums: Array
+
+
+class Scratch(NamedTuple):
+    """Working space, which holds nothing between nodes."""
+
+    near: Array
+    contacts: Array
+    marks: Array
+    normal: Array  # 3 × 4: the normal equations of a refit
+    picks: Array
+    found: Array
+    cuts: Array
+    rim: Array  # the walls that a whole piece would add
+    renumber: Array
+    sums: Array
+
+
+class Tree(NamedTuple):
+    """A walk in progress."""
+
+    cursor: Array
+    levels: Array
+    states: Array
+    stocks: Array  # states × kinds: how many pieces are left
+    trail: Array  # the move that made each state
+    walls: Array
+    moves: Array
+    given: Array  # moves to make, in order of depth, before any are searched for
+    best: Array  # the moves of the best arrangement so far
+    seen: Array
+    favour: Array  # a bonus for each kind, which varies the order between walks
+
+
+@kernel
+def scramble(value: int) -> np.uint64:
+    """A well-mixed 64-bit hash."""
+    mixed = (np.uint64(value) + np.uint64(0x9E3779B97F4A7C15)) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x94D049BB133111EB)
+    return mixed ^ (mixed >> np.uint64(32))
+
+
+@kernel
+def locate(x: float, y: float, cell: float, salt: int) -> np.uint64:
+    """A hash of the grid cell that holds a point. Round numbers lie well inside a cell."""
+    column, row = int(x / cell + 1e9 + 0.3713), int(y / cell + 1e9 + 0.6179)
+    return scramble(column * 1_000_003 + row * 7_919_000_009 + salt * 998_244_353_007)
+
+
+@kernel
+def bisect(values: Array, value: float) -> int:
+    """The first index of sorted `values` that holds `value` or more."""
+    low, high = 0, len(values)
+    while low < high:
+        middle = (low + high) >> 1
+        if values[middle] < value:
+            low = middle + 1
+        else:
+            high = middle
+    return low

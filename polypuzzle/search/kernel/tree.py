@@ -1,0 +1,245 @@
+"""The tree walk: backtracking over batches of states.
+
+Each depth keeps its waiting moves in a heap. The walk makes the best `width` of them, collects all
+their children one depth down, and goes there; when a depth has run dry it goes back up for the next
+batch. Width 1 is depth-first search, and its first descent is the greedy matcher. A larger width is
+a beam search that stays complete (Furcy and Koenig's BULB, Zhou and Hansen's beam stack).
+"""
+
+import math
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from polypuzzle.search.kernel.moves import choose, find_moves, judge, survey
+from polypuzzle.search.kernel.prune import hopeless
+from polypuzzle.search.kernel.records import (
+    Array,
+    Record,
+    Scratch,
+    Tables,
+    Tree,
+    kernel,
+    locate,
+    scramble,
+)
+from polypuzzle.search.kernel.region import link, subtract, winding
+
+PAUSED, FOUND, EXHAUSTED, STUCK, FULL = range(5)
+WHOLE = 10.0  # the evidence in having placed every piece, or filled the frame
+OUTCLASSED = 12.0  # a move with this much less evidence than its sibling is dropped, unless strict
+
+
+@kernel
+def _push(moves: Array, level: Record, move: Record) -> None:
+    slot = level.moves
+    level.moves += 1
+    while slot and moves[level.first_move + (slot - 1 >> 1)].rank < move.rank:
+        moves[level.first_move + slot] = moves[level.first_move + (slot - 1 >> 1)]
+        slot = slot - 1 >> 1
+    moves[level.first_move + slot] = move
+
+
+@kernel
+def _drop_top(moves: Array, level: Record) -> None:
+    level.moves -= 1
+    heap = moves[level.first_move :]
+    last, slot = heap[level.moves], 0
+    while 2 * slot + 1 < level.moves:
+        child = 2 * slot + 1
+        if child + 1 < level.moves and heap[child + 1].rank > heap[child].rank:
+            child += 1
+        if heap[child].rank <= last.rank:
+            break
+        heap[slot] = heap[child]
+        slot = child
+    heap[slot] = last
+
+
+@kernel
+def _is_repeat(tree: Tree, index: int, rules: Record) -> bool:
+    """Whether this state has been met before, by another order of moves or with the same region."""
+    state = tree.states[index]
+    key = state.poses
+    if not rules.noisy:
+        key = np.uint64(1)
+        for kind in range(tree.stocks.shape[1]):
+            key = scramble(np.int64(key) + tree.stocks[index, kind])
+        for end in tree.walls[state.first : state.stop : 2]:
+            if abs(end.angle - math.pi) > 1e-3:
+                heading = int(end.ux * 100 + 200.37) * 512 + int(end.uy * 100 + 200.37)
+                key += locate(end.x, end.y, 30 * rules.reach, heading)
+    slot = np.int64(key >> np.uint64(8)) % len(tree.seen)
+    repeat = tree.seen[slot] == key
+    tree.seen[slot] = key
+    return repeat
+
+
+@kernel
+def _make(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scratch) -> None:
+    """Build state `index` from the move in its trail."""
+    move, state = tree.trail[index], tree.states[index]
+    parent, face = tree.states[move.parent], tables.faces[move.face]
+    for kind in range(len(tables.kinds)):
+        tree.stocks[index, kind] = tree.stocks[move.parent, kind]
+    tree.stocks[index, face.kind] -= 1
+    walls = tree.walls[parent.first : parent.stop]
+    state.first = tree.cursor[0].end_top
+    out = tree.walls[state.first :]
+    state.stop = state.first + subtract(tables.ends, face, move, walls, rules, scratch, out)
+    state.favour = parent.favour + tree.favour[face.kind]
+    heading = int(move.cos * 3 + 4.37) * 8 + int(move.sin * 3 + 4.37)
+    state.poses = parent.poses + locate(move.x, move.y, 4 * rules.reach, move.face * 64 + heading)
+
+
+@kernel
+def _lies_free(tables: Tables, tree: Tree, move: Record, rules: Record) -> bool:
+    """Whether a piece is in the free region. Under noise, a thin tip can reach right through a wall."""
+    face, parent = tables.faces[move.face], tree.states[move.parent]
+    if face.core_first == face.core_stop:
+        return True
+    core = tables.cores[face.core_first]
+    x = move.x + core.x0 * move.cos - core.y0 * move.sin
+    y = move.y + core.x0 * move.sin + core.y0 * move.cos
+    return winding(tree.walls[parent.first : parent.stop], x, y) > (
+        0.5 if tree.states[0].stop else -0.5
+    )
+
+
+@kernel
+def _remember(tree: Tree, index: int, merit: float) -> None:
+    cursor = tree.cursor[0]
+    cursor.best_merit, cursor.best_depth = merit, tree.trail[index].depth + 1
+    while index:
+        tree.best[tree.trail[index].depth] = tree.trail[index]
+        index = tree.trail[index].parent
+
+
+@kernel
+def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scratch) -> int:
+    """Put a state's children on the heap one depth down. Returns FOUND, STUCK if dead, or PAUSED."""
+    cursor, state, made = tree.cursor[0], tree.states[index], tree.trail[index]
+    stock, walls = tree.stocks[index], tree.walls[state.first : state.stop]
+    depth = made.depth + 1
+    below = tree.levels[depth + 1]
+    choices = 0
+    for kind in range(len(stock)):
+        choices += tables.kinds[kind].ends if stock[kind] else 0
+    toll = rules.toll * math.log(1 + choices / 2)
+    if len(tree.given) and depth <= tree.given[-1].depth:
+        for move in tree.given:
+            if move.depth == depth:
+                move.gain = judge(tables, move, walls, rules, scratch) - toll
+                move.parent, move.merit = index, made.merit + move.gain
+                _push(tree.moves, below, move)
+        return PAUSED
+    if rules.noisy and index and not _lies_free(tables, tree, made, rules):
+        return STUCK
+    if rules.forget and _is_repeat(tree, index, rules):
+        return STUCK
+    if rules.strict and hopeless(tables, stock, walls, rules, scratch):
+        return STUCK
+    gloom = survey(tables, stock, walls, rules, scratch, toll)
+    if gloom == math.inf:
+        return STUCK
+    done = len(walls) == 0 or (choices == 0 and (not rules.strict or rules.hull_area > 0))
+    merit = made.merit + (WHOLE if done else 0.0)
+    if merit > cursor.best_merit or (done and rules.strict):
+        _remember(tree, index, merit)
+    if done:
+        return FOUND if rules.strict or len(walls) == 0 else PAUSED
+    first = choose(walls, -1)
+    second = -1
+    if rules.anchors > 1 and first >= 0:
+        second = choose(walls, first)
+    for anchor in range(len(walls)):
+        # With no frame, the pieces placed may form a convex shape. The next then sits at any corner.
+        if (
+            anchor != first
+            and anchor != second
+            and not (first < 0 and rules.hull_area and anchor & 1)
+        ):
+            continue
+        count, passed = find_moves(tables, stock, walls, anchor, rules, scratch, True)
+        if passed:
+            cursor.truncated = True
+        best = 0.0
+        for move in scratch.found[:count]:
+            best = max(best, move.gain)
+        for move in scratch.found[:count]:
+            weak = move.gain < best - OUTCLASSED
+            move.gain -= toll
+            move.parent, move.depth, move.merit = index, depth, made.merit + move.gain
+            if rules.strict or not (weak or move.merit < cursor.best_merit - rules.margin):
+                move.rank = (
+                    move.merit - gloom + state.favour + tree.favour[tables.faces[move.face].kind]
+                )
+                _push(tree.moves, below, move)
+    return PAUSED
+
+
+def _compile(sources: int) -> Any:
+    @njit(cache=True, nogil=True, _nrt=False, error_model="numpy")  # type: ignore[call-overload]
+    def advance(tables: Tables, tree: Tree, settings: Array, scratch: Scratch, nodes: int) -> int:
+        """Walk on for up to `nodes` nodes, and say why the walk stopped."""
+        cursor, rules = tree.cursor[0], settings[0]
+        for _ in range(nodes if sources else 0):
+            level, below = tree.levels[cursor.depth], tree.levels[cursor.depth + 1]
+            if level.moves and level.taken < rules.width:
+                index = cursor.state_top
+                room = len(tree.given) + (rules.anchors + 64) * len(scratch.found)
+                if cursor.end_top + len(scratch.renumber) > len(
+                    tree.walls
+                ) or below.first_move + below.moves + room > len(tree.moves):
+                    return FULL
+                tree.trail[index] = tree.moves[level.first_move]
+                _drop_top(tree.moves, level)
+                if index:
+                    _make(tables, tree, index, rules, scratch)
+                else:
+                    link(tree.walls[: tree.states[0].stop], rules)
+                cursor.nodes += 1
+                outcome = _branch(tables, tree, index, rules, scratch)
+                if outcome == PAUSED:
+                    cursor.state_top, cursor.end_top = index + 1, tree.states[index].stop
+                    level.taken += 1
+                elif outcome == FOUND:
+                    return FOUND
+                else:
+                    cursor.pruned += 1
+                continue
+            if below.moves:
+                cursor.depth += 1
+                level, below = below, tree.levels[cursor.depth + 1]
+                level.first_state, level.first_end = cursor.state_top, cursor.end_top
+            elif not rules.retreat:
+                return STUCK
+            else:
+                while tree.levels[cursor.depth].moves == 0:
+                    if cursor.depth == 0:
+                        return EXHAUSTED
+                    cursor.depth -= 1
+                level, below = tree.levels[cursor.depth], tree.levels[cursor.depth + 1]
+                cursor.state_top, cursor.end_top = level.first_state, level.first_end
+            level.taken = 0
+            below.first_move, below.moves = level.first_move + level.moves, 0
+        return PAUSED
+
+    return advance
+
+
+# Numba keys its cache on one file and on the values that a function closes over. Closing over a
+# checksum of this folder keeps a stale `advance` from outliving a change to a kernel that it calls.
+SOURCES = 1 + zlib.crc32(
+    b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py")))
+)
+advance = _compile(SOURCES)
+
+
+def is_compiled() -> bool:
+    """Whether a walk can start without a wait for the compiler."""
+    cache, codegen = advance._cache, advance.targetctx.codegen()
+    return any(key == cache._index_key(key[0], codegen) for key in cache._cache_file._load_index())

@@ -1,0 +1,82 @@
+"""Outlines as a `Fit` takes them to be: without corners that noise could explain, and grown."""
+
+from polypuzzle.search.scene import Fit, Loop, Outline, Scene, area, perimeter
+
+FLAT = 1.2  # noises: a corner that stands out less than this from its neighbours' line is none
+SHORT = 2.0  # noises: a shorter edge is a corner
+SPECK = 1.2  # noises: a piece with a smaller inner radius has no shape to match
+LONGEST_MITRE = 4.0  # times the growth
+
+
+def _cross(a: complex, b: complex) -> float:
+    return (a.conjugate() * b).imag
+
+
+def _merged(
+    before: complex, start: complex, stop: complex, after: complex, noise: float
+) -> complex:
+    """The one corner that stands for the short edge from `start` to `stop`."""
+    middle, sine = (start + stop) / 2, _cross(start - before, after - stop)
+    if sine:
+        meeting = start + (start - before) * _cross(stop - start, after - stop) / sine
+        if abs(meeting - middle) < SHORT * noise:
+            return meeting
+    return middle
+
+
+def _height(before: complex, corner: complex, after: complex) -> float:
+    """How far a corner lies from the segment between its neighbours."""
+    if before == after:
+        return abs(corner - before)
+    share = ((corner - before) / (after - before)).real
+    return abs(corner - before - min(1, max(0, share)) * (after - before))
+
+
+def simplified(loop: Loop, noise: float) -> Loop:
+    """Drop flat corners and merge the ends of short edges, the slightest first."""
+    loop = list(loop)
+
+    def weight(i: int) -> tuple[float, bool]:
+        before, corner, after = loop[i - 1], loop[i], loop[(i + 1) % len(loop)]
+        flat, short = _height(before, corner, after) / FLAT, abs(after - corner) / SHORT
+        return (short / 4, True) if short < noise else (flat, False)
+
+    weights = [weight(i) for i in range(len(loop))]
+    while len(loop) > 3 and (least := min(weights))[0] < noise:
+        i = weights.index(least)
+        if least[1]:
+            before, start, stop, after = (loop[(i + k) % len(loop)] for k in (-1, 0, 1, 2))
+            loop[(i + 1) % len(loop)] = _merged(before, start, stop, after, noise)
+        del loop[i], weights[i]
+        for k in (-1, 0, 1):
+            weights[(i + k) % len(loop)] = weight((i + k) % len(loop))
+    return loop
+
+
+def grown(loop: Loop, growth: float) -> Loop:
+    """Move every edge to its right by `growth`."""
+    if not growth:
+        return loop
+    corners = []
+    for before, corner, after in zip(loop[-1:] + loop[:-1], loop, loop[1:] + loop[:1], strict=True):
+        into, out = (corner - before) / abs(corner - before), (after - corner) / abs(after - corner)
+        mitre = -1j * (into + out) / max(1e-9, 1 + (into.conjugate() * out).real)
+        corners.append(corner + growth * mitre / max(1, abs(mitre) / LONGEST_MITRE))
+    return corners
+
+
+def true_piece(piece: Outline, fit: Fit) -> Outline:
+    return [grown(simplified(loop, fit.noise), fit.growth) for loop in piece]
+
+
+def true_frame(scene: Scene, fit: Fit) -> Outline:
+    """The loops of all the openings."""
+    return [
+        grown(simplified([point * fit.scale for point in loop], fit.noise), -fit.inset)
+        for opening in scene.frame
+        for loop in opening
+    ]
+
+
+def is_speck(piece: Outline, fit: Fit) -> bool:
+    return 2 * area(piece) / perimeter(piece) + fit.growth < SPECK * fit.noise

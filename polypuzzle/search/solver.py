@@ -1,0 +1,199 @@
+"""Solving: the greedy matcher, then the fallback, until an arrangement passes `verify`."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import replace
+
+from backtrack import Limits, Meter, Statistics
+from backtrack.parallel import worker_count
+from polypuzzle.model import InputError, Puzzle, Result, Strategy
+from polypuzzle.search import finish
+from polypuzzle.search.campaign import CONVINCING, Arrangement, Campaign
+from polypuzzle.search.guesses import is_exact
+from polypuzzle.search.jobs import Job, Outcome, run_jobs, work, workers
+from polypuzzle.search.scene import Scene, perimeter
+from polypuzzle.verify import loosest_tolerance, verify
+
+Progress = Callable[[int, int, int], object]  # pieces placed, pieces in all, nodes
+
+SECOND_LOOK = 300  # nodes a piece, spent on bettering a doubtful answer before it is given
+LONG_LOOK = 3000  # nodes a piece without progress, once the pieces left cannot fill the gaps
+WIND_UP = 0.97  # a job ends at this share of the time left, so that what it found still counts
+
+
+class _Search:
+    """The state of one call to `solve`."""
+
+    def __init__(
+        self,
+        puzzle: Puzzle,
+        time_limit: float | None,
+        tolerance: float | None,
+        kerf: float | None,
+        progress: Progress | None,
+    ) -> None:
+        self.progress = progress
+        self.meter = Meter(Limits(seconds=time_limit), self._report)
+        self.scene, self.tolerance = Scene(puzzle), tolerance
+        self.campaign = Campaign(self.scene, tolerance, kerf)
+        self.stage = "greedy"
+        self.answer: Result | None = None
+        self.answer_flaw = math.inf
+        self.sure = False
+        self.leader: Arrangement | None = None
+        self.last_progress = 0  # the count of nodes when the answer, or the leader, last improved
+
+    def _report(self, statistics: Statistics) -> None:
+        if self.progress:
+            placed = len(self.leader.poses) if self.leader else 0
+            self.progress(placed, len(self.scene.pieces), statistics.nodes)
+
+    @property
+    def seconds(self) -> float | None:
+        left = self.meter.remaining.seconds
+        return None if left is None else WIND_UP * left
+
+    def digest(self, job: Job, outcome: Outcome) -> None:
+        found = self.campaign.digest(job, outcome)
+        if found is None:
+            return
+        if self.leader is None or found.merit > self.leader.merit + 3:
+            self.last_progress = self.last_progress if self.answer else self.meter.statistics.nodes
+        self.leader = self.campaign.pool[0]
+        if not (outcome.solutions or (not job.plan.strict and finish.may_be_whole(found))):
+            return
+        if result := finish.solved(found, self.tolerance):
+            flaw = max(result.gap, result.overlap) if self.scene.frame else -found.merit
+            if self.answer is None:
+                self.last_progress = self.meter.statistics.nodes
+            if flaw < self.answer_flaw:
+                self.answer, self.answer_flaw = replace(result, stage=self.stage), flaw
+                self.sure = finish.is_snug(found, result)
+
+    def is_over(self) -> bool:
+        """Whether more search is of no use."""
+        idle = (self.meter.statistics.nodes - self.last_progress) / len(self.scene.pieces)
+        if self.answer:
+            return self.sure or idle > SECOND_LOOK
+        if self.disproved or self.short_of_area(loosest_tolerance(self.scene.puzzle)):
+            return idle > SECOND_LOOK
+        if self.leader and self.leader.merit > CONVINCING and idle > SECOND_LOOK:
+            return finish.is_dead_end(self.leader) and (self.leader.is_all or idle > LONG_LOOK)
+        return False
+
+    @property
+    def disproved(self) -> bool:
+        """Whether the outlines are exact, and a complete search has found no solution."""
+        exact = is_exact(self.scene) or (
+            self.leader is not None and not self.leader.board.fit.noisy and self.leader.merit > 0
+        )
+        return exact and self.campaign.no_exact_solution
+
+    def short_of_area(self, tolerance: float) -> bool:
+        """Whether the frame is larger than the pieces, with half a gap added all round each."""
+        scene, margin = self.scene, tolerance / self.scene.size / 2
+        if not scene.frame or not scene.puzzle.scale_known:
+            return False
+        outlines = [*scene.pieces, *scene.frame]
+        rims = margin * sum(map(perimeter, outlines))
+        rounded = math.pi * margin**2 * sum(len(loop) for outline in outlines for loop in outline)
+        return sum(scene.areas) + rims + rounded < scene.frame_area
+
+    def greedy(self) -> None:
+        for line in self.campaign.likeliest():
+            job = self.campaign.greedy(line, self.seconds)
+            outcome = work(job)
+            if outcome.statistics.stopped == "interrupt":
+                self.meter.stop("interrupt")
+            self.meter.add(outcome.statistics.nodes, outcome.statistics.pruned)
+            self.digest(job, outcome)
+            if self.sure or self.meter.stopped:
+                return
+
+    def fallback(self, executor: Executor) -> None:
+        self.stage = "backtrack"
+        jobs = deque(self.campaign.next_job(self.seconds) for _ in range(worker_count(executor)))
+        with closing(run_jobs(executor, jobs, self.meter)) as finished:
+            for job, outcome in finished:
+                self.digest(job, outcome)
+                if self.is_over():
+                    return
+                jobs.append(self.campaign.next_job(self.seconds))
+
+    def unsolved(self) -> Result:
+        result = finish.partial(self.scene, self.leader, self.tolerance)
+        puzzle, left = self.scene.puzzle, len(result.unplaced)
+        # The tolerance is known once every piece has shown how well it fits.
+        known = self.tolerance is not None or (not left and self.scene.frame)
+        tolerance = result.tolerance if known else loosest_tolerance(puzzle)
+        if self.short_of_area(tolerance):
+            share = sum(self.scene.areas) / self.scene.frame_area
+            reason = f"the pieces have {share:.1%} of the frame's area, too little for gaps of "
+            return replace(
+                result, status="impossible", reason=f"{reason}{tolerance:.3g} to make up"
+            )
+        if self.disproved:
+            hints = " and keeps the placed pieces" if puzzle.placed else ""
+            reason = f"a complete search found no arrangement that fills the frame{hints}"
+            return replace(result, status="impossible", reason=reason)
+        if self.meter.stopped:
+            reason = "interrupted" if self.meter.stopped == "interrupt" else "the time ran out"
+        elif self.stage == "greedy":
+            reason = "the greedy matcher came to a dead end"
+        elif left:
+            reason = (
+                "the pieces that are left do not fit the gaps; they may belong to another puzzle"
+            )
+        else:
+            reason = "every piece is placed and gaps remain; pieces seem to be missing"
+        return replace(result, reason=reason)
+
+
+def _check(puzzle: Puzzle, tolerance: float | None, kerf: float | None) -> None:
+    if not puzzle.pieces:
+        raise InputError("the puzzle has no pieces")
+    most = loosest_tolerance(puzzle)
+    for name, value in (("tolerance", tolerance), ("kerf", kerf)):
+        if value is not None and not 0 <= value <= most:
+            raise InputError(f"the {name} must be between 0 and {most:.3g} for this puzzle")
+    if puzzle.placed:
+        hints = verify(
+            Result("partial", puzzle, puzzle.placed, most if tolerance is None else tolerance)
+        )
+        if not hints.ok:
+            raise InputError(f'the pieces in "placed" cannot lie there: {hints.problems[0]}')
+
+
+def solve(
+    puzzle: Puzzle,
+    *,
+    strategy: Strategy = "auto",
+    time_limit: float | None = 60.0,
+    tolerance: float | None = None,
+    kerf: float | None = None,
+    jobs: int = 1,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Fill the puzzle's frame with its pieces or, if it has no frame, join them into one shape.
+
+    `tolerance` and `kerf`, in the puzzle's unit, are estimated unless given. The fallback runs on
+    `executor`, or on `jobs` threads. At the time limit or at Ctrl-C, the result is the best
+    arrangement so far. Whatever its status, it has passed `verify`.
+    """
+    _check(puzzle, tolerance, kerf)
+    search = _Search(puzzle, time_limit, tolerance, kerf, progress)
+    with search.meter:
+        if strategy != "backtrack":
+            search.greedy()
+        if strategy != "greedy" and not search.sure and not search.meter.stopped:
+            with workers(jobs, executor) as running:
+                search.fallback(running)
+    result = search.answer or replace(search.unsolved(), stage=search.stage)
+    if not puzzle.frame:
+        result = replace(result, outline=finish.joined_outline(result))
+    statistics = search.meter.statistics
+    return replace(result, nodes=statistics.nodes, seconds={"search": statistics.seconds})
