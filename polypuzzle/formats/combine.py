@@ -47,9 +47,9 @@ def in_unit(puzzle: Puzzle, unit: str | None) -> Puzzle:
     """`puzzle` with its lengths in `unit`. One with no unit is taken to be in it already."""
     if not puzzle.unit or not unit or puzzle.unit == unit:
         return puzzle
-    if not {puzzle.unit.lower(), unit.lower()} <= MILLIMETRES.keys():
+    if not {puzzle.unit, unit} <= MILLIMETRES.keys():
         raise InputError(f"cannot convert {puzzle.unit!r} to {unit!r}. Use one unit in all files")
-    scale = MILLIMETRES[puzzle.unit.lower()] / MILLIMETRES[unit.lower()]
+    scale = MILLIMETRES[puzzle.unit] / MILLIMETRES[unit]
 
     def scaled(shape: Shape) -> Shape:
         outline, *holes = (tuple((x * scale, y * scale) for x, y in ring) for ring in shape.rings)

@@ -1,10 +1,20 @@
 """The contest teams' counted text: the openings, then the pieces, each led by its count."""
 
+import io
 import re
 from collections.abc import Sequence
 
 from polypuzzle.files import blame
-from polypuzzle.model import InputError, Piece, Placement, Point, Puzzle, Shape
+from polypuzzle.model import (
+    MAX_CORNERS,
+    MAX_PIECES,
+    InputError,
+    Piece,
+    Placement,
+    Point,
+    Puzzle,
+    Shape,
+)
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _CORNER = re.compile(rf"({_NUMBER})(?:\s*[,;]\s*|\s+)({_NUMBER})")
@@ -15,8 +25,10 @@ LONGEST_LINE = 1_000  # characters
 
 def read(text: str) -> Puzzle:
     lines = _Lines(text)
-    frame = [lines.polygon(f"opening {n + 1}")[1] for n in range(lines.count("openings")[1])]
-    pieces = [lines.polygon(f"piece {n + 1}") for n in range(lines.count("pieces")[1])]
+    _, count = lines.count("openings", MAX_PIECES)
+    frame = [lines.polygon(f"opening {n + 1}")[1] for n in range(count)]
+    _, count = lines.count("pieces", MAX_PIECES)
+    pieces = [lines.polygon(f"piece {n + 1}") for n in range(count)]
     lines.finish(len(pieces))
     tags = [tag for tag, _ in pieces]
     if not all(tags) or len(set(tags)) < len(tags):  # then they are marks, as "-1" is, not names
@@ -48,7 +60,9 @@ class _Lines:
     """The lines that say something, read in order."""
 
     def __init__(self, text: str) -> None:
-        lines = (found.group().strip().rstrip(",; \t") for found in re.finditer(r"(?m)^.*$", text))
+        typed = io.StringIO(text.replace("\N{MINUS SIGN}", "-"), newline=None)
+        lines = (line.strip().rstrip(",; \t") for line in typed)
+        self.corners = 0
         self.rest = ((n, line) for n, line in enumerate(lines, 1) if line and line[0] != "#")
 
     def match(self, pattern: re.Pattern[str], wanted: str) -> tuple[int, re.Match[str]]:
@@ -58,8 +72,11 @@ class _Lines:
             raise InputError(f"line {number}: expected {wanted}, but found {line[:40]!r}")
         raise InputError(f"the file ends where {wanted} should be. Is it cut short?")
 
-    def count(self, noun: str) -> tuple[str, int]:
-        _, found = self.match(_COUNT, f"the number of {noun}")
+    def count(self, noun: str, limit: int, so_far: int = 0) -> tuple[str, int]:
+        """The tag, which may be empty, and the count on the next line."""
+        number, found = self.match(_COUNT, f"the number of {noun}")
+        if so_far + int(found[2]) > limit:
+            raise InputError(f"line {number}: this is past the limit of {limit:,} {noun}")
         return (found[1] or "").strip(), int(found[2])
 
     def corner(self) -> Point:
@@ -75,7 +92,8 @@ class _Lines:
 
     def polygon(self, name: str) -> tuple[str, Shape]:
         with blame(name):
-            tag, corners = self.count("corners")
+            tag, corners = self.count("corners", MAX_CORNERS, self.corners)
+            self.corners += corners
             return tag, Shape(tuple(self.corner() for _ in range(corners)))
 
     def finish(self, pieces: int) -> None:

@@ -36,7 +36,7 @@ def cut_lines(puzzle: Puzzle, placements: Sequence[Placement]) -> tuple[Drawing,
     strokes += [Stroke(ring, "board") for ring in _rings(rim)]
     if not strokes:
         raise InputError("the puzzle has nothing to draw")
-    scale = MILLIMETRES.get((puzzle.unit or "mm").lower(), 1.0)
+    scale = MILLIMETRES.get(puzzle.unit or "mm", 1.0)
     points = np.vstack([stroke.points for stroke in strokes]) * scale
     origin = points.min(axis=0) - MARGIN
     width, height = np.ceil(points.max(axis=0) + MARGIN - origin).tolist()

@@ -76,7 +76,8 @@ def _load(data: bytes) -> Document:
         raise InputError("not a DXF file, or one cut short: it does not end in EOF")
     # Not ezdxf.recover, which drops a damaged piece without a word. The file's own encoding does
     # not matter, as its text is never shown.
-    return ezdxf.read(io.StringIO(data.decode(errors="surrogateescape") + "\n", newline=None))
+    lines = b"".join(line.rstrip() + b"\n" for line in io.BytesIO(data))
+    return ezdxf.read(io.StringIO(lines.decode(errors="surrogateescape")))
 
 
 class _Walk:

@@ -3,12 +3,16 @@
 import difflib
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, get_args
 
 from polypuzzle.files import blame
+from polypuzzle.formats.units import short_name
 from polypuzzle.model import (
+    MAX_CORNERS,
+    MAX_PIECES,
     InputError,
     Picture,
     Piece,
@@ -22,6 +26,7 @@ from polypuzzle.model import (
 )
 
 FORMAT = 1
+MAX_VALUES = 20 * MAX_CORNERS  # a result gives each corner, as three values, up to five times
 # An unknown key this like a known one (difflib's ratio) is a slip, such as "flip" or "Holes".
 # Ignoring it would silently change the puzzle.
 MISSPELT = 0.85
@@ -31,6 +36,8 @@ _REQUIRED: Any = object()
 
 
 def parse(text: str) -> Any:
+    if sum(map(text.count, ",[{")) > MAX_VALUES:
+        raise InputError(f"the JSON is past the limit of {MAX_VALUES:,} values")
     try:
         return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_integer)
     except json.JSONDecodeError as error:
@@ -111,7 +118,7 @@ def puzzle_from_json(data: Any) -> Puzzle:
         frame=record.get("frame", _each(_shape, "opening"), ()),
         pieces=tuple(Piece(next(spare) if name is None else name, shape) for name, shape in named),
         flips=record.get("flips", _flag, True),
-        unit=record.get("unit", _name, None),
+        unit=short_name(record.get("unit", _name, "")),
         placed=record.get("placed", _each(_placement, "entry"), ()),
         scale_known=record.get("scale_known", _flag, True),
         pictures=record.get("pictures", _each(_picture, "picture"), ()),
@@ -134,8 +141,8 @@ def result_from_json(data: Any) -> Result:
         kerf=record.get("kerf", _number, 0.0),
         gap=record.get("gap", _number, 0.0),
         overlap=record.get("overlap", _number, 0.0),
-        open=record.get("open", _each(_shape, "shape"), ()),
-        outline=record.get("outline", _each(_shape, "shape"), ()),
+        open=record.get("open", _each(_shape, "shape", MAX_CORNERS), ()),
+        outline=record.get("outline", _each(_shape, "shape", MAX_CORNERS), ()),
         stage=record.get("stage", _text, ""),
         nodes=record.get("nodes", _whole, 0),
         reason=record.get("reason", _text, ""),
@@ -234,10 +241,14 @@ def _document(data: Any) -> _Record:
     return record
 
 
-def _each(read: Callable[[Any], T], noun: str) -> Callable[[Any], tuple[T, ...]]:
+def _each(
+    read: Callable[[Any], T], noun: str, limit: int = MAX_PIECES
+) -> Callable[[Any], tuple[T, ...]]:
     def read_all(value: Any) -> tuple[T, ...]:
+        if len(_expect(value, (list,), "a list in [ ]")) > limit:
+            raise InputError(f"a list of {len(value):,} is past the limit of {limit:,}")
         items = []
-        for number, item in enumerate(_expect(value, (list,), "a list in [ ]"), 1):
+        for number, item in enumerate(value, 1):
             name = item.get("id") if isinstance(item, dict) else None
             with blame(f"{noun} {number}" if name is None else f"{noun} {_show(name)}"):
                 items.append(read(item))
@@ -259,15 +270,17 @@ def _text(value: Any) -> str:
 
 
 def _number(value: Any) -> float:
+    if isinstance(value, str) and re.fullmatch(r"-?\d+(\.\d+)?([eE][-+]?\d+)?", value):
+        value = float(value)  # as converters from spreadsheets write numbers
     if not math.isfinite(_expect(value, (int, float), "a number")):
         raise InputError(f"{_show(value)} is not a finite number")
     return float(value)
 
 
 def _whole(value: Any) -> int:
-    if not _number(value).is_integer():
+    if not (number := _number(value)).is_integer():
         raise InputError(f"expected a whole number, but found {_show(value)}")
-    return int(value)
+    return value if isinstance(value, int) else int(number)
 
 
 def _name(value: Any) -> str:
@@ -290,7 +303,7 @@ def _point(value: Any) -> Point:
     return _number(value[0]), _number(value[1])
 
 
-_ring = _each(_point, "corner")
+_ring = _each(_point, "corner", MAX_CORNERS)
 
 
 def _shape(value: Any) -> Shape:

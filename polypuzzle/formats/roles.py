@@ -78,7 +78,7 @@ def interpret(
                     for r in found
                 ]
         options.append(found)
-        scale = MILLIMETRES.get((content.unit or "mm").lower(), 1.0)
+        scale = MILLIMETRES.get(content.unit or "mm", 1.0)
         weights.append(np.array([frame, pieces]) * scale**2)
     puzzles = []
     for name, content, reading in zip(names, contents, _choose(options, weights), strict=True):

@@ -5,6 +5,7 @@ and passes over numbers that it cannot read. It is therefore given this plain fo
 """
 
 import re
+from itertools import islice
 from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring
 from xml.parsers import expat
 
@@ -84,7 +85,7 @@ def _checked(element: Element, key: str, default: str = "") -> str:
     value = element.get(key, "")
     if not value.strip() or (value == "auto" and key in _GEOMETRY):
         return default
-    if key in _GRAMMAR and not re.fullmatch(_GRAMMAR[key], value):
+    if key in _GRAMMAR and not re.fullmatch(_GRAMMAR[key], value, re.ASCII):
         raise InputError(f"cannot read {key}={value[:40]!r} of a <{_tag(element)}>")
     value = value.strip()
     if _GEOMETRY.get(key) == _LENGTH and value[-2:] in MILLIMETRES:
@@ -115,17 +116,16 @@ class _Reducer:
             return
         keys = _KEPT | (_GEOMETRY.keys() if tag in _SHAPES else set())
         kept = {
-            key: value
-            for key in element.attrib
-            if key in keys and (value := _checked(element, key))
+            key: value for key in keys & set(element.attrib) if (value := _checked(element, key))
         }
         inherited += sum(map(len, kept.values()))
         self.characters += inherited
-        self.numbers += len(
-            re.findall(r"\d[\d.]*|[Zz]", kept.get("d", "") + kept.get("points", ""))
-        )
         check_limit(depth, MAX_DEPTH, "levels of nested groups and `use`")
         check_limit(self.characters, MAX_CHARACTERS, "characters")
+        data = kept.get("d", "") + kept.get("points", "")
+        self.numbers += sum(
+            1 for _ in islice(re.finditer(r"\d+\.?\d*|\.\d+|[Zz]", data), 3 * MAX_POINTS)
+        )
         check_limit(self.numbers / 2, MAX_POINTS, "points")
 
         label = element.get("{http://www.inkscape.org/namespaces/inkscape}label", "")
@@ -135,15 +135,13 @@ class _Reducer:
         if tag in _SHAPES:
             SubElement(parent, tag, kept | {LAYER: layer, NAME: name})
             return
-        children = list(element)
+        children, placing = list(element), ""
         if tag == "use":
             children = [self.target(element)]
             kept["use"] = "yes"
             placing = self.viewport(children[0], element)
-        else:
-            placing = (
-                self.viewport(element, element) if tag == "svg" and not parent.get("use") else ""
-            )
+        elif tag == "svg" and not parent.get("use"):
+            placing = self.viewport(element, element)
         kept["transform"] = f"{kept.get('transform', '')} {placing}"
         group = SubElement(parent, "g", kept)
         for child in children:

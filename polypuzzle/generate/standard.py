@@ -50,8 +50,12 @@ class Standard:
         rim_edges = self.on_rim((points[:-1] + points[1:]) / 2)
         rim_corners = rim_edges | rim_edges[before]
 
-        edge = (lengths / np.where(rim_edges, self.rim_edge, EDGE * self.side)).min()
-        turns = np.abs(np.angle(edges / edges[before], deg=True))[~(rim_edges & rim_edges[before])]
+        turns = np.abs(np.angle(edges / edges[before], deg=True))
+        shortest = np.where(rim_edges, self.rim_edge, EDGE * self.side)
+        # A cut may end almost anywhere on a curve of the frame, which is a row of faint corners.
+        shortest[rim_edges & (np.minimum(turns, np.roll(turns, -1)) < BEND)] /= 8
+        edge = (lengths / shortest).min()
+        turns = turns[~(rim_edges & rim_edges[before])]
         quality = min(quality, edge, (180 - turns.max(initial=0)) / TIP)
         quality = min(quality, turns.min(initial=180) / BEND)
         if quality < PASSABLE:

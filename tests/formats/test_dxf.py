@@ -109,7 +109,7 @@ def test_hidden_layers_text_and_dimensions_are_not_cut(tmp_path):
 
 def test_files_as_programs_and_editors_save_them(tmp_path):
     assert_usual(read(tmp_path, "old.DXF", dxf(usual, 0, "R12")))
-    assert_usual(read(tmp_path, "a.dxf", "\ufeff" + dxf(usual).replace("\n", "\r\n") + "\r\n"))
+    assert_usual(read(tmp_path, "a.dxf", "\ufeff" + dxf(usual).replace("\n", " \r\n") + "\r\n"))
     document = ezdxf.new(units=4)
     usual(document, document.modelspace())
     document.saveas(tmp_path / "binary.dxf", fmt="bin")

@@ -64,7 +64,8 @@ def test_nested_and_mirroring_transforms(tmp_path):
 
 def test_use_places_each_copy_and_not_the_original(tmp_path):
     body = (
-        f'<defs><polygon id="w" points="{points(WEDGE)}"/><g id="g"><use href="#w" y="5"/></g></defs>'
+        f'<defs><polygon id="w" points="{points(WEDGE)}"/>'
+        '<g id="g"><use href="#w" y="5"/></g></defs>'
         '<rect width="30" height="10"/><use id="left" xlink:href="#w" x="50"/>'
         '<use id="right" href="#g" x="10" transform="translate(200) scale(-1,1)"/>'
     )
@@ -77,7 +78,8 @@ def test_use_places_each_copy_and_not_the_original(tmp_path):
 @pytest.mark.parametrize(
     "body",
     [
-        '<symbol id="s" viewBox="0 0 30 10">{}</symbol><use href="#s" x="7" width="60" height="20"/>',
+        '<symbol id="s" viewBox="0 0 30 10">{}</symbol>'
+        '<use href="#s" x="7" width="60" height="20"/>',
         '<svg x="7" width="60" height="20" viewBox="0 0 30 10">{}</svg>',
     ],
 )
@@ -160,6 +162,7 @@ REFUSED = {
     "half a corner": (svg(USUAL + '<polygon points="0,0 5,5 9,0 11"/>'), "cannot read points"),
     "infinity": (svg('<path d="M0 0 1e999 0 5 5Z"/>'), "finite"),
     "bad transform": (svg(f'<g transform="turn(4)">{USUAL}</g>'), "cannot read transform"),
+    "foreign digit": (svg(USUAL, 'viewBox="0 ٣ 300 200"'), "cannot read viewBox"),
     "bad path": (svg(USUAL + '<path d="M0 0 L 5"/>'), "malformed"),
 }
 
