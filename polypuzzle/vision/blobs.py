@@ -6,10 +6,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from polypuzzle.vision.geometry import Array, edge_lengths, signed_area, simplified
+from polypuzzle.vision.geometry import Array, disc, edge_lengths, signed_area, simplified
 
 SPECK = 30  # square pixels; nothing smaller has a measurable shape
 WOBBLE = 1.3  # pixels by which a straight edge strays in a mask
+SLIT = 24  # pixels; a narrow gap longer than this is not the tip of a notch
 CORNER_COST = 6  # pixels of edge; a ragged outline has no longer runs than this
 
 
@@ -47,6 +48,19 @@ class Blob:
         step = max(1, int(self.area**0.5 / 20))
         chosen = pixels[self.window][::step, ::step][self.mask[::step, ::step] > 0]
         return np.median(chosen if len(chosen) else pixels[self.window][self.mask > 0], axis=0)
+
+
+def without_slits(blob: Blob, size: tuple[int, ...]) -> Blob:
+    """A blob with its long, narrow slits filled: pencil strokes and scratches that reach an edge."""
+    mask = np.pad(blob.mask, 4)
+    gaps = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, disc(2.5)) - mask
+    contours = cv2.findContours(gaps, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+    slits = [contour for contour in contours if len(contour) > 2 * SLIT]
+    if not slits:
+        return blob
+    cv2.fillPoly(mask, slits, 1)
+    rows, columns = blob.window
+    return max(trace(mask, size, (columns.start - 4, rows.start - 4)), key=lambda b: b.area)
 
 
 def trace(mask: Array, size: tuple[int, ...] = (), offset: tuple[int, int] = (0, 0)) -> list[Blob]:

@@ -40,8 +40,8 @@ class _Sections:
         return self.base + offsets[:, None] * self.outward
 
 
-def follow_cue(cue: Array, corners: Array) -> Array:
-    """A closed path where `cue`, which is high on the material, has fallen half way."""
+def follow_cue(cue: Array, corners: Array) -> tuple[Array, float]:
+    """A closed path where `cue`, high on the material, has fallen half way; and the fall's width."""
     sections = _Sections(corners, margin=0)
     values = sections.sample(cue)
     middle = len(OFFSETS) // 2
@@ -53,7 +53,9 @@ def follow_cue(cue: Array, corners: Array) -> Array:
     rows, last = np.arange(len(above)), ((above > 0).sum(axis=1) - 1).clip(0, len(OFFSETS) - 2)
     inner, outer = above[rows, last], above[rows, last + 1]
     crossing = OFFSETS[last] + STEP * (inner / np.maximum(inner - outer, 1e-6)).clip(0, 1)
-    return sections.points(np.where(high > low, crossing, 0))
+    falling = abs(above) < 0.4 * (high - low)[:, None]
+    blur = STEP * float(falling.sum(axis=1).mean())
+    return sections.points(np.where(high > low, crossing, 0)), blur
 
 
 def face_edges(pixels: Array, corners: Array) -> list[Array]:

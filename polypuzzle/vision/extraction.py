@@ -138,17 +138,25 @@ def _frame(roles: Roles, gauges: dict[Scene, Gauge]) -> list[Shape]:
     """The openings, with those of each further picture moved clear of the rest."""
     polygons: list[shapely.Polygon] = []
     for scene, figures in roles.openings.items():
-        # The tips of a silhouette's parts, where they meet, may overlap by a hair.
-        taken = shapely.Polygon()
-        shift = 1.1 * shapely.total_bounds(polygons)[2] if polygons else 0.0
-        for figure in figures:
-            whole = _shape(figure, gauges[scene].view).polygon
-            if whole.intersects(taken):
-                whole = max(shapely.get_parts(whole - taken), key=shapely.area, default=None)
-            if whole:
-                taken |= whole
-                polygons.append(affinity.translate(whole, shift))
+        own = [_shape(figure, gauges[scene].view).polygon for figure in figures]
+        for index, polygon in enumerate(own):
+            own[index] = _clear_of(polygon, shapely.union_all(own[:index] + own[index + 1 :]))
+        if polygons and own:
+            left, _, right, _ = shapely.total_bounds(own)
+            shift = shapely.total_bounds(polygons)[2] + 0.1 * (right - left) - left
+            own = [affinity.translate(polygon, shift) for polygon in own]
+        polygons += own
     return [Shape.of(polygon) for polygon in polygons]
+
+
+def _clear_of(polygon: shapely.Polygon, others: shapely.Geometry) -> shapely.Polygon:
+    """Where a silhouette's parts meet, a tip may reach a hair into the next: it is drawn back."""
+    corners = shapely.get_coordinates(polygon)
+    inside = shapely.contains_xy(others, corners)
+    ways_out = shapely.shortest_line(shapely.points(corners[inside]), shapely.boundary(others))
+    corners[inside] = shapely.get_coordinates(ways_out)[1::2]
+    moved = shapely.set_coordinates(polygon, corners)
+    return moved if moved.is_valid else polygon
 
 
 def _at_plausible_scale(frame: list[Shape], piece_area: float) -> list[Shape]:

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from polypuzzle.model import MAX_PIECES, InputError
-from polypuzzle.vision.blobs import Blob, straightness, trace, typical_area
+from polypuzzle.vision.blobs import Blob, straightness, trace, typical_area, without_slits
 from polypuzzle.vision.colours import alike
-from polypuzzle.vision.geometry import Array, contains, disc, edge_lengths, signed_area
+from polypuzzle.vision.geometry import Array, contains, disc, edge_lengths, norm, signed_area
 from polypuzzle.vision.polygons import Outline, measure
 from polypuzzle.vision.segment import COLOUR_CUES, Rule, crispness, edge_contrast, piece_width
 from polypuzzle.vision.touching import part_all
@@ -45,7 +45,7 @@ class Figure:
 
     @property
     def centre(self) -> Array:
-        return self.outline.corners.mean(axis=0)
+        return (self.outline.corners.min(axis=0) + self.outline.corners.max(axis=0)) / 2
 
     def moved(self, move: Callable[[Array], Array]) -> "Figure":
         holes = tuple(hole.moved(move) for hole in self.holes)
@@ -73,7 +73,7 @@ def find_figures(pixels: Array, rule: Rule, only_at: list[Array] | None = None) 
         boxes = [_box(ring) for ring in only_at]
         blobs = [b for b in blobs if any(_same_box(_box(b.outline), box) for box in boxes)]
     width = piece_width(blobs)
-    contrast = edge_contrast(pixels)
+    contrast = edge_contrast(pixels, 5)
     blobs = [blob for blob in blobs if _is_solid(blob, contrast, width)]
     if len(blobs) > MAX_PIECES:
         raise InputError(f"{len(blobs):,} shapes is past the limit of {MAX_PIECES:,} pieces")
@@ -83,7 +83,10 @@ def find_figures(pixels: Array, rule: Rule, only_at: list[Array] | None = None) 
     free = [blob for blob in blobs if not blob.at_border]
     found = [_figure(blob, pixels, cue, contrast) for blob in blobs if blob.at_border]
     for group, parting in enumerate(part_all(free, pixels, width)):
-        parts = [_figure(part, pixels, cue, contrast) for part in parting.parts]
+        parts = [
+            _figure(without_slits(part, pixels.shape), pixels, cue, contrast)
+            for part in parting.parts
+        ]
         found += [replace(f, group=group, doubtful=parting.doubtful) for f in parts if f]
     return [figure for figure in found if figure]
 
@@ -130,17 +133,31 @@ def _belonging(figures: list[Figure], extras: list[Figure]) -> list[Figure]:
     one_colour = alike(colours[:, None], colours).mean(axis=1).max() > 0.75
     corners = float(np.median([len(f.outline.corners) for f in main]))
 
-    def oddities(figure: Figure) -> int:
+    centres = np.array([f.centre for f in main])
+
+    def solitude(figure: Figure) -> float:
+        distances = norm(centres - figure.centre)
+        return float(distances[distances > 0].min(initial=1e9))
+
+    spacing = np.median([solitude(figure) for figure in main])
+
+    def oddness(figure: Figure) -> int:
+        """No one oddity rules a piece out, nor does being both small and set apart."""
         lengths = edge_lengths(figure.outline.corners)
-        return (
-            int(one_colour and alike(figure.colour, colours).mean() < 0.25)
-            + int(alike(figure.surround, surrounds).mean() < 0.25)
-            + int(figure.area < typical / 12)
-            + int(len(lengths) > 2 * corners + 2 and lengths.max() < 0.2 * lengths.sum())
-            + int(figure in extras)
+        return sum(
+            weight * bool(is_odd)
+            for weight, is_odd in (
+                (2, one_colour and alike(figure.colour, colours).mean() < 0.25),
+                (2, alike(figure.surround, surrounds).mean() < 0.25),
+                (2, len(lengths) > 2 * corners + 2 and lengths.max() < 0.2 * lengths.sum()),
+                (1, figure.area < typical / 12),
+                (1, figure.area < typical / 35),
+                (1, solitude(figure) > 2.5 * spacing),
+                (3 if one_colour else 1, figure in extras),
+            )
         )
 
-    return [figure for figure in figures + extras if oddities(figure) < 2]
+    return [figure for figure in figures + extras if oddness(figure) < 3]
 
 
 def _is_solid(blob: Blob, contrast: Array, width: float) -> bool:

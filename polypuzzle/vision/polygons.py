@@ -4,7 +4,6 @@ The edge of the top face is measured all the way round, the measured points are 
 runs, a line is fitted to each run, and the corners are where the lines meet.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -17,6 +16,7 @@ from polypuzzle.vision.edges import face_edges, follow_cue
 from polypuzzle.vision.geometry import (
     Array,
     cross,
+    edge_lengths,
     following,
     norm,
     preceding,
@@ -26,8 +26,8 @@ from polypuzzle.vision.geometry import (
 
 # Lengths are in pixels.
 CORNER_PRICE = 10  # in squared error, which a new corner must save
-BLUNT = 4.5  # an edge this short is a corner that blur has rounded
-BLUNT_SHARE = 0.025  # the same, of the piece's width, for wear and scorching
+BLUNT = 1.3  # times the blur: an edge this short is a corner that blur or scorching has rounded
+NICK_RUNS = 3  # the most straight runs in a nick, or in a speck that lies against an edge
 BOW = 0.9  # a bend that strays less than this is no corner
 BOW_SHARE = 0.004  # the same, of the length, for a lens's distortion
 
@@ -60,14 +60,16 @@ def measure(pixels: Array, cue: Array, boundary: Array) -> Outline | None:
     rough = simplified(boundary, 1.2)
     if len(rough) < 3:
         return None
-    blunt = BLUNT + BLUNT_SHARE * min(math.sqrt(abs(signed_area(rough))), 200)
-    points = follow_cue(cue, rough)
+    points, blur = follow_cue(cue, rough)
+    blunt = BLUNT * max(blur, 2)
     corners = _corners(_tidied(_straight_runs(points), blunt))
     outline = _on_face(pixels, corners if _is_simple(corners) else rough)
     # The face's edges are sharper than the cue's, and may show that a corner is not real.
-    ends = zip(outline.corners, outline.edges, following(outline.corners), strict=True)
-    runs = _tidied([np.vstack(run) for run in ends], blunt)
-    if len(runs) < len(outline.corners) and _is_simple(corners := _corners(runs)):
+    while True:
+        ends = zip(outline.corners, outline.edges, following(outline.corners), strict=True)
+        runs = _tidied([np.vstack(run) for run in ends], blunt)
+        if len(runs) == len(outline.corners) or not _is_simple(corners := _corners(runs)):
+            break
         outline = _on_face(pixels, corners)
     same_way = signed_area(outline.corners) * signed_area(boundary) > 0
     return outline if same_way and _is_simple(outline.corners) else None
@@ -115,41 +117,44 @@ def _tidied(runs: list[Array], blunt: float) -> list[Array]:
     """`runs` without the corners that are not real: slight bends, nicks and blunted tips."""
     lines = [fit_line(run) for run in runs]
     while len(runs) > 3:
-        own = np.array(lines)
-        starts = _projected(np.array([run[0] for run in runs]), own)
-        ends = _projected(np.array([run[-1] for run in runs]), own)
-        lengths = norm(ends - starts)
-
-        # Each measure is below 1 where the change is called for.
-        bend = _bow(starts, ends, following(starts), following(ends))
-        gap = norm(following(starts) - preceding(ends))
-        nick = _bow(preceding(starts), preceding(ends), following(starts), following(ends))
-        nick = np.maximum(nick, gap / (3 * blunt))
-        meeting = crossings(preceding(own), following(own))
-        beyond = norm(meeting - (starts + ends) / 2)
-        room = np.minimum(preceding(lengths), following(lengths))
-        stray = np.maximum(
-            line_distance(ends, preceding(own)), line_distance(starts, following(own))
-        )
-        tip = np.maximum.reduce(
-            [
-                np.minimum(lengths, np.maximum(2 * stray, lengths / 3)) / blunt,
-                beyond / np.minimum(5 * blunt, room + 1),
-            ]
-        )
-        measures = np.array([bend, nick, tip])
-        kind, index = np.unravel_index(measures.argmin(), measures.shape)
-        if measures[kind, index] >= 1:
+        flaws = _flaws(runs, np.array(lines), blunt)
+        kind, index = map(int, np.unravel_index(flaws.argmin(), flaws.shape))
+        if flaws[kind, index] >= 1:
             break
-        # Turn the ring so that the run in question is second.
-        runs, lines = ([*ring[index - 1 :], *ring[: index - 1]] for ring in (runs, lines))
-        if kind > 0:
-            del runs[1], lines[1]
-        if kind < 2:
-            first = 1 - kind
-            runs[first : first + 2] = [np.concatenate(runs[first : first + 2])]
-            lines[first : first + 2] = [fit_line(runs[first])]
+        runs, lines = runs[index:] + runs[:index], lines[index:] + lines[:index]
+        if kind == 0:
+            del runs[0], lines[0]
+        else:
+            runs[: kind + 1] = [np.concatenate([runs[0], runs[kind]])]
+            lines[: kind + 1] = [fit_line(runs[0])]
     return runs
+
+
+def _flaws(runs: list[Array], lines: Array, blunt: float) -> Array:
+    """A column for each run, with measures that are below 1 where a change is called for.
+
+    Row 0 is for dropping the run as a blunted tip. Row k is for joining it to the k-th run after
+    it, across a slight bend or across the nick that lies between.
+    """
+    starts = _projected(np.array([run[0] for run in runs]), lines)
+    ends = _projected(np.array([run[-1] for run in runs]), lines)
+    lengths = norm(ends - starts)
+
+    earlier, later = preceding(lines), following(lines)
+    before, after = line_distance(ends, earlier), line_distance(starts, later)
+    stray = before * after / np.maximum(before + after, 1e-9)  # from the nearer neighbour
+    beyond = norm(crossings(earlier, later) - (starts + ends) / 2)
+    room = np.minimum(6 * blunt, np.minimum(preceding(lengths), following(lengths)) + 1)
+    flaws = [np.maximum.reduce([2 * stray / blunt, lengths / (3 * blunt), beyond / room])]
+
+    next_starts, next_ends, next_lengths, skipped = starts, ends, lengths, np.zeros(len(runs))
+    for _ in range(min(NICK_RUNS + 1, len(runs) - 3)):
+        next_starts, next_ends = following(next_starts), following(next_ends)
+        nick = np.maximum(norm(next_starts - ends) / (4 * blunt), skipped / (10 * blunt))
+        flaws.append(np.maximum(_bow(starts, ends, next_starts, next_ends), nick * (skipped > 0)))
+        next_lengths = following(next_lengths)
+        skipped = skipped + next_lengths
+    return np.array(flaws)
 
 
 def _bow(start: Array, first_end: Array, second_start: Array, end: Array) -> Array:
@@ -189,7 +194,9 @@ def _meetings(lines: Array, near: Array) -> Array:
     crossing = crossings(before, lines)
     between = (_projected(near, before) + _projected(near, lines)) / 2
     in_line = abs(cross(before[:, :2], lines[:, :2])) < 0.15
-    astray = norm(crossing - near) > np.where(in_line, 15, 40)
+    lengths = edge_lengths(near)
+    room = np.minimum(np.minimum(lengths, preceding(lengths)) + 2, np.where(in_line, 15, 40))
+    astray = norm(crossing - near) > room
     return np.where(astray[:, None], between, crossing).astype(float)
 
 

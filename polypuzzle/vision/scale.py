@@ -8,8 +8,9 @@ import numpy as np
 
 from polypuzzle.vision.camera import Tilt, View, find_tilt, lens_distortion, quadrilateral
 from polypuzzle.vision.figures import Figure
-from polypuzzle.vision.geometry import Array, edge_lengths
+from polypuzzle.vision.geometry import Array, signed_area
 from polypuzzle.vision.matching import landmarks, match
+from polypuzzle.vision.pairing import scale_from_edges
 from polypuzzle.vision.scene import Scene
 
 SQUARE = math.radians(0.15)  # a rectangle no more skewed than this was seen straight on
@@ -18,8 +19,7 @@ UNLIKELY_TILT = math.radians(10)  # in a file with a dpi, where the frame is rat
 HAND_HELD = math.radians(3)  # a tilt that no stand has
 SAME_LIGHT = 8  # levels by which the background differs when the camera has not moved
 PAPER_SHAPES = (1.25, 1.47)  # long side over short: Letter is 1.29, the A sizes 1.41
-SAME_LENGTH = 0.005  # the share by which two measurements of one cut differ
-CERTAIN = 5.0  # standard deviations above chance, for a scale found from edges alone
+FAR_OFF = 2.5  # a ratio of piece widths between sheets that sorting by size hardly explains
 
 
 @dataclass
@@ -113,45 +113,24 @@ def _share_paper(gauges: dict[Scene, Gauge], tilts: dict[Scene, Tilt]) -> None:
 
 def _join_by_edges(gauges: dict[Scene, Gauge], pieces: dict[Scene, list[Figure]]) -> None:
     """Scale pictures of pieces that nothing else ties together, so that their edges pair up."""
-    lengths: dict[object, list[float]] = {}
+    outlines: dict[object, list[Array]] = {}
     for scene, figures in pieces.items():
         for figure in figures:
             outline = gauges[scene].view(figure.outline.corners)
-            lengths.setdefault(gauges[scene].basis, []).extend(edge_lengths(outline))
-    bases = sorted(lengths, key=lambda basis: (basis != MILLIMETRES, -len(lengths[basis])))
+            outlines.setdefault(gauges[scene].basis, []).append(outline)
+    bases = sorted(outlines, key=lambda basis: (basis != MILLIMETRES, -len(outlines[basis])))
     for basis in bases[1:]:
-        known, new = np.array(lengths[bases[0]]), np.array(lengths[basis])
+        known, new = outlines[bases[0]], outlines[basis]
         factor = scale_from_edges(known, new)
-        if factor is None:  # pixels are like pixels, and otherwise pieces are like pieces
-            usual = float(np.median(known) / np.median(new))
-            factor = (
-                usual if bases[0] == MILLIMETRES or (len(new) > 20 and not 0.7 < usual < 1.4) else 1
-            )
-        lengths[bases[0]].extend(new * factor)
+        if factor is None:  # then pixels are like pixels, or failing that, pieces are like pieces
+            usual = math.sqrt(_mean_area(known) / _mean_area(new))
+            is_far_off = len(new) >= 6 and not 1 / FAR_OFF < usual < FAR_OFF
+            factor = usual if is_far_off or bases[0] == MILLIMETRES else 1
+        known += [outline * factor for outline in new]
         for gauge in gauges.values():
             if gauge.basis == basis:
                 gauge.view = gauge.view.scaled(factor)
 
 
-def scale_from_edges(known: Array, new: Array) -> float | None:
-    """The factor that makes many `new` lengths equal `known` ones, if it is well above chance.
-
-    A cut leaves two edges of one length, so their ratio is the commonest among all the pairs.
-    """
-    known, new = (np.sort(x[x > 0.5 * np.median(x)])[-1000:] for x in (known, new))
-    ratios = np.log(known[:, None] / new).ravel()
-    step = SAME_LENGTH / 4
-    counts = np.bincount(((ratios - ratios.min()) / step).astype(int)).astype(float)
-    near, around = (
-        cv2.GaussianBlur(counts[:, None], (1, 0), 0, sigmaY=sigma).ravel() for sigma in (2, 60)
-    )
-    excess = (near - around) / np.sqrt((around + 0.3) / 7)  # that blur averages about 7 bins
-    unchanged = min(max(int(-ratios.min() / step), 0), len(excess) - 1)
-    peak = int(excess.argmax())
-    if (
-        excess[peak] < CERTAIN
-        or excess[max(0, unchanged - 2) : unchanged + 3].max() > 0.7 * excess[peak]
-    ):
-        return None
-    centre = ratios.min() + (peak + 0.5) * step
-    return math.exp(np.median(ratios[abs(ratios - centre) < SAME_LENGTH]))
+def _mean_area(outlines: list[Array]) -> float:
+    return float(np.mean([signed_area(outline) for outline in outlines]))

@@ -18,10 +18,11 @@ FAINT = 10  # levels; a weaker edge is shading or noise
 # of it: the levels between a cue's two tones, and the weights that they earn.
 COLOUR_TRUST = (FAINT, 25), (0.8, 1.15)
 LEVELS = {0.5: 1.03, 0.28: 1.0, 0.72: 1.0}  # thresholds between the two tones, and their weights
+SPECKLED = 0.15  # a mask that changes at more of its pixels than this shows only texture
 THIN = 1.5  # pixels of area for each pixel of outline; less is a line, not a piece
 RUNAWAY = 0.5  # the weight of a hole in something that runs off the picture
 CUT_OFF = 0.1  # the weight of such a thing itself
-SHEET = 0.2  # the weight of what looks like paper, and of the holes in it
+SHEET = 0.1  # the weight of what looks like paper, and of the holes in it
 
 
 class Cues:
@@ -103,6 +104,9 @@ def try_rules(preview: Array) -> list[Trial]:
         trust = np.interp(high - low, *COLOUR_TRUST) if cue in COLOUR_CUES else 1
         for share, favour in LEVELS.items():
             level = low + share * (high - low)
+            mask = values > level
+            if np.count_nonzero(mask[:, 1:] != mask[:, :-1]) > SPECKLED * mask.size:
+                continue
             for rule, signed in (
                 (Rule(cue, False, level, background), values),
                 (Rule(cue, True, 255 - level, background), ~values),
@@ -112,9 +116,10 @@ def try_rules(preview: Array) -> list[Trial]:
     return sorted(trials, key=lambda trial: -trial.score)
 
 
-def edge_contrast(pixels: Array) -> Array:
+def edge_contrast(pixels: Array, across: int = 3) -> Array:
     """The largest change of any colour channel around each pixel."""
-    contrast = largest_channel(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, np.ones((3, 3))))
+    square = np.ones((across, across), np.uint8)
+    contrast = largest_channel(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, square))
     contrast[[0, -1]] = contrast[:, [0, -1]] = 0  # the picture's own edge is none
     return contrast
 
@@ -135,11 +140,14 @@ def _score(blobs: list[Blob], pixels: Array, contrast: Array) -> float:
 
     total = 0.0
     for blob in blobs:
-        holes = sum(map(worth, blob.holes))
         if blob.at_border:
-            total += RUNAWAY * holes + CUT_OFF * worth(blob.outline)
+            total += CUT_OFF * worth(blob.outline)
+            total += sum(
+                (SHEET if _is_laden(h, contrast) else RUNAWAY) * worth(h) for h in blob.holes
+            )
         elif blob.area > THIN * len(blob.outline):
-            total += (SHEET if is_sheet(blob, blobs, pixels) else 1) * (worth(blob.outline) + holes)
+            weight = SHEET if _is_sheet(blob, blobs, pixels, contrast) else 1
+            total += weight * sum(map(worth, (blob.outline, *blob.holes)))
     return total
 
 
@@ -152,13 +160,17 @@ def runner_up(trials: list[Trial], preview: Array) -> Trial | None:
     taken = cv2.dilate(best.rule.mask(best.rule.values(preview)), np.ones((5, 5), np.uint8))
     contrast, least = edge_contrast(preview), (piece_width(best.blobs) / 5) ** 2
 
+    background = Cues(preview, best.rule.background).background
+
     def is_new(blob: Blob) -> bool:
         rings = (blob.outline, *blob.holes)
         return (
             not blob.at_border
             and blob.area > max(least, 2 * THIN * len(blob.outline))
             and all(taken[ring[:, 1], ring[:, 0]].mean() < 0.3 for ring in rings)
+            and cv2.mean(taken[blob.window], blob.mask)[0] < 0.1
             and crispness(blob.outline, contrast) > 0.8
+            and abs(blob.colour(preview) - blob.colour(background)).max() > CRISP
         )
 
     found = [(trial.rule, list(filter(is_new, trial.blobs))) for trial in trials[1:]]
@@ -166,21 +178,29 @@ def runner_up(trials: list[Trial], preview: Array) -> Trial | None:
     return max(others, key=lambda trial: trial.score, default=None)
 
 
-def is_sheet(blob: Blob, blobs: list[Blob], pixels: Array) -> bool:
-    """Whether a blob is paper with things lying on it, rather than a frame with openings."""
-    whole = signed_area(blob.outline)
-    if not blob.holes or whole < pixels[..., 0].size / 10:
+def _is_laden(ring: Array, contrast: Array) -> bool:
+    """Whether a ring is large and four-sided, and has other edges inside it."""
+    area = abs(signed_area(ring))
+    if area < contrast.size / 10 or len(corners := simplified(ring, math.sqrt(area) / 30)) != 4:
         return False
-    if len(simplified(blob.outline, math.sqrt(whole) / 30)) != 4:
+    inner = np.zeros_like(contrast)
+    cv2.fillPoly(inner, [(0.94 * corners + 0.06 * corners.mean(axis=0)).astype(np.int32)], 255)
+    return cv2.countNonZero(cv2.threshold(contrast & inner, CRISP, 1, 0)[1]) > len(ring) / 2
+
+
+def _is_sheet(blob: Blob, blobs: list[Blob], pixels: Array, contrast: Array) -> bool:
+    """Whether a blob is paper or a mat with things lying on it, rather than a frame."""
+    if not _is_laden(blob.outline, contrast):
         return False
-    if len(blob.holes) > 6 and -signed_area(max(blob.holes, key=len)) < whole / 4:
+    whole, white = signed_area(blob.outline), is_white(blob.colour(pixels))
+    if not blob.holes or (len(blob.holes) > 2 and blob.area > 0.75 * whole):
         return True
-    if not is_white(blob.colour(pixels)):
-        return False
     hole = min(blob.holes, key=signed_area)
+    if -signed_area(hole) < whole / 4:
+        return white or len(blob.holes) > 6
+    # A frame on paper leaves a large hole in it, with an island of paper in the opening.
     inside = [b.area for b in blobs if b is not blob and contains(hole, b.outline[0])]
-    holds_frame = max(inside, default=0) > -0.3 * signed_area(hole)
-    return holds_frame or -signed_area(hole) < whole / 4
+    return white and max(inside, default=0) > -0.3 * signed_area(hole)
 
 
 def piece_width(blobs: list[Blob]) -> float:

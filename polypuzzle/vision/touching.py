@@ -18,12 +18,12 @@ MARGIN = SEAM_WIDTH  # pixels kept around a blob
 class Evidence:
     """How narrow a neck, or how strong a seam, has to be."""
 
-    neck: float  # half its width, as a share of a typical piece's, beyond 1.5 pixels
+    neck: float  # half its width, as a share of a typical piece's, beyond 2 pixels
     seam: float  # levels of brightness or tint
     grain: float  # times the level of the piece's own grain
 
 
-PLAIN = Evidence(neck=0.008, seam=20, grain=3.5)
+PLAIN = Evidence(neck=0, seam=20, grain=3.5)
 SUSPECT = Evidence(neck=0.02, seam=12, grain=2.5)
 
 
@@ -55,7 +55,7 @@ def _part(blob: Blob, pixels: Array, width: float) -> Parting:
     least = max(40, SMALLEST_PART * min(width**2, blob.area))
 
     def cores(evidence: Evidence) -> list[Array]:
-        inner = cv2.erode(mask, disc(1.5 + evidence.neck * min(width, 250)))
+        inner = cv2.erode(mask, disc(2 + evidence.neck * min(width, 250)))
         clear = (seams < max(evidence.seam, evidence.grain * grain)).astype(np.uint8)
         return _cores(inner, cv2.erode(clear, disc(1)), least)
 

@@ -1,0 +1,122 @@
+import struct
+import zlib
+
+import numpy as np
+import pillow_heif
+import pytest
+from PIL import ExifTags, Image, ImageOps
+
+from polypuzzle.images import MAX_PAGES, read_page, read_pages
+from polypuzzle.model import InputError
+
+pillow_heif.register_heif_opener()
+
+
+@pytest.fixture
+def picture():
+    image = Image.new("RGB", (96, 64), (240, 240, 240))
+    image.paste((180, 120, 60), (16, 16, 48, 32))
+    return image
+
+
+def difference(path, image):
+    (page,) = read_pages(path)
+    assert page.pixels.dtype == np.uint8
+    return np.abs(page.pixels - np.asarray(image.convert("RGB"), float)).mean()
+
+
+@pytest.mark.parametrize("suffix", ["png", "JPG", "tif", "bmp", "webp", "heic", "pdf"])
+def test_each_format_gives_the_same_pixels(tmp_path, picture, suffix):
+    picture.save(tmp_path / f"a.{suffix}")
+    assert difference(tmp_path / f"a.{suffix}", picture) < 2
+
+
+@pytest.mark.parametrize(
+    ("mode", "suffix"), [("L", "png"), ("P", "png"), ("CMYK", "jpg"), ("1", "tif")]
+)
+def test_each_colour_mode_is_read(tmp_path, picture, mode, suffix):
+    picture.convert(mode).save(tmp_path / f"a.{suffix}")
+    assert difference(tmp_path / f"a.{suffix}", picture.convert(mode)) < 2
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_sixteen_bit_grey_is_not_clipped(tmp_path, suffix):
+    Image.fromarray(np.array([[0, 32896, 65535]], np.uint16)).save(tmp_path / f"a.{suffix}")
+    assert read_page(tmp_path / f"a.{suffix}").pixels[0, :, 0] == pytest.approx(
+        [0, 128, 255], abs=1
+    )
+
+
+@pytest.mark.parametrize(("piece", "background"), [(0, 255), (255, 0)])
+def test_transparent_background_contrasts_with_the_pieces(tmp_path, piece, background):
+    image = Image.new("LA", (8, 8), (piece, 0))
+    image.paste((piece, 255), (2, 2, 6, 6))
+    image.save(tmp_path / "a.png")
+    pixels = read_page(tmp_path / "a.png").pixels
+    assert (pixels[0, 0, 0], pixels[4, 4, 0]) == (background, piece)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "tif", "heic"])
+def test_exif_rotation_is_applied(tmp_path, picture, suffix):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    picture.rotate(90, expand=True).save(tmp_path / f"a.{suffix}", exif=exif.tobytes())
+    assert difference(tmp_path / f"a.{suffix}", picture) < 2
+
+
+@pytest.mark.parametrize("suffix", ["tif", "pdf"])
+def test_every_page_is_read(tmp_path, picture, suffix):
+    path = tmp_path / f"a.{suffix}"
+    picture.save(path, save_all=True, append_images=[ImageOps.invert(picture)], dpi=(200, 200))
+    pages = read_pages(path)
+    assert [page.pixels[0, 0, 0] for page in pages] == pytest.approx([240, 15], abs=2)
+    assert [page.dpi for page in pages] == pytest.approx([200, 200])
+
+
+@pytest.mark.parametrize(("stated", "trusted"), [(300, 300), (72, None), (96, None)])
+def test_only_a_scanners_dpi_is_given(tmp_path, picture, stated, trusted):
+    picture.save(tmp_path / "a.jpg", dpi=(stated, stated))
+    assert read_page(tmp_path / "a.jpg").dpi == trusted
+
+
+def test_oblong_pixels_are_made_square(tmp_path, picture):
+    picture.save(tmp_path / "a.tif", dpi=(600, 300))
+    page = read_page(tmp_path / "a.tif")
+    assert (page.pixels.shape, page.dpi) == ((64, 48, 3), 300)
+
+
+def test_shrunken_page_keeps_its_true_size(tmp_path, picture):
+    picture.save(tmp_path / "a.jpg", dpi=(300, 300))
+    page = read_page(tmp_path / "a.jpg", 0, 48)
+    assert (page.pixels.shape, page.dpi) == ((32, 48, 3), 150)
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "bmp", "webp", "heic", "pdf"])
+@pytest.mark.parametrize("damage", ["missing", "empty", "text", "truncated"])
+def test_bad_file_gets_one_line_that_names_it(tmp_path, picture, suffix, damage):
+    path = tmp_path / f"bad.{suffix}"
+    picture.save(path)
+    whole = path.read_bytes()
+    path.write_bytes({"text": b"hello", "truncated": whole[: len(whole) // 2]}.get(damage, b""))
+    if damage == "missing":
+        path.unlink()
+    with pytest.raises(InputError, match=rf"bad\.{suffix}: ") as error:
+        read_pages(path)
+    assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize("size", [(13_000, 13_000), (50_000, 50_000), (31_000, 100)])
+def test_huge_picture_is_refused_from_its_header(tmp_path, picture, size):
+    picture.save(tmp_path / "a.png")
+    data = bytearray((tmp_path / "a.png").read_bytes())
+    data[16:24] = struct.pack(">II", *size)
+    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    (tmp_path / "a.png").write_bytes(data)
+    with pytest.raises(InputError, match="past the limit of 160 megapixels"):
+        read_pages(tmp_path / "a.png")
+
+
+def test_too_many_pages_are_refused(tmp_path, picture):
+    picture.save(tmp_path / "a.tif", save_all=True, append_images=[picture] * MAX_PAGES)
+    with pytest.raises(InputError, match="101 pages is past the limit"):
+        read_pages(tmp_path / "a.tif")
