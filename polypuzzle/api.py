@@ -14,6 +14,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
+import shapely
+
 from polypuzzle import formats, images, report
 from polypuzzle.files import PathLike, blame, write_whole
 from polypuzzle.model import (
@@ -34,7 +36,7 @@ if TYPE_CHECKING:
 
 Progress = Callable[[int, int, int], None]  # done, of how many (0 if unknown), nodes
 
-CUT_SUFFIXES = (".svg", ".dxf", ".pdf")
+CUT_SUFFIXES = tuple(formats.CUT_SUFFIXES)
 SCAN_SUFFIXES = (".png", ".jpg", ".jpeg")
 PUZZLE_SUFFIXES = (".json", ".txt", *CUT_SUFFIXES)
 RESULT_SUFFIXES = (*report.SUFFIXES, ".dxf", ".json")
@@ -57,8 +59,7 @@ def load(
     puzzle, seen = read(paths, frames, need_frame)
     for doubt in seen.doubts if seen else ():
         warnings.warn(doubt.message, DoubtWarning, stacklevel=2)
-    require_whole(puzzle, [*frames, *paths], need_frame)
-    return puzzle
+    return whole(puzzle, [*frames, *paths], need_frame)
 
 
 def read(
@@ -74,19 +75,19 @@ def read(
     if any(shot):
         from polypuzzle.vision import extract
 
-        framed = any(puzzle.frame for _, puzzle in parts)
-        seen = extract(*shot, need_frame=need_frame and not framed)
+        seen = extract(*shot, need_frame=need_frame and not parts)
+        if need_frame and parts and not (parts[0][1].frame or seen.puzzle.frame):
+            seen = extract([], shot[0] + shot[1], need_frame=False)  # a silhouette
         parts.append((_names(shot[1] + shot[0]), seen.puzzle))
     if not parts:
         raise InputError("no file was given. Name the puzzle's files.")
-    puzzle = _combine(parts) if len(parts) > 1 else parts[0][1]
-    return (puzzle if need_frame else replace(puzzle, frame=(), placed=())), seen
+    return _combine(parts) if len(parts) > 1 else parts[0][1], seen
 
 
 def _combine(parts: Sequence[tuple[str, Puzzle]]) -> Puzzle:
     """Drawings and pictures as one puzzle, though they may share no unit."""
     (_, drawn), (_, seen) = parts
-    if drawn.unit and seen.unit not in (None, "px"):
+    if drawn.unit not in (None, "px") and seen.unit != "px" and seen.scale_known:
         return formats.combine(parts)
     if (drawn.pieces and seen.pieces) or (drawn.frame and seen.frame):
         raise InputError(
@@ -94,10 +95,17 @@ def _combine(parts: Sequence[tuple[str, Puzzle]]) -> Puzzle:
             "or photograph them on the marker sheet, and give the drawing a unit."
         )
     puzzle = formats.combine([(name, replace(part, unit=None)) for name, part in parts])
-    return replace(puzzle, unit=(drawn if drawn.pieces else seen).unit, scale_known=False)
+    frame, pieces = (
+        [shape.polygon for shape in shapes] for shapes in (puzzle.frame, puzzle.shapes.values())
+    )
+    scale = math.sqrt(sum(shapely.area(pieces)) / sum(shapely.area(frame))) if frame else 1
+    fitted = (shapely.transform(opening, lambda xy: xy * (scale or 1)) for opening in frame)
+    unit = (drawn if drawn.pieces else seen).unit
+    return replace(puzzle, frame=tuple(map(Shape.of, fitted)), unit=unit, scale_known=False)
 
 
-def require_whole(puzzle: Puzzle, paths: Sequence[PathLike], need_frame: bool) -> None:
+def whole(puzzle: Puzzle, paths: Sequence[PathLike], need_frame: bool) -> Puzzle:
+    """`puzzle` ready to solve: with pieces, and with a frame if and only if one is needed."""
     if not puzzle.pieces:
         raise InputError(f"{_names(paths)}: found no pieces. Add the file that holds them.")
     if need_frame and not puzzle.frame:
@@ -105,6 +113,7 @@ def require_whole(puzzle: Puzzle, paths: Sequence[PathLike], need_frame: bool) -
             f"{_names(paths)}: found {words.count(len(puzzle.pieces), 'piece')} but no "
             "frame. Add the frame's file, name it with --frame, or solve with --no-frame."
         )
+    return replace(puzzle, frame=(), placed=()) if puzzle.frame and not need_frame else puzzle
 
 
 def is_picture(path: PathLike) -> bool:
@@ -126,8 +135,8 @@ def load_result(path: PathLike) -> Result:
     result, folder = formats.read_result(path), Path(path).parent
 
     def locate(name: str) -> str:
-        places = name, folder / name, folder / Path(name).name
-        return str(next(filter(os.path.isfile, places), name))
+        places = folder / name, folder / Path(name).name, Path(name)
+        return next((str(place) for place in places if os.path.isfile(place)), name)
 
     pictures = tuple(replace(each, path=locate(each.path)) for each in result.puzzle.pictures)
     return replace(result, puzzle=replace(result.puzzle, pictures=pictures))

@@ -123,11 +123,11 @@ def generate(
 def _outline(path: str) -> tuple[Shape, ...]:
     """The frame in a file, or if it has none the shapes that it does have, in mm."""
     from polypuzzle import api
-    from polypuzzle.formats.combine import in_unit
+    from polypuzzle.formats import in_unit
 
     if not Path(path).exists():
         raise api.InputError(f"{path}: no such file. Or choose rectangle, random or openings.")
-    puzzle, _ = stages.read([], [path], need_frame=True)
+    puzzle, _ = stages.read([], [path], need_frame=False)
     if puzzle.unit != "px":
         puzzle = in_unit(puzzle, "mm")
     return puzzle.frame or tuple(puzzle.shapes.values())

@@ -41,7 +41,7 @@ def extract(
         kind = "PNG" if overlay.lower().endswith(".png") else "JPEG"
         Image.fromarray(seen.overlay()).save(picture, kind, quality=90, compress_level=1)
         stages.write(overlay, picture.getvalue())
-    api.require_whole(puzzle, frames + files, not no_frame)
+    puzzle = api.whole(puzzle, frames + files, not no_frame)
 
     found = f"Found {words.count(len(puzzle.pieces), 'piece')}"
     if puzzle.frame:

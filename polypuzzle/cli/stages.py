@@ -62,7 +62,7 @@ def read_whole(
     from polypuzzle import api
 
     puzzle, _ = read(files, frames, need_frame)
-    api.require_whole(puzzle, [*frames, *files], need_frame)
+    puzzle = api.whole(puzzle, [*frames, *files], need_frame)
     if flip is False and any(hint.flipped for hint in puzzle.placed):
         raise api.InputError(f'{files[0]}: "placed" flips a piece, which --no-flip forbids.')
     return puzzle if flip is None else replace(puzzle, flips=flip)

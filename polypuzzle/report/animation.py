@@ -29,7 +29,7 @@ def render(result: Result) -> bytes:
     with canvas.style():
         figure, axes = picture.lay_out(result, panels, dpi=DPI)
         screen, frame = figure.canvas, panels[-1]
-        lying = {}
+        lying: dict[str, tuple[Axes, Tile]] = {}
         for each, panel in zip(axes[:-1], panels[:-1], strict=True):
             canvas.fill(each, panel)
             lying |= {tile.piece: (each, tile) for tile in panel.tiles}

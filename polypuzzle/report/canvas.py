@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -21,7 +22,7 @@ from polypuzzle.report import words
 from polypuzzle.report.scene import ALARM, BOARD, INK, Panel, Tile
 
 DPI = 150
-LABEL_POINTS = (4, 15)  # the smallest and the largest label
+LABEL_POINTS = (4, 13)  # the smallest and the largest label
 # Where installed, these supply the scripts that matplotlib's own font lacks.
 MORE_FONTS = (
     "Noto Sans CJK JP", "Noto Sans", "Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei",
@@ -62,7 +63,7 @@ def encode(figure: Figure, suffix: str) -> bytes:
     return buffer.getvalue()
 
 
-def write(figure: Figure, x: float, y: float, text: str, points: float, **font: str) -> None:
+def write(figure: Figure, x: float, y: float, text: str, points: float, **font: Any) -> None:
     width, height = figure.get_size_inches()
     figure.text(x / width, 1 - y / height, words.plain(text), size=points, va="baseline", **font)
 

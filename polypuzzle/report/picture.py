@@ -34,7 +34,10 @@ def lay_out(
 ) -> tuple[Figure, list[Axes]]:
     """A page with its words and backdrops: the last panel on the right, the rest on the left."""
     *sources, frame = panels
-    notes = [line for note in _notes(result) for line in textwrap.wrap(note, int(24 * side))]
+    split = side * (sources[0].size[0] / max(sources[0].size) if len(sources) == 1 else 1)
+    split = max(split, side / 2)
+    letters = int(12 * (split + side))
+    notes = [line for note in _notes(result) for line in textwrap.wrap(note, letters)]
     top = 2 * GAP + LINE * (len(notes) + 2)
     columns = math.ceil(math.sqrt(len(sources))) or 1
     cell = (side + GAP) / columns - GAP
@@ -43,8 +46,9 @@ def lay_out(
         row = sources[start : start + columns]
         boxes += [(GAP + n * (cell + GAP), bottom, cell, cell) for n in range(len(row))]
         bottom += max(_height(panel, cell) for panel in row) + GAP
-    boxes.append((side + 2 * GAP, top, side, side))
-    figure = canvas.page(2 * side + 3 * GAP, max(bottom, top + _height(frame, side) + GAP), dpi)
+    boxes.append((split + 2 * GAP, top, side, side))
+    bottom = max(bottom, top + _height(frame, side) + GAP)
+    figure = canvas.page(split + side + 3 * GAP, bottom, dpi)
     canvas.write(figure, GAP, 1.7 * GAP, words.headline(result), 17, weight="bold")
     for number, note in enumerate(notes, 1):
         canvas.write(figure, GAP, 1.9 * GAP + LINE * number, note, 10)

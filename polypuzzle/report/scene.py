@@ -53,7 +53,7 @@ class Tile:
     def spot(self) -> tuple[Point, float]:
         """Where the label goes, and the font size that fits there, both in the panel's units."""
         radius = shapely.maximum_inscribed_circle(self.polygon, self.polygon.length / 200)
-        return radius.coords[0], 2.1 * radius.length / math.hypot(0.65 * len(self.label), 1)
+        return radius.coords[0], 1.8 * radius.length / math.hypot(0.65 * len(self.label), 1)
 
 
 @dataclass(frozen=True)
@@ -135,6 +135,9 @@ def _photo(picture: Picture, tiles: Sequence[Tile], max_side: int) -> Panel:
         return Panel(f"{title} (not found)", bounds, tiles)
     if not math.isclose(np.divide(*pixels.shape[1::-1]), np.divide(*picture.size), rel_tol=0.02):
         return Panel(f"{title} (has changed)", bounds, tiles)
+    left, top, right, bottom = np.clip(bounds, 0, picture.size * 2)
+    if left < right and top < bottom:
+        bounds = left, top, right, bottom
     return Panel(title, bounds, tiles, pixels=pixels, extent=picture.size)
 
 

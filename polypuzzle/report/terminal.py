@@ -32,13 +32,13 @@ def placements(result: Result) -> list[str]:
     decimals = max(0, 3 - math.floor(math.log10(side)))
     unit = f" ({puzzle.unit})" if puzzle.unit else ""
     placed = {placement.piece: placement for placement in result.placements}
-    rows = [("Piece", "Flip", "Turn clockwise", f"Centre x{unit}", f"Centre y{unit}")]
+    rows = [["Piece", "Flip", "Turn clockwise", f"Centre x{unit}", f"Centre y{unit}"]]
     for name, shape in puzzle.shapes.items():
         if placement := placed.get(name):
             [centre] = placement.move(shape.polygon.centroid.coords)
             flip = "yes" if placement.flipped else "no"
             degrees = f"{round(turn[name], 1) % 360:.1f}°"
-            rows.append((name, flip, degrees, *(f"{value:z.{decimals}f}" for value in centre)))
+            rows.append([name, flip, degrees, *(f"{value:z.{decimals}f}" for value in centre)])
     return [*_table(rows), ""] if placed else []
 
 

@@ -1,0 +1,36 @@
+# Each target makes the virtual environment, and installs what it needs there.
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+# With this set, every run would compile the project's source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint clean
+
+demo: $(VENV)/has-base
+	$(BIN)/polypuzzle solve samples/scan-frame.jpg samples/scan-pieces.jpg --report demo.png
+	@echo "The answer is drawn in demo.png."
+
+# The first line compiles the search once, so that each test process need not.
+test: $(VENV)/has-test
+	$(BIN)/python -c "import polypuzzle.search; polypuzzle.search.warm_up()"
+	$(BIN)/python -m pytest -n auto --maxprocesses 8
+
+lint: $(VENV)/has-test $(VENV)/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+clean:
+	rm -rf .venv build dist demo.png *.egg-info
+
+$(VENV)/has-base: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/has-test $(VENV)/has-lint: $(VENV)/has-%: $(VENV)/has-base
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@touch $@

@@ -1,0 +1,63 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import polypuzzle
+
+
+@pytest.mark.parametrize("suffix", ["json", "txt", "png", "jpg", "svg", "dxf"])
+def test_what_is_generated_is_solved(polypuzzle_command, suffix):
+    made = polypuzzle_command(f"generate --pieces 6 --size 120x90 --seed 2 -o p.{suffix}")
+    assert made.status == 0 and "6 pieces, seed 2, difficulty " in made.out
+    assert "Solved: 6 of 6" in polypuzzle_command(f"solve p.{suffix} --time-limit 20").out
+
+
+def test_the_seed_decides_the_puzzle(polypuzzle_command):
+    first, again, other = (
+        polypuzzle_command(f"generate --seed {seed} --no-rate -o -").out for seed in (1, 1, 2)
+    )
+    assert first == again != other
+
+
+def test_the_solution_of_a_worn_puzzle_passes_its_check(polypuzzle_command):
+    polypuzzle_command("generate --kerf 0.2 --noise 0.1% -o p.json --solution s.json --no-rate")
+    assert polypuzzle.load("p.json") == polypuzzle.generate(kerf=0.2, noise=0.001).puzzle
+    assert polypuzzle_command("check s.json").status == 0
+
+
+def test_an_outline_from_a_file_is_taken_in_millimetres(polypuzzle_command):
+    Path("outline.json").write_text('{"unit":"cm","frame":[{"outline":[[0,0],[20,0],[0,10]]}]}')
+    assert polypuzzle_command("generate --frame outline.json -o p.json --no-rate").status == 0
+    assert polypuzzle.load("p.json").frame[0].polygon.area == pytest.approx(10_000)
+
+
+def test_a_classic_set_by_name(polypuzzle_command):
+    assert "14 pieces" in polypuzzle_command("generate --classic stomachion -o p.pdf --no-rate").out
+
+
+def test_unique_passes_over_seeds_with_several_solutions(polypuzzle_command):
+    run = polypuzzle_command("generate --style grid --pieces 8 --unique --count 4 -o d --no-rate")
+    assert run.status == 0 and len(list(Path("d").iterdir())) == 4
+    for path in Path("d").iterdir():
+        assert len(polypuzzle.enumerate_solutions(polypuzzle.load(path)).results) == 1
+    seed = int(re.search(r"Seed (\d+): several", run.err)[1])
+    assert polypuzzle.enumerate_solutions(polypuzzle.generate(8, "grid", seed).puzzle).results[1:]
+
+
+def test_unique_writes_nothing_without_a_proof(polypuzzle_command):
+    run = polypuzzle_command("generate --style grid --pieces 12 --unique --time-limit 0 -o p.json")
+    assert run.status == 1 and not Path("p.json").exists()
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "--pieces 0", "--style wavy", "--size big", "--size nanx5", "--noise some", "--noise nan",
+        "--noise -1", "--frame circle", "--classic rubik", "--classic tangram --pieces 9",
+        "--solution p.json", "--count 2 --type doc", "--count 2 --pieces 0",
+    ],
+)  # fmt: skip
+def test_wrong_options_write_nothing(polypuzzle_command, wrong):
+    assert polypuzzle_command(f"generate -o p.json {wrong}").status == 2
+    assert not Path("p.json").exists()

@@ -1,0 +1,63 @@
+import shutil
+import signal
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+import polypuzzle
+from polypuzzle.cli import main
+from polypuzzle.model import Piece, Shape
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def workplace(tmp_path, monkeypatch):
+    """The current folder: a new one, which holds a copy of samples/."""
+    shutil.copytree(SAMPLES, tmp_path / "samples")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def polypuzzle_command(workplace, monkeypatch, capsys):
+    """Runs `polypuzzle` in this process, on a line of words and any further arguments."""
+
+    def run(line, *more):
+        monkeypatch.setattr(sys, "argv", ["polypuzzle", *line.split(), *more])
+        handler = signal.getsignal(signal.SIGINT)
+        with pytest.raises(SystemExit) as exit:
+            main()
+        signal.signal(signal.SIGINT, handler)
+        return Run(exit.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def make_result():
+    """A true answer whose first pieces have the given ids, and whose last `left` are not placed."""
+
+    def make(*ids, left=0, pieces=8):
+        answer = polypuzzle.generate(pieces, "cuts", seed=3)
+        names = {name: name for name in answer.puzzle.shapes}
+        names |= zip(list(names), ids, strict=False)
+        renamed = tuple(Piece(names[piece.id], piece.shape) for piece in answer.puzzle.pieces)
+        puzzle = replace(answer.puzzle, pieces=renamed)
+        moves = {names[p.piece]: replace(p, piece=names[p.piece]) for p in answer.placements}
+        placements = tuple(moves[name] for name in puzzle.shapes)
+        kept, dropped = placements[: pieces - left], placements[pieces - left :]
+        holes = tuple(Shape.of(p.polygon(puzzle.shapes[p.piece])) for p in dropped)
+        status = "partial" if left else "solved"
+        return replace(answer, status=status, puzzle=puzzle, placements=kept, open=holes)
+
+    return make

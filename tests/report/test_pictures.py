@@ -1,0 +1,102 @@
+import io
+from collections import Counter
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pypdfium2
+import pytest
+from PIL import Image, ImageColor
+
+from polypuzzle.model import Enumeration, Picture
+from polypuzzle.report import SUFFIXES, gallery, render, scene, terminal
+from polypuzzle.report.steps import steps
+
+
+def texts(svg):
+    return Counter(node.text for node in ElementTree.fromstring(svg).findall(".//{*}text"))
+
+
+def share(image, colour):
+    return (np.asarray(image.convert("RGB")) == ImageColor.getrgb(colour)).all(axis=2).mean()
+
+
+def photographed(result, path):
+    """`result`, as if its pieces had been seen in a picture of 800 by 600 pixels."""
+    seen = {
+        name: tuple((x + 400, y + 300) for x, y in shape.outline)
+        for name, shape in result.puzzle.shapes.items()
+    }
+    pictures = (Picture(str(path), 0, (800, 600), seen),)
+    return replace(result, puzzle=replace(result.puzzle, pictures=pictures))
+
+
+def test_both_sides_have_each_number_and_flips_are_marked(make_result):
+    result = make_result()
+    found = texts(render(result, ".svg"))
+    assert [found[p.piece + "⇄" * p.flipped] for p in result.placements] == [2] * 8
+
+
+def test_ids_stay_text(make_result):
+    found = " ".join(texts(render(make_result("$\\bad{$", "<b>&", "a\x00\n", "駒"), ".svg")))
+    assert all(name in found for name in ("$\\bad{$", "<b>&", "a\\x00\\n", "駒"))
+
+
+def test_terminal_table_is_aligned_and_spells_out_controls(make_result):
+    *table, _ = terminal.placements(make_result("\x1b[2J", "[bold]", "駒駒"))
+    assert [line.split()[0] for line in table[1:4]] == ["\\x1b[2J", "[bold]", "駒駒"]
+    assert len({len(line) + line.count("駒") for line in table}) == 1
+
+
+def test_partial_result_draws_its_hole_and_names_what_is_left(make_result):
+    result = make_result(left=2)
+    holed, plain = (
+        Image.open(io.BytesIO(render(each, ".png"))) for each in (result, replace(result, open=()))
+    )
+    assert share(holed, scene.ALARM) > 1.2 * share(plain, scene.ALARM) > 0
+    text = pypdfium2.PdfDocument(render(result, ".pdf"))[0].get_textpage().get_text_bounded()
+    assert "Partial: 6 of 8 pieces placed" in text and "7, 8." in text and "2 holes" in text
+
+
+def test_the_source_picture_is_shown_unless_it_is_gone_or_another(make_result, tmp_path):
+    result = photographed(make_result(), tmp_path / "table.png")
+    assert "table.png (not found)" in texts(render(result, ".svg"))
+    Image.new("RGB", (600, 800)).save(tmp_path / "table.png")
+    assert "table.png (has changed)" in texts(render(result, ".svg"))
+    Image.new("RGB", (800, 600), "#102030").save(tmp_path / "table.png")
+    assert share(Image.open(io.BytesIO(render(result, ".png"))), "#102030") > 0.05
+
+
+def test_neighbours_differ_in_colour(make_result):
+    result = make_result(pieces=60)
+    order = steps(result)
+    colour = scene.colours(result, order)
+    assert all(colour[step.piece] != colour[name] for step in order for name in step.against)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_result_with_nothing_placed_can_be_drawn(make_result, suffix):
+    starts = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".gif": b"GIF8"}
+    starts |= {".jpg": b"\xff\xd8", ".jpeg": b"\xff\xd8", ".html": b"<!doctype"}
+    assert render(make_result(pieces=2, left=2), suffix).startswith(starts[suffix])
+
+
+def test_the_animation_fills_the_frame(make_result):
+    gif = Image.open(io.BytesIO(render(make_result(pieces=3), ".gif")))
+    filled = []
+    for number in (0, gif.n_frames // 2, gif.n_frames - 1):
+        gif.seek(number)
+        frame = gif.crop((round(0.55 * gif.width), 0, *gif.size))
+        filled.append(sum(share(frame, colour) for colour in scene.PALETTE[:3]))
+    assert filled[0] < 0.01 < filled[1] < filled[2]
+
+
+def test_a_sheet_says_what_it_leaves_off(make_result, monkeypatch):
+    monkeypatch.setattr(gallery, "MOST_TILES", 30)
+    found = texts(gallery.render(Enumeration((make_result("A"),) * 5, True, 1, 1), ".svg"))
+    assert found["5 solutions; the first 3 are shown"] == 1
+    assert found["A"] + found["A⇄"] == 3
+
+
+def test_a_sheet_of_nothing():
+    assert "0 solutions" in texts(gallery.render(Enumeration((), True, 1, 1), ".svg"))

@@ -1,0 +1,87 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from PIL import Image, ImageDraw
+
+import polypuzzle
+from polypuzzle.generate import render_scan
+
+
+@pytest.mark.parametrize(
+    "first", ["import polypuzzle.verify, polypuzzle.generate.cutters", "polypuzzle.generate(2)"]
+)
+def test_modules_never_hide_the_calls_of_the_same_name(first):
+    code = f"import polypuzzle; {first}\nfrom polypuzzle import *\nassert verify(generate(3)).ok"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_load_solve_verify_save(workplace):
+    result = polypuzzle.solve(polypuzzle.load("samples/tangram.json"))
+    assert result.status == "solved" and polypuzzle.verify(result).ok
+    polypuzzle.save(result, "result.json")
+    assert polypuzzle.load_result("result.json").placements == result.placements
+
+
+def test_a_file_named_twice_is_read_once(workplace):
+    name = "samples/tangram.json"
+    assert len(polypuzzle.load(name, f"./{name}").pieces) == 7
+
+
+def test_pieces_without_a_frame_are_refused_unless_none_is_needed(workplace):
+    polypuzzle.save(replace(polypuzzle.generate(5).puzzle, frame=()), "shards.json")
+    with pytest.raises(polypuzzle.InputError, match=r"shards.json: found 5 pieces but no frame"):
+        polypuzzle.load("shards.json")
+    assert len(polypuzzle.load("shards.json", need_frame=False).pieces) == 5
+
+
+@pytest.mark.parametrize("dpi_known", [True, False])
+def test_frame_from_a_drawing_and_pieces_from_a_picture(workplace, dpi_known):
+    puzzle = polypuzzle.generate(6, seed=1, size=(120, 90)).puzzle
+    polypuzzle.save(replace(puzzle, pieces=()), "frame.dxf")
+    scan = render_scan(puzzle, part="pieces")
+    scan.save("pieces.png") if dpi_known else Image.fromarray(scan.pixels).save("pieces.png")
+    mixed = polypuzzle.load("frame.dxf", "pieces.png")
+    assert (mixed.scale_known, mixed.unit) == (dpi_known, "mm" if dpi_known else "px")
+    assert polypuzzle.solve(mixed, time_limit=20).status == "solved"
+
+
+def test_silhouette_in_a_picture_and_pieces_from_a_file(workplace):
+    pieces = json.loads((workplace / "samples/tangram.json").read_text())["pieces"]
+    (workplace / "pieces.json").write_text(json.dumps({"pieces": pieces}))
+    card = Image.new("RGB", (1000, 600), "white")
+    ImageDraw.Draw(card).polygon([(100, 500), (900, 500), (500, 100)], "black")
+    card.save("card.png")
+    puzzle = polypuzzle.load("pieces.json", "card.png")
+    assert (len(puzzle.frame), len(puzzle.pieces), puzzle.scale_known) == (1, 7, False)
+    assert polypuzzle.solve(puzzle, time_limit=20).status == "solved"
+
+
+def test_pieces_at_unrelated_scales_are_refused(workplace):
+    Image.fromarray(render_scan(polypuzzle.generate(4).puzzle, part="pieces").pixels).save("p.png")
+    with pytest.raises(polypuzzle.InputError, match=r"p\.png: nothing ties"):
+        polypuzzle.load("samples/tangram.json", "p.png")
+
+
+def test_a_doubt_is_a_warning(workplace):
+    scan = render_scan(polypuzzle.generate(8, "voronoi").puzzle, part="pieces")
+    lowest = max(scan.pieces.values(), key=lambda ring: max(y for _, y in ring))
+    middle = round(sum(y for _, y in lowest) / len(lowest))
+    Image.fromarray(scan.pixels[:middle]).save("cropped.png")
+    with pytest.warns(polypuzzle.DoubtWarning, match="cropped.png.*cut off"):
+        polypuzzle.load("cropped.png", need_frame=False)
+
+
+def test_ties_make_a_puzzle_harder():
+    easy = polypuzzle.difficulty(polypuzzle.generate(12, "cuts", frame="random").puzzle)
+    hard = polypuzzle.difficulty(polypuzzle.generate("pentominoes").puzzle)
+    assert (easy.level, easy.solved) == ("easy", True)
+    assert hard.level != "easy" and hard.nodes > easy.nodes
+
+
+def test_unknown_extension_is_refused(tmp_path):
+    with pytest.raises(polypuzzle.InputError, match=r"x\.doc: cannot write"):
+        polypuzzle.save(polypuzzle.generate(3), tmp_path / "x.doc")
+    assert not list(tmp_path.iterdir())
