@@ -9,10 +9,11 @@ from typing import Any, NamedTuple, Protocol
 from backtrack.meter import Limits, Meter, Statistics
 from backtrack.parallel import run_tasks, worker_count
 
-# A slice is long beside the cost of sending it, and short enough for Ctrl-C and time limits.
-SLICE_SECONDS = 0.25
-# Slices are shorter while workers wait for a share, and when there is nothing to send.
-SHORT_SLICE_SECONDS = 0.02
+# A subtree's first slice is short, so that it is soon shared out, and each next one twice as long.
+FIRST_SLICE_SECONDS = 0.02
+# Slices grow until all workers together return about this many a second. Dask manages no more
+# than a few hundred, so the more workers there are, the longer their slices must be.
+SLICES_PER_SECOND = 20
 TASKS_PER_WORKER = 2  # one runs while the other travels
 BATCH = 1_000  # the most solutions that one slice hands back
 
@@ -38,42 +39,43 @@ class Subtree(Protocol):
 
 class _Task(NamedTuple):
     subtree: Subtree
-    limits: Limits
+    seconds: float
+    left: Limits  # of the whole search, when the task was made
     keep: int
 
 
 def _run(task: _Task) -> Slice:
-    return task.subtree.advance(task.limits, task.keep)
+    seconds = min(task.seconds, task.left.seconds or task.seconds)
+    return task.subtree.advance(Limits(task.left.nodes, seconds), task.keep)
 
 
 def explore(
     subtrees: Iterable[Subtree], meter: Meter, executor: Executor | None = None, keep: int = 0
 ) -> Generator[Slice, None, None]:
     """Yield the slices of a whole search. Without an executor they come in depth-first order."""
-    width = TASKS_PER_WORKER * worker_count(executor) if executor else 1
+    workers = worker_count(executor) if executor else 1
+    width = TASKS_PER_WORKER * workers if executor else 1
 
     def task(subtree: Subtree, seconds: float) -> _Task:
-        return _Task(subtree, Limits(meter.remaining.nodes, seconds), keep)
+        return _Task(subtree, min(seconds, workers / SLICES_PER_SECOND), meter.remaining, keep)
 
     def run_here() -> Generator[tuple[_Task, Slice], None, None]:
         while tasks and meter.add(0):
-            next_task = task(tasks.popleft().subtree, SHORT_SLICE_SECONDS)
+            next_task = tasks.popleft()._replace(left=meter.remaining)
             yield next_task, _run(next_task)
 
-    tasks = deque(task(subtree, SHORT_SLICE_SECONDS) for subtree in subtrees)
+    tasks = deque(task(subtree, FIRST_SLICE_SECONDS) for subtree in subtrees)
     unfinished = len(tasks)
     results = run_tasks(executor, _run, tasks, meter, width) if executor else run_here()
     with closing(results):
-        for _, done in results:
+        for finished, done in results:
             meter.record(done.work.nodes, done.work.pruned, done.work.solutions)
             yield done
-            if done.rest is None:
-                unfinished -= 1
-                continue
-            parts = done.rest.split() if unfinished < width else [done.rest]
+            parts = (
+                [] if not done.rest else done.rest.split() if unfinished < width else [done.rest]
+            )
             unfinished += len(parts) - 1
-            seconds = SHORT_SLICE_SECONDS if unfinished < width else SLICE_SECONDS
-            tasks.extendleft(task(part, seconds) for part in reversed(parts))
+            tasks.extendleft(task(part, 2 * finished.seconds) for part in reversed(parts))
 
 
 def count_in(subtrees: Iterable[Subtree], meter: Meter, executor: Executor | None = None) -> int:

@@ -4,7 +4,8 @@ Choosing an option moves its rivals to the back and shortens the front part, so 
 to undo. Most of a search is near its leaves, where few options are left and this beats links.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ import numpy as np
 from backtrack.kernels.subtree import KernelSubtree, compiled, helper
 
 MASK_BITS = 128  # items share a bit of an option's two masks only when there are more than this
+MAX_SHARES = 16  # of one split, since each holds a copy of the options
 COVERED = 1 << 30  # an item's count of options starts here when it needs none
 
 
@@ -112,6 +114,15 @@ def _gather(rules: Rules, options: np.ndarray, item: int, holders: np.ndarray) -
 
 class CoverSubtree(KernelSubtree):
     kernel = _search
+
+    def shares(self, depth: int) -> Iterator[Stack]:
+        untried = int(self.stack.untried[depth])
+        size = math.ceil(untried / MAX_SHARES)
+        for offset in range(0, untried, size):
+            stack = self.copy_of_stack()
+            stack.first_candidate[depth] += offset
+            stack.untried[depth] = min(size, untried - offset)
+            yield stack
 
 
 def make_rules(options: Sequence[Sequence[int]], required: int) -> Rules:

@@ -8,7 +8,7 @@ at each solution, which is then `chosen[: depth + 1]`.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -46,7 +46,7 @@ class KernelSubtree:
     burst: int = 64
 
     def advance(self, limits: Limits, keep: int) -> Slice:
-        stack, depth, burst = self._copy_of_stack(), self.depth, self.burst
+        stack, depth, burst = self.copy_of_stack(), self.depth, self.burst
         meter, found = Meter(limits), []
         while depth >= 0:
             left = meter.remaining.nodes
@@ -63,13 +63,23 @@ class KernelSubtree:
         return Slice(meter.statistics, found, rest)
 
     def split(self) -> list[Self]:
-        """Part the untried choices nearest the root from all those below them."""
-        depths = self.stack.untried[: self.depth + 1].nonzero()[0]
-        if len(depths) < 2:
-            return [self]
-        deeper = self._copy_of_stack()
-        deeper.untried[depths[0]] = 0
-        return [replace(self, stack=deeper), replace(self, depth=int(depths[0]))]
+        """Part the untried choices nearest the root from each other, and from those below them."""
+        depth, *deeper = self.stack.untried[: self.depth + 1].nonzero()[0].tolist()
+        parts = [replace(self, stack=stack, depth=depth) for stack in self.shares(depth)]
+        if not deeper:
+            return parts
+        stack = self.copy_of_stack()
+        stack.untried[depth] = 0
+        return [replace(self, stack=stack), *parts]
 
-    def _copy_of_stack(self) -> Any:
+    def shares(self, depth: int) -> Iterator[Any]:
+        """Stacks that divide the untried choices at `depth`: here, a bit of the mask each."""
+        mask = int(self.stack.untried[depth])
+        for bit in range(mask.bit_length()):
+            if mask >> bit & 1:
+                stack = self.copy_of_stack()
+                stack.untried[depth] = 1 << bit
+                yield stack
+
+    def copy_of_stack(self) -> Any:
         return self.stack._make(array.copy() for array in self.stack)

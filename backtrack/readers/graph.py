@@ -54,20 +54,29 @@ def _dimacs(given: list[Line]) -> Graph:
 
 
 def _regions(given: list[Line]) -> Graph:
-    """Names may hold spaces when commas, semicolons, tabs or dashes part them."""
-    spaced_names = any(NAME_BREAK.search(line) for _, line in given)
-    heads = {_name(line.partition(":")[0]).casefold() for _, line in given if ":" in line}
-    spelling: dict[str, str] = {}  # of each name, as first seen: case makes no other region
-    graph: Graph = {}
+    if len(given) > 2 and not any(line.strip("01 ,;\t") for _, line in given):
+        raise InputError("this is a matrix. List each region with its neighbours, as `A: B, C`.")
+    entries = []  # the region before the colon, if there is one, and the list after it
     for number, line in given:
         head, colon, rest = line.partition(":")
-        listed = rest if colon else head
-        is_one_name = _name(listed).casefold() in heads
-        names = NAME_BREAK.split(listed) if spaced_names or is_one_name else listed.split()
         if colon and not _name(head):
             raise InputError(f"line {number}: no region is named before the colon.")
-        names = [name for name in map(_name, [head, *names] if colon else names) if name]
-        names = [spelling.setdefault(name.casefold(), name) for name in names]
+        entries.append(([head], rest) if colon else ([], line))
+    parted = [NAME_BREAK.split(listed) for _, listed in entries if NAME_BREAK.search(listed)]
+    known = {_key(name) for names in [*parted, *(head for head, _ in entries)] for name in names}
+    mostly_parted = 2 * len(parted) >= sum(len(listed.split()) > 1 for _, listed in entries)
+
+    def split(listed: str) -> list[str]:
+        """Without a comma or the like, `New York` is two names unless the file shows otherwise."""
+        if NAME_BREAK.search(listed) or _key(listed) in known:
+            return NAME_BREAK.split(listed)
+        words = listed.split()
+        return [listed] if mostly_parted and not known.issuperset(map(_key, words)) else words
+
+    spelling: dict[str, str] = {}
+    graph: Graph = {}
+    for heads, listed in entries:
+        names = [spelling.setdefault(_key(n), _name(n)) for n in heads + split(listed) if _key(n)]
         for name in names:
             graph.setdefault(name, [])
         if names:
@@ -76,4 +85,9 @@ def _regions(given: list[Line]) -> Graph:
 
 
 def _name(text: str) -> str:
-    return " ".join(text.strip(" \t\"'“”[]{}").split())
+    return " ".join(text.strip(" \t\"'“”[]{}*").split())
+
+
+def _key(text: str) -> str:
+    """Equal for names that differ only in case or by a full stop."""
+    return _name(text).rstrip(".").casefold()

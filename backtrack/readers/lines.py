@@ -9,21 +9,25 @@ from backtrack.errors import InputError
 Line = tuple[int, str]
 
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad\x1a"))
+# A Markdown fence, a spreadsheet's `sep=` line, and a terminal's colour codes.
+WRAPPING = re.compile(r"^(```\w*|sep=.)(?=\r?$)|\x1b\[[0-9;]*m", re.MULTILINE)
 SEPARATORS = re.compile(r"""[\s,;|"'\[\]{}()]""")
 MAX_SIDE = 1_000
 
 
 def lines(text: str) -> Iterator[Line]:
     """The lines that are not empty, numbered from 1, with look-alike characters made plain."""
-    plain = unicodedata.normalize("NFKC", text.translate(INVISIBLE))
+    plain = unicodedata.normalize("NFKC", WRAPPING.sub("", text.translate(INVISIBLE)))
     if "\0" in plain:
         raise InputError("not a text file. Save it as UTF-8 text.")
     return ((number, line) for number, line in enumerate(plain.splitlines(), 1) if line)
 
 
 def is_title(line: str) -> bool:
-    """Whether a line is a heading or a comment: it opens with a letter, and has a word."""
-    return bool(re.match(r"\W*[^\W\d_]", line) and re.search(r"[^\W\d_]{3}", line))
+    """Whether a line is a heading or a comment: it has words, and no more cells than words."""
+    fields = re.findall(r"[^\s,;]+", line.lstrip("#/% "))
+    words = sum(bool(re.search(r"[^\W\d_]{2}", field)) for field in fields)
+    return bool(re.search(r"[^\W\d_]{3}", line)) and 2 * words >= len(fields)
 
 
 def check_marks(line: Line, allowed: str, advice: str) -> None:

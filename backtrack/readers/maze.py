@@ -7,11 +7,12 @@ from backtrack.problems.maze import Maze, Square
 from backtrack.readers.lines import SEPARATORS, Line, check_marks, is_title, lines, rectangle
 
 BLOCKED, FREE, START, GOAL = "0#", "1. ", "Ss", "EeGg"
+POINT_ZERO = re.compile(r"(?<=\b[01])\.0+\b")  # as a spreadsheet or numpy writes 1.0
 
 
 def parse_maze(text: str) -> Maze:
     """Unless they are marked, the start is at the top left and the goal at the bottom right."""
-    given = [(number, line) for number, line in lines(text) if not is_title(line)]
+    given = [(n, POINT_ZERO.sub("", line)) for n, line in lines(text) if not is_title(line)]
     drawn = "".join(line for _, line in given)
     if "#" in drawn and not drawn.strip("# " + START + GOAL):  # walls, with spaces between them
         width = max(len(line.rstrip()) for _, line in given)
@@ -23,6 +24,8 @@ def parse_maze(text: str) -> Maze:
     for row in rows:
         check_marks(row, BLOCKED + FREE + START + GOAL, "Use 1 or . for free, 0 or # for blocked.")
     grid = rectangle(rows)
+    if (used := set("".join(grid))) & {"0", "1"} and "." in used:
+        raise InputError("it mixes digits and dots. Use 1 and 0, or else dots and #.")
     return Maze(
         [[int(mark not in BLOCKED) for mark in row] for row in grid],
         _marked(grid, START, "start") or (0, 0),

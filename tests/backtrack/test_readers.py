@@ -1,0 +1,147 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from backtrack import InputError
+from backtrack.readers import (
+    parse_cover,
+    parse_crossword,
+    parse_graph,
+    parse_maze,
+    parse_sudokus,
+    parse_words,
+)
+
+ROWS = ["1.3.5.7.9", ".........", *["..2......"] * 7]
+GRID = "".join(ROWS)
+RULED = [f"{row[:3]} | {row[3:6]} | {row[6:]}" for row in ROWS]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "110\n011",
+        "1 1 0 \r\n\r\n0 1 1\r\n",
+        "1;1;0;;\n0;1;1;;\n;;;;",
+        "[[1, 1, 0],\n [0, 1, 1]]",
+        "..#\n#..",
+        "# My maze\n. . #\n# . .",
+        "2 3\n1 1 0\n0 1 1",
+        "S #\n# E",
+        "1.0,1.0,0.0\n0.0,1.0,1.0",
+        "```text\n# 1 is free, 0 is blocked\n110\n011\n```",
+        "  #\n#",
+        "１１０\n０１１\n\x1a",
+    ],
+)
+def test_maze_as_people_type_it(text):
+    maze = parse_maze(text)
+    assert (maze.grid, maze.start, maze.goal) == ([[1, 1, 0], [0, 1, 1]], (0, 0), (1, 2))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GRID,
+        GRID.replace(".", "0") + "  rated 7.5",
+        "Grid 01\n" + "\n".join(ROWS) + "\n========",
+        "\n".join([*RULED[:3], "----+-----+----", *RULED[3:6], "-" * 9, *RULED[6:]]),
+        "\n".join(",".join(row).replace(".", "") for row in ROWS),
+        "\n".join(ROWS).replace(".", "-"),
+        "\n".join(ROWS).replace("...", "…"),
+    ],
+)
+def test_sudoku_as_people_type_it(text):
+    assert parse_sudokus(text) == [GRID]
+    assert parse_sudokus(f"{text}\n\n{text}") == [GRID, GRID]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "New York: Vermont, Maine\nVermont: Maine",
+        "# states\nNew York;Vermont;Maine\nvermont;Maine;\n;;",
+        '"New York"\t"Vermont"\t"Maine"\nVermont\tMaine',
+        "sep=,\nNew York,Vermont,Maine\nVermont,Maine.",
+        "New York - Vermont\nNew York - Maine\nVermont - Maine",
+    ],
+)
+def test_regions_as_people_type_them(text):
+    assert parse_graph(text) == {
+        "New York": ["Vermont", "Maine"],
+        "Vermont": ["Maine"],
+        "Maine": [],
+    }
+
+
+def test_regions_without_commas():
+    assert parse_graph("A B C\nB: C D\nE:") == {
+        "A": ["B", "C"],
+        "B": ["C", "D"],
+        "C": [],
+        "D": [],
+        "E": [],
+    }
+    assert parse_graph("New York: Maine\nMaine: New York")["Maine"] == ["New York"]
+
+
+def test_one_comma_does_not_join_the_names_on_other_lines():
+    assert parse_graph("A: B, C\nB: A C")["B"] == ["A", "C"]
+    assert parse_graph("Regions, by hand\nA B\nB C\nC A")["A"] == ["B"]
+
+
+def test_dimacs_keeps_lone_vertices_and_takes_doubled_edge_counts():
+    for header in "p edge 3 1", "p col 3 2":
+        assert parse_graph(f"c a, b\n{header}\ne 1 2\n") == {"1": ["2"], "2": [], "3": []}
+
+
+def test_crossword_files():
+    assert parse_crossword("a - +\n_ _ #\n") == ["A.#", "..#"]
+    assert parse_words("# words\ncat;50\r\nDon't, Éclair") == ["CAT", "DONT", "ÉCLAIR"]
+
+
+def test_cover_file():
+    problem = parse_cover("| a comment\na 1,2 | x\na, x\n1,2\n")
+    assert (problem.required, problem.optional) == (["a", "1,2"], ["x"])
+    assert problem.options == [["a", "x"], ["1,2"]]
+
+
+@pytest.mark.parametrize(
+    ("parse", "text", "cause"),
+    [
+        (parse_maze, "11\n1", "line 2 has 1 squares"),
+        (parse_maze, "11\n12", "line 2: '2'"),
+        (parse_maze, "NaN,1,0\n0,1,1", "line 1: 'N'"),
+        (parse_maze, "1.1\n111", "mixes"),
+        (parse_graph, "0 1 1\n1 0 1\n1 1 0", "matrix"),
+        (parse_maze, "S.\nS.", "2 squares are marked as the start"),
+        (parse_maze, "1" * 1_001, "limit"),
+        (parse_maze, "1\x001", "not a text file"),
+        (parse_sudokus, GRID[:-1], "line 1 has 80 cells"),
+        (parse_sudokus, f"{GRID}\nabc{GRID[3:]}", "line 2: 'a'"),
+        (parse_sudokus, "\n".join([*ROWS[:8], "Grid 2", *ROWS]), "line 1 has 8 rows"),
+        (parse_graph, "p edge 2 1\ne 1 3", "line 2: the vertices are numbered 1 to 2"),
+        (parse_graph, "p edge 3 3\ne 1 2", "says 3 edges, but there are 1"),
+        (parse_graph, "e 1 2", "line 1: expected `p edge"),
+        (parse_graph, "p edge 999999999 0", "limit"),
+        (parse_graph, ": B", "line 1: no region"),
+        (parse_crossword, "..\n.1", "line 2: '1'"),
+        (parse_cover, "a b\na c", "line 2: 'c'"),
+    ],
+)
+def test_bad_text_is_refused_with_its_cause(parse, text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse(text)
+
+
+TOKENS = [*"01.#SE,;:|-+ \t\n\n\n²ß٣", "p edge ", "e ", "2 ", "word", ROWS[0], GRID]
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(TOKENS) | st.characters()).map("".join))
+def test_any_text_is_read_or_refused_in_one_line(text):
+    for parse in parse_cover, parse_crossword, parse_graph, parse_maze, parse_sudokus, parse_words:
+        try:
+            assert parse(text)
+        except InputError as error:
+            assert len(str(error).splitlines()) == 1
