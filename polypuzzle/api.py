@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -146,7 +147,7 @@ def solve(
     puzzle: Puzzle,
     *,
     strategy: Strategy = "auto",
-    time_limit: float = 60.0,
+    time_limit: float | None = 60.0,
     tolerance: float | None = None,
     kerf: float | None = None,
     jobs: int | None = None,
@@ -161,16 +162,15 @@ def solve(
     if strategy not in get_args(Strategy):
         choices = ", ".join(get_args(Strategy))
         raise InputError(f"there is no strategy {strategy!r}. Choose from {choices}.")
-    search = _search(puzzle)
-    shared: dict[str, Any] = {
-        "time_limit": time_limit,
-        "tolerance": tolerance,
-        "progress": progress,
-    }
-    if not puzzle.frame:
-        return search.assemble(puzzle, **shared)
-    return search.solve(
-        puzzle, strategy=strategy, kerf=kerf, jobs=jobs or cores(), executor=executor, **shared
+    return ready_search().solve(
+        puzzle,
+        strategy=strategy,
+        time_limit=time_limit,
+        tolerance=tolerance,
+        kerf=kerf,
+        jobs=jobs or cores(),
+        executor=executor,
+        progress=progress,
     )
 
 
@@ -186,7 +186,7 @@ def enumerate_solutions(
     """The solutions, up to the frame's symmetry and with congruent pieces taken as alike."""
     if not puzzle.frame:
         raise InputError("the puzzle has no frame to fill. Add one, or use convex_shapes.")
-    return _search(puzzle).enumerate_solutions(
+    return ready_search().enumerate_solutions(
         puzzle,
         limit=limit,
         time_limit=time_limit,
@@ -205,16 +205,16 @@ def convex_shapes(
     progress: Progress | None = None,
 ) -> Enumeration:
     """One result for each convex polygon that all the pieces make. The frame is ignored."""
-    return _search(puzzle).convex_shapes(
+    return ready_search().convex_shapes(
         puzzle, time_limit=time_limit, jobs=jobs or cores(), executor=executor, progress=progress
     )
 
 
-def _search(puzzle: Puzzle) -> Any:
+@cache
+def ready_search() -> Any:
+    """The search with its kernels ready, so that compiling them never eats into a time limit."""
     from polypuzzle import search
 
-    if not puzzle.pieces:
-        raise InputError("the puzzle has no pieces.")
     search.warm_up()
     return search
 

@@ -43,14 +43,13 @@ def solve(
     Ctrl-C stops the search, with the best arrangement so far.
     """
     from polypuzzle import api
+    from polypuzzle.files import blame
     from polypuzzle.formats import json_file
     from polypuzzle.report import terminal
 
     frames, drawings = frame or [], report or []
-    if no_frame and (frames or scheduler or kerf or strategy != "auto"):
-        raise api.InputError(
-            "--no-frame cannot go with --frame, --kerf, --strategy or --scheduler."
-        )
+    if no_frame and frames:
+        raise api.InputError("--no-frame cannot go with --frame.")
     outputs = [(json, ()), *((path, reports.SUFFIXES) for path in drawings)]
     stages.check_outputs(outputs, files + frames)
 
@@ -61,7 +60,7 @@ def solve(
     with stages.cluster(scheduler) as executor:
         stages.start_search()
         seconds["start"] = time.perf_counter() - began - seconds["read"]
-        with progress("pieces placed") as update:
+        with blame(files[0]), progress("pieces placed") as update:
             result = api.solve(
                 puzzle,
                 strategy=strategy.value,  # type: ignore[arg-type]
@@ -110,6 +109,7 @@ def enumerate_(
     Exit status: 0 if there are any, 1 if there are none or time ran out.
     """
     from polypuzzle import api
+    from polypuzzle.files import blame
     from polypuzzle.formats import json_file
 
     if convex and limit:
@@ -118,7 +118,7 @@ def enumerate_(
     puzzle = stages.read_whole(files, frame or [], not convex, flip)
     with stages.cluster(scheduler) as executor:
         stages.start_search()
-        with progress("found") as update:
+        with blame(files[0]), progress("found") as update:
             how: dict[str, Any] = {"time_limit": time_limit, "jobs": jobs, "executor": executor}
             if convex:
                 found = api.convex_shapes(puzzle, progress=update, **how)

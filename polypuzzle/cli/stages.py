@@ -69,11 +69,11 @@ def read_whole(
 
 
 def start_search() -> None:
-    from polypuzzle import search
+    from polypuzzle import api, search
 
     if not search.is_compiled():
         note("Compiling the search for this machine. It takes up to a minute, the first time only.")
-    search.warm_up()
+    api.ready_search()
 
 
 @contextmanager
