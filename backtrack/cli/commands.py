@@ -4,15 +4,29 @@ from dataclasses import replace
 from typing import Any
 
 from backtrack.cli import drawing
-from backtrack.cli.run import Run
+from backtrack.cli.run import Extent, Run
 from backtrack.engine import count, solutions
 from backtrack.errors import InputError
-from backtrack.problems.colour import Colouring, fewest_colours
-from backtrack.problems.cover import Cover, count_covers, covers
-from backtrack.problems.crossword import Crossword
-from backtrack.problems.knight import Board, KnightsTour, count_tours, knights_tour, why_no_tour
-from backtrack.problems.loading import Loading, load_ships, loading_plans
-from backtrack.problems.maze import MazeWalk, ShortestWalk, mark, maze_routes, solve_maze
+from backtrack.problems.colour import Colouring, fewest_colours, is_valid_colouring
+from backtrack.problems.cover import Cover, count_covers, covers, is_valid_cover
+from backtrack.problems.crossword import Crossword, is_valid_fill
+from backtrack.problems.knight import (
+    Board,
+    KnightsTour,
+    count_tours,
+    is_valid_tour,
+    knights_tour,
+    why_no_tour,
+)
+from backtrack.problems.loading import Loading, is_valid_plan, load_ships, loading_plans
+from backtrack.problems.maze import (
+    MazeWalk,
+    ShortestWalk,
+    is_valid_route,
+    mark,
+    maze_routes,
+    solve_maze,
+)
 from backtrack.problems.pentominoes import draw_filling, pentominoes
 from backtrack.problems.permutations import MAX_ITEMS, Permutations, count_permutations
 from backtrack.problems.permutations import permutations as arrangements
@@ -21,10 +35,11 @@ from backtrack.problems.queens import (
     compare_strategies,
     count_queens,
     first_queens,
+    is_valid_board,
     nodes_to_first,
 )
 from backtrack.problems.queens import queens as queens_boards
-from backtrack.problems.sudoku import describe_option, solve_sudoku
+from backtrack.problems.sudoku import describe_option, is_valid_answer, solve_sudoku
 from backtrack.problems.sudoku import sudoku as sudoku_problem
 from backtrack.readers import (
     parse_cover,
@@ -61,6 +76,7 @@ def queens(run: Run) -> int:
         return int(run.meter.stopped is not None)
     if options.first:
         board = first_queens(n, meter=run.meter)
+        assert not board or is_valid_board(board, n)
         run.output.text(drawing.queens(board or ()))
         return run.finish(bool(board), f"{n} queens cannot be placed.", board=board)
     if options.count:
@@ -86,6 +102,7 @@ def loading(run: Run) -> int:
         total = run.output.listing("plans", ships, lambda plan: [*drawing.loads(plan), ""])
         return run.finish_count(total, "plan", lacking)
     plan = load_ships(weights, capacities, meter=run.meter)
+    assert not plan or is_valid_plan(plan, weights, capacities)
     loaded = drawing.ships(plan, weights, capacities) if plan else []
     run.output.text(drawing.loads(loaded))
     return run.finish(bool(plan), lacking, ships=loaded or None)
@@ -109,6 +126,7 @@ def knight(run: Run) -> int:
         total = count_tours(board, start, closed=closed, meter=run.meter, executor=run.executor())
         return run.finish_count(total, "closed tour" if closed else "open tour", lacking)
     tour = knights_tour(board, start or (0, 0), closed=closed, meter=run.meter)
+    assert not tour or is_valid_tour(tour, board, closed)
     run.output.text(drawing.tour(tour, board) if tour else [])
     return run.finish(bool(tour), lacking, tour=tour)
 
@@ -135,6 +153,7 @@ def maze(run: Run) -> int:
         )
         return run.finish_count(total, "route", lacking)
     route, marks = solve_maze(given, shortest=shortest, meter=run.meter)
+    assert not route or is_valid_route(route, given)
     steps = len(route) - 1 if route else None
     run.output.text([*drawing.grid(marks), *([f"{steps} steps"] if route else [])])
     return run.finish(bool(route), lacking, path=route, steps=steps, grid=marks)
@@ -172,6 +191,7 @@ def sudoku(run: Run) -> int:
         answers = solve_sudoku(grid, meter=run.meter)
         if run.meter.stopped and not answers:
             break
+        assert all(is_valid_answer(answer, grid) for answer in answers)
         unique = False if answers[1:] else True if answers and not run.meter.stopped else None
         answer, found = next(iter(answers), None), found + len(answers)
         results.append({"grid": grid, "answer": answer, "unique": unique})
@@ -194,6 +214,7 @@ def colour(run: Run) -> int:
     if loops := [name for name in names if name in graph[name]]:
         run.output.note(f"Ignored: {loops[0]!r} is listed as its own neighbour.")
     best = fewest_colours(graph, meter=run.meter)
+    assert is_valid_colouring(best.colour_of, graph)
     run.output.text(drawing.colouring(best))
     return run.finish(
         True,
@@ -212,9 +233,8 @@ def crossword(run: Run) -> int:
         problem = Crossword(grid, words)
     except InputError as error:
         raise InputError(f"{options.grid}: {error}") from None
-    run.show(
-        lambda: problem, "all" if options.all or options.count else "first", lambda at: at[-1][1]
-    )
+    extent: Extent = "all" if options.all or options.count else "first"
+    run.show(lambda: problem, extent, label=lambda path: path[-1][1])
     lacking = "These words cannot fill the grid."
     if options.count:
         return run.finish_count(count(problem, meter=run.meter), "fill", lacking)
@@ -223,6 +243,7 @@ def crossword(run: Run) -> int:
         total = run.output.listing("fills", fills, lambda rows: [*rows, ""])
         return run.finish_count(total, "fill", lacking)
     fill = next(fills, None)
+    assert not fill or is_valid_fill(fill, grid, words)
     run.output.text(fill or [])
     return run.finish(bool(fill), lacking, grid=fill)
 
@@ -246,10 +267,12 @@ def cover(run: Run) -> int:
     if options.count:
         total = count_covers(problem, meter=run.meter, executor=run.executor())
         return run.finish_count(total, "solution", lacking)
-    found = map(draw, covers(problem, meter=run.meter))
+    found = covers(problem, meter=run.meter)
     if options.all:
-        total = run.output.listing("covers", found, lambda lines: [*lines, ""])
+        total = run.output.listing("covers", map(draw, found), lambda lines: [*lines, ""])
         return run.finish_count(total, "solution", lacking)
-    lines = next(found, None)
+    chosen = next(found, None)
+    assert not chosen or is_valid_cover(chosen, problem)
+    lines = draw(chosen) if chosen else None
     run.output.text(lines or [])
     return run.finish(bool(lines), lacking, cover=lines)

@@ -20,6 +20,7 @@ from backtrack.views import replay
 from backtrack.views.tree import tree_svg
 
 Parsed = TypeVar("Parsed")
+Extent = Literal["first", "all", "best"]  # how much of the tree a question searches
 
 IN_TERMINAL = "terminal"  # the value of a bare --animate
 STOPPED_BY = {"time": "the time limit", "nodes": "the node limit", "interrupt": "Ctrl-C"}
@@ -60,7 +61,7 @@ class Run:
     def show(
         self,
         problem: Callable[[], Problem[Any]],
-        extent: Literal["first", "all", "best"],
+        extent: Extent,
         label: Callable[[tuple[Any, ...]], str] | None = None,
         scene: Callable[[], replay.Scene] | None = None,
     ) -> None:

@@ -33,12 +33,12 @@ class ExactCover(Problem[int]):
             raise InputError("there is no item that must be covered.")
         if len(self.number) < len(required) + len(optional):
             twice = Counter([*required, *optional]).most_common(1)[0][0]
-            raise InputError(f"the item {twice!r} is listed twice.")
+            raise InputError(f"the item {twice!r:.40} is listed twice.")
         for option in options:
             if unknown := [item for item in option if item not in self.number]:
                 raise InputError(f"an option holds {unknown[0]!r}, which is not among the items.")
             if len(set(option)) < len(option):
-                raise InputError(f"the option {list(option)!r} holds an item twice.")
+                raise InputError(f"the option {list(option)!r:.80} holds an item twice.")
 
     def uncovered(self, path: Sequence[int]) -> dict[Hashable, list[int]]:
         """Each required item that is left, with the options that can still cover it."""

@@ -17,7 +17,7 @@ def parse_cover(text: str) -> ExactCover:
     for (number, _), option in zip(given[1:], options, strict=True):
         if unknown := [item for item in option if item not in items]:
             raise InputError(
-                f"line {number}: {unknown[0]!r} is not among the items on line {given[0][0]}."
+                f"line {number}: {unknown[0][:40]!r} is not an item of line {given[0][0]}."
             )
     return ExactCover(options, required, optional)
 

@@ -28,6 +28,14 @@ COLOURS = {
     "solution": "#8fdc9b",
     "ink": "#111111",
 }
+# By name, since a terminal with few colours shows all of the pale ones above as white.
+STYLES = {
+    "wall": "reverse",
+    "visited": "black on yellow",
+    "path": "black on cyan",
+    "prune": "black on red",
+    "solution": "black on green",
+}
 
 
 @dataclass(frozen=True)
@@ -104,7 +112,7 @@ def play(frames: Sequence[Frame], scene: Scene, stream: IO[str], stop: Callable[
             text.append("\n")
             for column in range(scene.columns):
                 colour, label = frame.cell(scene, (row, column))
-                text.append((label or ".").rjust(width), f"{COLOURS['ink']} on {COLOURS[colour]}")
+                text.append((label or ".").rjust(width), STYLES.get(colour, "dim"))
         return text
 
     console = Console(file=stream)

@@ -134,6 +134,12 @@ def test_bad_text_is_refused_with_its_cause(parse, text, cause):
         parse(text)
 
 
+@pytest.mark.parametrize("text", ["a\n{0}", "{0} {0}", "{0}\n{0} {0}"])
+def test_a_huge_name_does_not_flood_the_message(text):
+    with pytest.raises(InputError, match=r"^.{,120}$"):
+        parse_cover(text.format("x" * 10_000))
+
+
 TOKENS = [*"01.#SE,;:|-+ \t\n\n\n²ß٣", "p edge ", "e ", "2 ", "word", ROWS[0], GRID]
 
 
