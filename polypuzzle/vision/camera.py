@@ -20,6 +20,7 @@ from polypuzzle.vision.geometry import (
 from polypuzzle.vision.polygons import Outline, crossings, fit_line, line_distance
 
 LONG_EDGE = 0.15  # of the picture's diagonal; shorter edges show no bend
+TRUSTED_SHARE = (0.2, 0.7)  # of the bends that a lens explains: boards warp too
 USUAL_FOCAL = 0.7  # of the picture's diagonal: a phone's or a webcam's
 STEEPEST = math.radians(60)
 OUT_OF_SQUARE = math.radians(2)  # the most that a rectangle's corners miss, once the tilt is undone
@@ -54,7 +55,7 @@ class Tilt:
 
 
 def lens_distortion(outlines: list[Outline], size: tuple[int, int]) -> float:
-    """The radial coefficient that straightens long edges, or 0 if their bends do not agree."""
+    """The radial coefficient that straightens long edges, the smaller the less their bends agree."""
     bends, effects = [], []
     for outline in outlines:
         for points, length in zip(outline.edges, edge_lengths(outline.corners), strict=True):
@@ -69,7 +70,8 @@ def lens_distortion(outlines: list[Outline], size: tuple[int, int]) -> float:
         return 0.0
     coefficient = -np.dot(bends, effects) / max(1e-9, np.dot(effects, effects))
     left = np.array(bends) + coefficient * np.array(effects)
-    return float(coefficient) if left @ left < 0.4 * np.dot(bends, bends) else 0.0
+    explained = 1 - left @ left / max(1e-9, np.dot(bends, bends))
+    return float(coefficient * np.interp(explained, TRUSTED_SHARE, (0, 1)))
 
 
 def quadrilateral(outline: Outline, size: tuple[int, int]) -> Array | None:

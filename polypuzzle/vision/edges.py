@@ -8,6 +8,7 @@ from polypuzzle.vision.geometry import Array, edge_lengths, following
 STEP = 0.5  # between samples across an edge
 REACH = 4.5  # how far to each side of an edge the samples go
 FIRST_EDGE = 0.4  # of the strongest change nearby; weaker is grain, or a camera's sharpening
+AGREED = 1.0  # the most by which two findings of one edge differ
 CORNER_BLUR = 2.5  # so near a corner, an edge is not measured
 OFFSETS = np.arange(-REACH, REACH + STEP, STEP)
 
@@ -40,10 +41,24 @@ class _Sections:
         return self.base + offsets[:, None] * self.outward
 
 
-def follow_cue(cue: Array, corners: Array) -> tuple[Array, float]:
-    """A closed path where `cue`, high on the material, has fallen half way; and the fall's width."""
+def follow(pixels: Array, cue: Array, corners: Array) -> tuple[Array, float]:
+    """A closed path along the material's edge, and the width over which that edge is blurred.
+
+    `cue` is high on the material. It ignores sides and shadows, but files keep colour less sharp
+    than brightness, so the pixels themselves are followed when they agree with it.
+    """
     sections = _Sections(corners, margin=0)
-    values = sections.sample(cue)
+    offsets, blur = _half_way(sections.sample(cue))
+    colours = sections.sample(pixels)
+    sharp, sharp_blur = _half_way(colours @ (colours[:, 1] - colours[:, -2]).mean(axis=0))
+    apart = sharp - offsets
+    if sharp_blur < blur and np.mean(abs(apart - np.median(apart)) < AGREED) > 0.9:
+        offsets, blur = sharp, sharp_blur
+    return sections.points(offsets), blur
+
+
+def _half_way(values: Array) -> tuple[Array, float]:
+    """The offset at which each section's values have fallen half way, and the fall's mean width."""
     middle = len(OFFSETS) // 2
     high, low = values[:, :middle].max(axis=1), values[:, middle:].min(axis=1)
     # Only the fall counts: past a thin tip or a narrow gap, the values turn back.
@@ -55,7 +70,7 @@ def follow_cue(cue: Array, corners: Array) -> tuple[Array, float]:
     crossing = OFFSETS[last] + STEP * (inner / np.maximum(inner - outer, 1e-6)).clip(0, 1)
     falling = abs(above) < 0.4 * (high - low)[:, None]
     blur = STEP * float(falling.sum(axis=1).mean())
-    return sections.points(np.where(high > low, crossing, 0)), blur
+    return np.where(high > low, crossing, 0), blur
 
 
 def face_edges(pixels: Array, corners: Array) -> list[Array]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -10,8 +11,17 @@ import numpy as np
 from polypuzzle.model import MAX_PIECES, InputError
 from polypuzzle.vision.blobs import Blob, straightness, trace, typical_area, without_slits
 from polypuzzle.vision.colours import alike
-from polypuzzle.vision.geometry import Array, contains, disc, edge_lengths, norm, signed_area
-from polypuzzle.vision.polygons import Outline, measure
+from polypuzzle.vision.geometry import (
+    Array,
+    contains,
+    disc,
+    edge_lengths,
+    norm,
+    signed_area,
+    simplified,
+)
+from polypuzzle.vision.polygons import Outline
+from polypuzzle.vision.ruler import Copies, measure_closely
 from polypuzzle.vision.segment import COLOUR_CUES, Rule, crispness, edge_contrast, piece_width
 from polypuzzle.vision.touching import part_all
 
@@ -20,6 +30,7 @@ HAIR = 2.0  # pixels of area for each pixel of outline; less is a stroke or a cr
 RAGGED = 0.35  # straightness below which an outline was not cut
 BLURRED = 0.3  # crispness below which an outline is that of a shadow or a stain
 OPENINGS = 0.15  # the least share of a frame, or of the picture that it overruns, that is open
+CLUTTER_CORNERS = 60  # something at the border with more is not worth measuring
 DARK_SIDE = 0.55  # of the top face's brightness
 
 
@@ -65,8 +76,9 @@ class Findings:
         return Findings(**{k: [f.moved(move) for f in v] for k, v in vars(self).items()})
 
 
-def find_figures(pixels: Array, rule: Rule, only_at: list[Array] | None = None) -> list[Figure]:
+def find_figures(copies: Copies, rule: Rule, only_at: list[Array] | None = None) -> list[Figure]:
     """What `rule` shows in a picture; with `only_at`, just the blobs around those outlines."""
+    pixels = copies.work
     cue = rule.values(pixels)
     blobs = trace(rule.mask(cue))
     if only_at is not None:
@@ -78,17 +90,20 @@ def find_figures(pixels: Array, rule: Rule, only_at: list[Array] | None = None) 
     if len(blobs) > MAX_PIECES:
         raise InputError(f"{len(blobs):,} shapes is past the limit of {MAX_PIECES:,} pieces")
     if rule.cue not in COLOUR_CUES:
-        blobs = [face for blob in blobs for face in _top_faces(blob, pixels, cue, width)]
+        whole, blobs = blobs, [top for b in blobs for top in _top_faces(b, pixels, cue, width)]
+        if blobs != whole:  # only this copy's cue is rid of the sides
+            copies = replace(copies, zoom=1)
+
+    def figure(blob: Blob) -> Figure | None:
+        ruler = partial(measure_closely, copies, rule, cue)
+        return _figure(without_slits(blob, pixels.shape), pixels, contrast, ruler)
 
     free = [blob for blob in blobs if not blob.at_border]
-    found = [_figure(blob, pixels, cue, contrast) for blob in blobs if blob.at_border]
+    found = [figure(blob) for blob in blobs if blob.at_border]
     for group, parting in enumerate(part_all(free, pixels, width)):
-        parts = [
-            _figure(without_slits(part, pixels.shape), pixels, cue, contrast)
-            for part in parting.parts
-        ]
-        found += [replace(f, group=group, doubtful=parting.doubtful) for f in parts if f]
-    return [figure for figure in found if figure]
+        parts = filter(None, map(figure, parting.parts))
+        found += [replace(part, group=group, doubtful=parting.doubtful) for part in parts]
+    return list(filter(None, found))
 
 
 def sort_figures(figures: list[Figure], extras: list[Figure], picture_area: float) -> Findings:
@@ -189,7 +204,9 @@ def _top_faces(blob: Blob, pixels: Array, cue: Array, width: float) -> list[Blob
     return [face for face in faces if face.area > max(DUST * width**2, HAIR * len(face.outline))]
 
 
-def _figure(blob: Blob, pixels: Array, cue: Array, contrast: Array) -> Figure | None:
+def _figure(
+    blob: Blob, pixels: Array, contrast: Array, measure: Callable[[Array], Outline | None]
+) -> Figure | None:
     colour, surround = blob.colour(pixels), _beside(blob.outline, pixels)
 
     def is_hole(ring: Array) -> bool:
@@ -201,8 +218,10 @@ def _figure(blob: Blob, pixels: Array, cue: Array, contrast: Array) -> Figure | 
             return crispness(ring, contrast) > BLURRED
         return crispness(ring, contrast) > 0.8 and abs(_beside(ring, pixels) - surround).max() < 30
 
-    holes = [measure(pixels, cue, ring) for ring in blob.holes if is_hole(ring)]
-    outline = measure(pixels, cue, blob.outline)
+    holes = [measure(ring) for ring in blob.holes if is_hole(ring)]
+    if blob.at_border and not holes and len(simplified(blob.outline, 1.5)) > CLUTTER_CORNERS:
+        return None
+    outline = measure(blob.outline)
     if outline is None:
         return None
     return Figure(outline, tuple(filter(None, holes)), colour, surround, at_border=blob.at_border)

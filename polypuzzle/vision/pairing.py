@@ -12,13 +12,14 @@ import numpy as np
 from polypuzzle.vision.geometry import Array, edge_lengths, following, turns
 
 LENGTH_ERROR = 0.005  # of the median edge: the deviation between two measurements of one cut
+FINE_ERROR = 0.002  # the same in a sharp picture, where lengths alone can tell
 ANGLE_ERROR = math.radians(0.5)
 KERFS = (0, 0.003, 0.006, 0.012)  # of the median edge: what a cut may have taken from each side
 PAIRED = 0.25  # the share of edges with an equal partner in the other picture
 FLUSH = 0.4  # the share of a pair's ends whose corners add up
 CERTAIN = 6.0  # the logarithm of the odds against every other scale
 MOST_EDGES = 200  # the longest, in each picture
-STEP, WIDEST = 0.002, 1.0  # logarithms of the scale
+STEP, WIDEST = 0.001, 0.7  # logarithms of the scale
 
 
 def scale_from_edges(known: list[Array], new: list[Array]) -> float | None:
@@ -27,18 +28,14 @@ def scale_from_edges(known: list[Array], new: list[Array]) -> float | None:
     usual, new_usual = np.median(lengths), np.median(new_lengths)
     flushness = _flushness(ends, new_ends)
     steps = np.arange(-WIDEST, WIDEST, STEP) + round(math.log(usual / new_usual) / STEP) * STEP
-    scores = np.max(
-        [
-            _scores(
-                _uncut(lengths, ends, kerf), _uncut(new_lengths, new_ends, kerf), weights, steps
-            )
-            for kerf in KERFS
-            for weights in (flushness, np.ones_like(flushness))  # some cuts never end flush
-        ],
-        axis=0,
-    )
+    trials = []
+    for kerf in KERFS:
+        both = _uncut(lengths, ends, kerf), _uncut(new_lengths, new_ends, kerf)
+        trials.append(_scores(*both, flushness, LENGTH_ERROR, steps))
+        trials.append(_scores(*both, np.ones_like(flushness), FINE_ERROR, steps))
+    scores = np.max(trials, axis=0)
     best = scores.argmax()
-    if scores[abs(steps) < 2.5 * STEP].max(initial=-np.inf) > scores[best] - 2:
+    if scores[abs(steps) < LENGTH_ERROR].max(initial=-np.inf) > scores[best] - 2:
         return 1.0 if scores[best] > CERTAIN / 2 else None
     rival = max(0, scores[abs(steps - steps[best]) > 0.02].max())
     return math.exp(steps[best]) if scores[best] > rival + CERTAIN else None
@@ -67,15 +64,17 @@ def _flushness(ends: Array, new_ends: Array) -> Array:
     return (odds[..., 0, 1] * odds[..., 1, 0] + odds[..., 0, 0] * odds[..., 1, 1]) / 2  # or flipped
 
 
-def _scores(lengths: Array, new_lengths: Array, weights: Array, steps: Array) -> Array:
+def _scores(
+    lengths: Array, new_lengths: Array, weights: Array, error: float, steps: Array
+) -> Array:
     """The log-likelihood of each scale in `steps`, against edges that have nothing in common."""
     total = np.zeros(len(steps))
     places = (np.log(lengths[:, None] / new_lengths) - steps[0]) / STEP
-    spreads = LENGTH_ERROR / STEP * np.maximum(np.median(lengths) / lengths, 0.4)
+    spreads = error / STEP * np.maximum(np.median(lengths) / lengths, 0.4)
     for row, weight, spread in zip(places, weights, spreads, strict=True):
         votes = np.histogram(row + 0.5, len(steps), (0, len(steps)), weights=weight)[0]
         near = cv2.GaussianBlur(votes[None], (0, 1), spread).ravel()
         around = np.histogram(row + 0.5, len(steps), (0, len(steps)))[0].astype(float)
-        around = cv2.blur(cv2.blur(around[None], (151, 1)), (151, 1)).ravel() + 0.002
+        around = cv2.blur(cv2.blur(around[None], (301, 1)), (301, 1)).ravel() + STEP
         total += np.log(1 - PAIRED + PAIRED * near / around)
     return total

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 import shapely
 
-from polypuzzle.vision.edges import face_edges, follow_cue
+from polypuzzle.vision.edges import face_edges
 from polypuzzle.vision.geometry import (
     Array,
     cross,
@@ -26,8 +26,11 @@ from polypuzzle.vision.geometry import (
 
 # Lengths are in pixels.
 CORNER_PRICE = 10  # in squared error, which a new corner must save
-BLUNT = 1.3  # times the blur: an edge this short is a corner that blur or scorching has rounded
+# A corner is rounded over this many times the blur, less the one pixel that sampling adds to it.
+BLUNT = 1.6
 NICK_RUNS = 3  # the most straight runs in a nick, or in a speck that lies against an edge
+IN_LINE = 0.15  # the sine of an angle so slight that its corner is ill defined
+FARTHEST = (15, 40)  # from its measured place to where lines meet, at such a corner and at others
 BOW = 0.9  # a bend that strays less than this is no corner
 BOW_SHARE = 0.004  # the same, of the length, for a lens's distortion
 
@@ -50,29 +53,39 @@ class Outline:
     def refitted(self) -> "Outline":
         """With its corners where lines through the measured points meet. Short edges stay put."""
         ends = zip(self.corners, self.edges, following(self.corners), strict=True)
-        lines = [fit_line(edge if len(edge) > 3 else np.array([a, b])) for a, edge, b in ends]
-        corners = _meetings(np.array(lines), self.corners)
+        lines = [fit_line(edge if len(edge) > 5 else np.array([a, b])) for a, edge, b in ends]
+        crossing, astray = _meetings(np.array(lines), self.corners)
+        corners = np.where(astray[:, None], self.corners, crossing)
         return Outline(corners, self.edges) if _is_simple(corners) else self
 
 
-def measure(pixels: Array, cue: Array, boundary: Array) -> Outline | None:
-    """The polygon along a blob's boundary, or None if it has no shape."""
-    rough = simplified(boundary, 1.2)
-    if len(rough) < 3:
+def straighten(pixels: Array, path: Array, blur: float) -> Outline | None:
+    """The polygon along a closed path whose edges are `blur` wide, or None if it has no shape."""
+    blunt = BLUNT * max(blur - 1, 1.5)
+    corners = _corners(_tidied(_straight_runs(path), blunt))
+    if not _is_simple(corners):
+        corners = simplified(path, blunt)
+    if len(corners) < 3:
         return None
-    points, blur = follow_cue(cue, rough)
-    blunt = BLUNT * max(blur, 2)
-    corners = _corners(_tidied(_straight_runs(points), blunt))
-    outline = _on_face(pixels, corners if _is_simple(corners) else rough)
+    outline = _on_face(pixels, corners)
     # The face's edges are sharper than the cue's, and may show that a corner is not real.
     while True:
         ends = zip(outline.corners, outline.edges, following(outline.corners), strict=True)
         runs = _tidied([np.vstack(run) for run in ends], blunt)
-        if len(runs) == len(outline.corners) or not _is_simple(corners := _corners(runs)):
+        corners = _corners(runs) if len(runs) < len(outline.corners) else outline.corners
+        if len(corners) >= len(outline.corners):
+            corners = _without_flattest(outline.corners)
+        if len(corners) == len(outline.corners) or not _is_simple(corners):
             break
         outline = _on_face(pixels, corners)
-    same_way = signed_area(outline.corners) * signed_area(boundary) > 0
+    same_way = signed_area(outline.corners) * signed_area(path) > 0
     return outline if same_way and _is_simple(outline.corners) else None
+
+
+def _without_flattest(corners: Array) -> Array:
+    """`corners` less the one that lies most nearly in line with its neighbours, if one does."""
+    bows = _bow(preceding(corners), corners, corners, following(corners))
+    return np.delete(corners, bows.argmin(), axis=0) if bows.min() < 1 else corners
 
 
 def _on_face(pixels: Array, corners: Array) -> Outline:
@@ -118,42 +131,43 @@ def _tidied(runs: list[Array], blunt: float) -> list[Array]:
     lines = [fit_line(run) for run in runs]
     while len(runs) > 3:
         flaws = _flaws(runs, np.array(lines), blunt)
-        kind, index = map(int, np.unravel_index(flaws.argmin(), flaws.shape))
-        if flaws[kind, index] >= 1:
+        skip, join, index = map(int, np.unravel_index(flaws.argmin(), flaws.shape))
+        if flaws.min() >= 1:
             break
         runs, lines = runs[index:] + runs[:index], lines[index:] + lines[:index]
-        if kind == 0:
-            del runs[0], lines[0]
-        else:
-            runs[: kind + 1] = [np.concatenate([runs[0], runs[kind]])]
-            lines[: kind + 1] = [fit_line(runs[0])]
+        del runs[1 : skip + 1], lines[1 : skip + 1]
+        if join:
+            runs[:2] = [np.concatenate(runs[:2])]
+            lines[:2] = [fit_line(runs[0])]
     return runs
 
 
 def _flaws(runs: list[Array], lines: Array, blunt: float) -> Array:
-    """A column for each run, with measures that are below 1 where a change is called for.
+    """Measures that are below 1 where a change is called for, indexed by [skip, join, run].
 
-    Row 0 is for dropping the run as a blunted tip. Row k is for joining it to the k-th run after
-    it, across a slight bend or across the nick that lies between.
+    The change drops the `skip` runs after `run`. Its new neighbour then meets it in a sharp corner,
+    or, with `join`, is one line with it.
     """
     starts = _projected(np.array([run[0] for run in runs]), lines)
     ends = _projected(np.array([run[-1] for run in runs]), lines)
     lengths = norm(ends - starts)
+    flaws, skipped = [], np.zeros(len(runs))
+    for skip in range(min(NICK_RUNS + 1, len(runs) - 2)):
+        later = (np.arange(len(runs)) + skip + 1) % len(runs)
+        gap = norm(starts[later] - ends)
+        nick = np.maximum(gap / (4 * blunt), skipped / (10 * blunt)) * (skip > 0)
+        join = np.maximum(_bow(starts, ends, starts[later], ends[later]), nick)
 
-    earlier, later = preceding(lines), following(lines)
-    before, after = line_distance(ends, earlier), line_distance(starts, later)
-    stray = before * after / np.maximum(before + after, 1e-9)  # from the nearer neighbour
-    beyond = norm(crossings(earlier, later) - (starts + ends) / 2)
-    room = np.minimum(6 * blunt, np.minimum(preceding(lengths), following(lengths)) + 1)
-    flaws = [np.maximum.reduce([2 * stray / blunt, lengths / (3 * blunt), beyond / room])]
+        first, second = line_distance(starts[later], lines), line_distance(ends, lines[later])
+        stray = first * second / np.maximum(first + second, 1e-9)  # from the nearer of the two
+        beyond = norm(crossings(lines, lines[later]) - (starts[later] + ends) / 2)
+        room = np.minimum(6 * blunt, np.minimum(lengths, lengths[later]) + 1)
+        stray = np.maximum(stray, np.maximum(first, second) / 4)  # a spur strays from just one
+        tip = np.maximum.reduce([2 * stray / blunt, skipped / (3 * blunt), beyond / room])
 
-    next_starts, next_ends, next_lengths, skipped = starts, ends, lengths, np.zeros(len(runs))
-    for _ in range(min(NICK_RUNS + 1, len(runs) - 3)):
-        next_starts, next_ends = following(next_starts), following(next_ends)
-        nick = np.maximum(norm(next_starts - ends) / (4 * blunt), skipped / (10 * blunt))
-        flaws.append(np.maximum(_bow(starts, ends, next_starts, next_ends), nick * (skipped > 0)))
-        next_lengths = following(next_lengths)
-        skipped = skipped + next_lengths
+        left, never = len(runs) - skip, np.full(len(runs), np.inf)
+        flaws.append([tip if skip else never, join if left > 3 else never])
+        skipped = skipped + lengths[later]
     return np.array(flaws)
 
 
@@ -188,20 +202,28 @@ def crossings(first: Array, second: Array) -> Array:
     return first[:, 2:] + along[:, None] * first[:, :2]
 
 
-def _meetings(lines: Array, near: Array) -> Array:
-    """Where each line meets the one before. Lines almost in line meet by `near`."""
-    before = preceding(lines)
+def _meetings(lines: Array, near: Array) -> tuple[Array, Array]:
+    """Where each line meets the one before, and whether that is too far from `near` to be so."""
+    before, lengths = preceding(lines), edge_lengths(near)
     crossing = crossings(before, lines)
-    between = (_projected(near, before) + _projected(near, lines)) / 2
-    in_line = abs(cross(before[:, :2], lines[:, :2])) < 0.15
-    lengths = edge_lengths(near)
-    room = np.minimum(np.minimum(lengths, preceding(lengths)) + 2, np.where(in_line, 15, 40))
-    astray = norm(crossing - near) > room
-    return np.where(astray[:, None], between, crossing).astype(float)
+    in_line = abs(cross(before[:, :2], lines[:, :2])) < IN_LINE
+    room = np.minimum(np.minimum(lengths, preceding(lengths)) + 2, np.where(in_line, *FARTHEST))
+    return crossing, norm(crossing - near) > room
 
 
 def _corners(runs: list[Array]) -> Array:
+    """Where the runs' lines meet. Two that do not meet nearby are joined by a short edge."""
     if len(runs) < 3:
         return np.empty((0, 2))
-    starts, ends = np.array([run[0] for run in runs]), np.array([run[-1] for run in runs])
-    return _meetings(np.array([fit_line(run) for run in runs]), (starts + preceding(ends)) / 2)
+    lines = np.array([fit_line(run) for run in runs])
+    starts = _projected(np.array([run[0] for run in runs]), lines)
+    ends = preceding(_projected(np.array([run[-1] for run in runs]), lines))
+    corners = []
+    for end, start, crossing, astray in zip(
+        ends, starts, *_meetings(lines, (starts + ends) / 2), strict=True
+    ):
+        if not astray:
+            corners.append(crossing)
+        else:
+            corners += [end, start] if norm(end - start) > 2 else [(end + start) / 2]
+    return np.array(corners)

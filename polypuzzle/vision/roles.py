@@ -60,8 +60,13 @@ def cut_off(scene: Scene, pieces: list[Figure]) -> list[Figure]:
         and (painted or alike(figure.colour, colours).any())
         and alike(figure.surround, surrounds).any()
         and len(figure.outline.corners) <= 3 + max(len(p.outline.corners) for p in pieces)
+        and _span(figure) < 1.5 * max(map(_span, pieces))
         and _share_on_border(figure, scene.size) < 0.45
     ]
+
+
+def _span(figure: Figure) -> float:
+    return float(np.hypot(*np.ptp(figure.outline.corners, axis=0)))
 
 
 def _share_on_border(figure: Figure, size: tuple[int, int]) -> float:

@@ -8,8 +8,8 @@ import numpy as np
 
 from polypuzzle.vision.camera import Tilt, View, find_tilt, lens_distortion, quadrilateral
 from polypuzzle.vision.figures import Figure
-from polypuzzle.vision.geometry import Array, signed_area
-from polypuzzle.vision.matching import landmarks, match
+from polypuzzle.vision.geometry import Array, disc, signed_area
+from polypuzzle.vision.matching import landmarks, match, stencil
 from polypuzzle.vision.pairing import scale_from_edges
 from polypuzzle.vision.scene import Scene
 
@@ -17,7 +17,7 @@ SQUARE = math.radians(0.15)  # a rectangle no more skewed than this was seen str
 SCANNER_SKEW = math.radians(0.4)  # more skew means a camera, whatever dpi the file claims
 UNLIKELY_TILT = math.radians(10)  # in a file with a dpi, where the frame is rather no rectangle
 HAND_HELD = math.radians(3)  # a tilt that no stand has
-SAME_LIGHT = 8  # levels by which the background differs when the camera has not moved
+SAME_LIGHT = 4  # levels by which the background differs when the camera has not moved
 PAPER_SHAPES = (1.25, 1.47)  # long side over short: Letter is 1.29, the A sizes 1.41
 FAR_OFF = 2.5  # a ratio of piece widths between sheets that sorting by size hardly explains
 
@@ -89,10 +89,23 @@ def _borrowed_view(
             )
             if (matrix := match(ours, theirs, perspective=True)) is not None:
                 return lens.then(gauges[other].view.matrix @ matrix)
-        change = cv2.absdiff(scene.thumbnail, other.thumbnail).max(axis=2)
-        if scene.size == other.size and np.percentile(change, 35) < SAME_LIGHT:
+        if _is_same_set_up(scene, other):
             return gauges[other].view
     return lens
+
+
+def _is_same_set_up(first: Scene, second: Scene) -> bool:
+    """Whether the background is the same in both, but for the exposure: the camera has not moved."""
+    if first.size != second.size:
+        return False
+    things = [f for scene in (first, second) for f in scene.found.pieces + scene.found.frames]
+    covered = stencil(things, first.thumbnail.shape, first.size[0] / first.thumbnail.shape[1])
+    bare = cv2.dilate(covered, disc(1)) == 0
+    if bare.mean() < 0.1:
+        return False
+    ours, theirs = (scene.thumbnail[bare].astype(float) for scene in (first, second))
+    change = abs(ours - theirs * ours.mean() / max(1, theirs.mean())).mean()
+    return bool(change < max(SAME_LIGHT, 0.35 * ours.std(axis=0).mean()))
 
 
 def _share_paper(gauges: dict[Scene, Gauge], tilts: dict[Scene, Tilt]) -> None:

@@ -14,12 +14,14 @@ from polypuzzle.vision.colours import is_white
 from polypuzzle.vision.figures import Findings, find_figures, sort_figures
 from polypuzzle.vision.geometry import Array, contains, shrunk, simplified
 from polypuzzle.vision.markers import Markers, find_markers, marker_places
-from polypuzzle.vision.polygons import Outline, measure
+from polypuzzle.vision.polygons import Outline
+from polypuzzle.vision.ruler import Copies, measure
 from polypuzzle.vision.segment import piece_width, runner_up, try_rules
 
 PREVIEW_PIXELS = 550_000  # at most, in the copy on which rules are tried
 WORK_PIXELS = 3_200_000  # at most, in the copy that is measured, unless its pieces are small
 PIECE_WIDTH = 60  # pixels that a typical piece should keep in that copy
+THUMBNAIL = 100  # pixels
 SMALLEST_SIDE = 16  # pixels
 
 
@@ -47,7 +49,7 @@ def look(picture: Page, path: str, page: int) -> Scene:
     height, width = picture.pixels.shape[:2]
     factor = math.ceil(math.sqrt(width * height / WORK_PIXELS))
     work = shrunk(picture.pixels, factor)
-    thumbnail = cv2.resize(shrunk(work, max(1, min(work.shape[:2]) // 100)), (48, 48))
+    thumbnail = shrunk(work, math.ceil(max(work.shape) / THUMBNAIL))
     scene = Scene(path, page, (width, height), picture.dpi, picture.focal, Findings(), thumbnail)
     if min(width, height) < SMALLEST_SIDE:
         return scene
@@ -60,16 +62,19 @@ def look(picture: Page, path: str, page: int) -> Scene:
     trials = try_rules(preview)
     if not trials:
         return scene
-    fine = max(1, int(piece_width(trials[0].blobs) * preview_factor / PIECE_WIDTH))
-    if fine < factor and len(trials[0].blobs) > 10:
-        factor = max(fine, math.ceil(factor / 2.5))
+    enough = max(1, int(piece_width(trials[0].blobs) * preview_factor / PIECE_WIDTH))
+    if enough < factor and len(trials[0].blobs) > 10:
+        factor = max(enough, math.ceil(factor / 2.5))
         work = _without_markers(shrunk(picture.pixels, factor), scene.markers, factor)
 
+    fine_factor = max(1, factor // 2)
+    copies = Copies(work, shrunk(picture.pixels, fine_factor), factor / fine_factor)
+
     try:
-        figures, extras = find_figures(work, trials[0].rule), []
+        figures, extras = find_figures(copies, trials[0].rule), []
         if other := runner_up(trials, preview):
             places = [blob.outline * preview_factor / factor for blob in other.blobs]
-            extras = find_figures(work, other.rule, places)
+            extras = find_figures(copies, other.rule, places)
     except InputError as error:
         raise InputError(f"{scene.name}: {error}") from None
     scene.found = sort_figures(figures, extras, work[..., 0].size).moved(_enlarger(factor))
