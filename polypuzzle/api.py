@@ -41,7 +41,7 @@ CUT_SUFFIXES = tuple(formats.CUT_SUFFIXES)
 SCAN_SUFFIXES = (".png", ".jpg", ".jpeg")
 PUZZLE_SUFFIXES = (".json", ".txt", *CUT_SUFFIXES)
 RESULT_SUFFIXES = (*report.SUFFIXES, ".dxf", ".json")
-LEVELS = {"easy": 2, "medium": 20, "hard": 500, "fiendish": math.inf}  # most nodes for each piece
+LEVELS = {"easy": 12, "medium": 50, "hard": 500, "fiendish": math.inf}  # most nodes for each piece
 
 
 class DoubtWarning(UserWarning):

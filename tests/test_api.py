@@ -66,10 +66,10 @@ def test_pieces_at_unrelated_scales_are_refused(workplace):
 
 
 def test_a_doubt_is_a_warning(workplace):
-    scan = render_scan(polypuzzle.generate(8, "voronoi").puzzle, part="pieces")
-    lowest = max(scan.pieces.values(), key=lambda ring: max(y for _, y in ring))
-    middle = round(sum(y for _, y in lowest) / len(lowest))
-    Image.fromarray(scan.pixels[:middle]).save("cropped.png")
+    table = Image.new("RGB", (900, 300), "white")
+    for x in (50, 270, 490, 760):
+        ImageDraw.Draw(table).polygon([(x, 60), (x + 170, 90), (x + 160, 200), (x, 240)], "black")
+    table.save("cropped.png")
     with pytest.warns(polypuzzle.DoubtWarning, match="cropped.png.*cut off"):
         polypuzzle.load("cropped.png", need_frame=False)
 

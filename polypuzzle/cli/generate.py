@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 RATING_SECONDS = 2.0
 PROOF_SECONDS = 10.0
-TRIES = 30  # seeds in a row that --unique may reject
+MOST_PASSED = 500  # seeds in a row that --unique may pass over
+MOST_UNPROVEN = 10  # of those, for lack of time
 
 
 def generate(
@@ -177,21 +178,25 @@ def _unique_seeds(cut: Callable[[int], Result], first: int, seconds: float) -> I
     """The seeds, from `first` on, whose puzzle is proven to have one solution."""
     from polypuzzle import api
 
-    rejected = 0
+    stages.start_search()
+    passed = unproven = 0
     for seed in itertools.count(first):
         puzzle = cut(seed).puzzle
-        stages.start_search()
         with progress("solutions found", resume=False) as update:
             found = api.enumerate_solutions(puzzle, limit=2, time_limit=seconds, progress=update)
         if found.complete and len(found.results) == 1:
-            rejected = 0
+            passed = unproven = 0
             yield seed
             continue
-        note(f"Seed {seed}: {'several solutions' if found.results[1:] else 'no proof in time'}.")
-        rejected += 1
-        if rejected == TRIES:
+        passed += 1
+        if len(found.results) < 2:
+            unproven += 1
+            note(f"Seed {seed}: no proof in {seconds:g} s.")
+        elif passed % 20 == 0:
+            note(f"Passed over {passed} seeds so far.")
+        if passed == MOST_PASSED or unproven == MOST_UNPROVEN:
             note(
-                f"None of {TRIES} seeds was proven to have one solution. Try --style voronoi, "
+                f"None of {passed} seeds was proven to have one solution. Try --style voronoi, "
                 "--frame random, fewer pieces or a longer --time-limit."
             )
             raise typer.Exit(1)

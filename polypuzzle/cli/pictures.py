@@ -1,13 +1,16 @@
 """`extract` and `sheet`, for getting a puzzle out of pictures."""
 
 import io
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from polypuzzle.cli import options, stages
 from polypuzzle.cli.console import note, say, stoppable
 from polypuzzle.report import words
+
+if TYPE_CHECKING:
+    from polypuzzle.vision import Extraction
 
 
 def extract(
@@ -33,14 +36,14 @@ def extract(
     )
     if overlay and not any(map(api.is_picture, files + frames)):
         raise api.InputError(f"{overlay}: there is no picture to draw on. Leave out --overlay.")
-    puzzle, seen = stages.read(files, frames, not no_frame)
-    if overlay and seen:
-        from PIL import Image
-
-        picture = io.BytesIO()
-        kind = "PNG" if overlay.lower().endswith(".png") else "JPEG"
-        Image.fromarray(seen.overlay()).save(picture, kind, quality=90, compress_level=1)
-        stages.write(overlay, picture.getvalue())
+    try:
+        puzzle, seen = stages.read(files, frames, not no_frame)
+    except api.InputError:
+        if overlay:  # never more wanted than when the frame or the pieces were not found
+            _draw(stages.read(files, frames, need_frame=False)[1], overlay)
+        raise
+    if overlay:
+        _draw(seen, overlay)
     puzzle = api.whole(puzzle, frames + files, not no_frame)
 
     found = f"Found {words.count(len(puzzle.pieces), 'piece')}"
@@ -52,6 +55,16 @@ def extract(
     else:
         stages.write("-", json_file.dump(json_file.puzzle_to_json(puzzle)))
         note(f"{found}.")
+
+
+def _draw(seen: "Extraction | None", path: str) -> None:
+    from PIL import Image
+
+    assert seen, "the caller has checked that there are pictures"
+    picture = io.BytesIO()
+    kind = "PNG" if path.lower().endswith(".png") else "JPEG"
+    Image.fromarray(seen.overlay()).save(picture, kind, quality=90, compress_level=1)
+    stages.write(path, picture.getvalue())
 
 
 def sheet(

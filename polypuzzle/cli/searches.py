@@ -8,7 +8,7 @@ import typer
 
 from polypuzzle import report as reports
 from polypuzzle.cli import options, stages
-from polypuzzle.cli.console import progress, say
+from polypuzzle.cli.console import note, progress, say
 from polypuzzle.report import words
 
 
@@ -148,4 +148,6 @@ def enumerate_(
 
         stages.write(report, gallery.render(found, api.suffix_of(report, reports.PICTURES), noun))
     finished = found.complete or len(found.results) == limit
+    if not finished:
+        note("A complete count needs exact outlines, not measured ones, and the time to finish.")
     raise typer.Exit(0 if found.results and finished else 1)

@@ -37,7 +37,7 @@ def headline(result: Result) -> str:
 
 def tally(found: Enumeration, noun: str) -> str:
     text = count(len(found.results), noun)
-    return text if found.complete else f"At least {text} (the search was stopped early)"
+    return text if found.complete else f"At least {text} (not a complete count)"
 
 
 def length(value: float, unit: str | None) -> str:

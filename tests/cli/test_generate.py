@@ -37,12 +37,12 @@ def test_a_classic_set_by_name(polypuzzle_command):
 
 
 def test_unique_passes_over_seeds_with_several_solutions(polypuzzle_command):
-    run = polypuzzle_command("generate --style grid --pieces 8 --unique --count 4 -o d --no-rate")
-    assert run.status == 0 and len(list(Path("d").iterdir())) == 4
-    for path in Path("d").iterdir():
-        assert len(polypuzzle.enumerate_solutions(polypuzzle.load(path)).results) == 1
-    seed = int(re.search(r"Seed (\d+): several", run.err)[1])
-    assert polypuzzle.enumerate_solutions(polypuzzle.generate(8, "grid", seed).puzzle).results[1:]
+    run = polypuzzle_command("generate --style grid --pieces 4 --unique --count 2 -o d --no-rate")
+    kept = [int(seed) for seed in re.findall(r"seed (\d+), one solution", run.out)]
+    assert run.status == 0 and len(list(Path("d").iterdir())) == 2 and kept != [0, 1]
+    for seed in range(kept[-1] + 1):
+        found = polypuzzle.enumerate_solutions(polypuzzle.generate(4, "grid", seed).puzzle)
+        assert (len(found.results) == 1) == (seed in kept)
 
 
 def test_unique_writes_nothing_without_a_proof(polypuzzle_command):

@@ -10,8 +10,10 @@ import time
 from pathlib import Path
 
 import pytest
+from shapely import box
 
 import polypuzzle
+from polypuzzle.model import Piece, Puzzle, Shape
 
 COMMAND = [sys.executable, "-m", "polypuzzle"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -33,14 +35,16 @@ def start():
     yield start
     for process in started:
         process.kill()
-        process.communicate()
+        process.wait()
 
 
 @pytest.fixture
 def endless(workplace):
-    """A folder whose one puzzle takes far longer than any test."""
+    """A folder with a puzzle that no search finishes: dominoes, on a board less two corners."""
+    board = box(0, 0, 24, 24) - box(0, 0, 1, 1) - box(23, 23, 24, 24)
+    dominoes = tuple(Piece(str(n), Shape.of(box(0, 0, 2, 1))) for n in range(287))
     Path("d").mkdir()
-    polypuzzle.save(polypuzzle.generate(400, "grid").puzzle, "d/p.json")
+    polypuzzle.save(Puzzle((Shape.of(board),), dominoes), "d/p.json")
 
 
 def test_version(start):
@@ -95,18 +99,18 @@ def test_ctrl_c_while_compiling(start, workplace):
 
 @pytest.mark.usefixtures("endless")
 def test_ctrl_c_gives_the_best_so_far(start):
-    process = start("solve d/p.json --json - --time-limit 1000")
+    process = start("solve d/p.json --json r.json --time-limit 200", stdout=subprocess.DEVNULL)
     assert any("pieces placed" in line for line in process.stderr)
     process.send_signal(signal.SIGINT)
-    out, err = process.communicate(timeout=PATIENCE)
-    assert (process.returncode, json.loads(out)["status"]) == (1, "partial")
-    assert "Traceback" not in err
+    _, err = process.communicate(timeout=PATIENCE)
+    result = polypuzzle.load_result("r.json")
+    assert (process.returncode, result.status) == (1, "partial") and "Traceback" not in err
 
 
 @pytest.mark.usefixtures("endless")
 def test_ctrl_c_keeps_the_rows_of_a_bench(start):
     polypuzzle.save(polypuzzle.generate(3).puzzle, "d/a.json")
-    process = start("bench d --csv t.csv --time-limit 1000")
+    process = start("bench d --csv t.csv --time-limit 200")
     assert any("a.json" in line for line in process.stdout)
     process.send_signal(signal.SIGINT)
     out, err = process.communicate(timeout=PATIENCE)

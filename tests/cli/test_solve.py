@@ -103,7 +103,7 @@ def test_a_file_name_cannot_steer_the_terminal(polypuzzle_command):
         ("solve absent.json --report a.doc", "a.doc: cannot write"),
         ("solve absent.json --report nowhere/a.png", "no folder nowhere"),
         ("solve absent.json --json samples", "is a folder"),
-        ("solve samples/tangram.json --time-limit nan", "not a finite number"),
+        ("solve samples/tangram.json --time-limit inf", "not a finite number"),
         ("solve samples/tangram.json --jobs 0", "--jobs"),
         ("enumerate samples/tangram.json --json samples/tangram.json", "also an input"),
         ("extract samples/cut-file.svg -o samples/cut-file.svg", "also an input"),
@@ -156,10 +156,11 @@ def test_sheet(polypuzzle_command):
 
 
 @pytest.mark.parametrize(
-    ("option", "key", "count"), [("", "solutions", 1), ("--convex", "shapes", 13)]
+    ("option", "key", "count"), [("", "solutions", 1), ("--convex", "shapes", 3)]
 )
-def test_enumerate_the_tangram(polypuzzle_command, option, key, count):
-    run = polypuzzle_command(f"enumerate samples/tangram.json --json - --report a.svg {option}")
+def test_enumerate_the_halves_of_a_square(polypuzzle_command, option, key, count):
+    Path("p.json").write_text(puzzle_text(("A", SQUARE[:3]), ("B", SQUARE[:3])))
+    run = polypuzzle_command(f"enumerate p.json --json - --report a.svg {option}")
     found = json.loads(run.out)
     assert (run.status, found[key], len(found["results"]), found["complete"]) == (
         0,
