@@ -1,22 +1,35 @@
-"""The true corners of a polygon."""
+"""The true corners of lines and polygons."""
 
 import numpy as np
 import shapely
+
+# Points simplified at a time. On a zigzag, GEOS recurses once for each, and overflows the stack.
+STRETCH = 500
+
+
+def thinned(points: np.ndarray, slack: float) -> np.ndarray:
+    """A line, shaped (n, 2), without most points that lie within `slack` of a straight run."""
+    starts = range(0, len(points) - 1, STRETCH)
+    lines = [shapely.linestrings(points[start : start + STRETCH + 1]) for start in starts]
+    simple = shapely.simplify(lines, slack, preserve_topology=False)
+    return np.vstack([points[:1], *(shapely.get_coordinates(line)[1:] for line in simple)])
 
 
 def straightened(polygon: shapely.Polygon, slack: float) -> shapely.Polygon:
     """`polygon` without the corners that lie within `slack` of a straight edge."""
 
-    def corners(ring: shapely.LinearRing) -> np.ndarray:
-        keep = (shapely.get_coordinates(ring)[:-1] @ (1, 1j)).tolist()
-        # Douglas-Peucker may keep a point on an edge that is parallel to the chord it tests.
+    def corners(ring: shapely.LinearRing) -> list[tuple[float, float]]:
+        keep = (thinned(shapely.get_coordinates(ring), slack)[:-1] @ (1, 1j)).tolist()
+        # Douglas-Peucker keeps the start, and may keep a point on an edge parallel to its chord.
         for index in reversed(range(len(keep))):
             before, here, after = keep[index - 1], keep[index], keep[(index + 1) % len(keep)]
             twice_area = abs(((here - before).conjugate() * (after - before)).imag)
             if len(keep) > 3 and twice_area <= slack * abs(after - before):
                 del keep[index]
-        return np.array([(point.real, point.imag) for point in keep])
+        return [(point.real, point.imag) for point in keep]
 
-    outline, *holes = map(corners, shapely.get_rings(polygon.simplify(slack)))
-    straight = shapely.Polygon(outline, holes)
+    rings = list(map(corners, shapely.get_rings(polygon)))
+    if min(map(len, rings), default=0) < 3:
+        return polygon
+    straight = shapely.Polygon(rings[0], rings[1:])
     return straight if straight.is_valid else polygon

@@ -4,6 +4,7 @@ import codecs
 import io
 import logging
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import ezdxf
 import numpy as np
@@ -55,17 +56,32 @@ def read(data: bytes) -> Drawing:
 
 def write(drawing: Drawing, width: float, height: float) -> bytes:
     """`drawing` is in mm, on a page from (0, 0) to (`width`, `height`)."""
-    document = ezdxf.new("R2000", units=ezdxf.units.MM)
-    for layer in dict.fromkeys(stroke.layer for stroke in drawing.strokes):
-        document.layers.add(layer, color=ezdxf.colors.RED)
-    for stroke in drawing.strokes:
-        points = stroke.points[:-1] if stroke.closed else stroke.points
-        document.modelspace().add_lwpolyline(
-            points * (1, -1) + (0, height), close=stroke.closed, dxfattribs={"layer": stroke.layer}
-        )
     text = io.StringIO()
-    document.write(text)
+    with _undated():
+        document = ezdxf.new("R2000", units=ezdxf.units.MM)
+        for layer in dict.fromkeys(stroke.layer for stroke in drawing.strokes):
+            document.layers.add(layer, color=ezdxf.colors.RED)
+        for stroke in drawing.strokes:
+            points = (stroke.points[:-1] if stroke.closed else stroke.points) * (1, -1) + (
+                0,
+                height,
+            )
+            document.modelspace().add_lwpolyline(
+                points, close=stroke.closed, dxfattribs={"layer": stroke.layer}
+            )
+        document.write(text)
     return document.encode(text.getvalue())
+
+
+@contextmanager
+def _undated() -> Iterator[None]:
+    """No time or random id is written, so that one puzzle always gives the same file."""
+    before = ezdxf.options.write_fixed_meta_data_for_testing
+    ezdxf.options.write_fixed_meta_data_for_testing = True
+    try:
+        yield
+    finally:
+        ezdxf.options.write_fixed_meta_data_for_testing = before
 
 
 def _load(data: bytes) -> Document:

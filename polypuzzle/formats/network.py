@@ -8,7 +8,7 @@ import shapely
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from polypuzzle.formats.strokes import check_limit
+from polypuzzle.formats.strokes import MAX_POINTS, check_limit
 
 MAX_MEETINGS = 1_000_000  # pairs of lines that touch or cross
 MAX_NEAR = 20_000_000  # pairs whose bounding boxes overlap; each costs a test
@@ -89,7 +89,9 @@ def _noded(lines: Sequence[np.ndarray], fine: float) -> np.ndarray:
         return np.array([], object)
     segments = shapely.linestrings(stretches(lines, fine)[0])
     near_pairs(segments, segments, 0)  # for its limits: each crossing becomes a node
-    return shapely.get_parts(shapely.line_merge(shapely.union_all(segments)))
+    network = shapely.union_all(segments)
+    check_limit(shapely.get_num_geometries(network), MAX_POINTS, "points")
+    return shapely.get_parts(shapely.line_merge(network))
 
 
 def _mended(network: np.ndarray, reach: float) -> list[np.ndarray]:

@@ -8,14 +8,13 @@ import numpy as np
 import shapely
 
 from polypuzzle.formats.network import enclosed, groups, near_pairs
-from polypuzzle.formats.strokes import Stroke, check_limit
-from polypuzzle.geometry import straightened
-from polypuzzle.model import MAX_PIECES, InputError
+from polypuzzle.formats.strokes import MAX_OUTLINES, Stroke, check_limit
+from polypuzzle.geometry import straightened, thinned
+from polypuzzle.model import InputError
 
 # Both are fractions of the longer side of the drawing.
 FINE = 4e-5  # points this near are one: coordinates rounded to 0.01 mm on a 300 mm sheet
 REACH = 3e-3  # the widest gap in a line that is closed: about 1 mm on that sheet
-MAX_OUTLINES = 4 * MAX_PIECES  # holes and doubles count too
 MAX_NESTING = 16
 
 
@@ -120,9 +119,7 @@ def _width(polygon: shapely.Polygon) -> float:
 
 def _tidied(stroke: Stroke, fine: float) -> np.ndarray:
     """Without corners that lie on a straight line, and closed if it all but is."""
-    points = shapely.get_coordinates(
-        shapely.simplify(shapely.LineString(stroke.points), fine / 4, preserve_topology=False)
-    )
+    points = thinned(stroke.points, fine / 4)
     if len(points) > 3 and math.dist(points[0], points[-1]) <= fine:
         points[-1] = points[0]
     return points

@@ -194,6 +194,10 @@ def _assembled(pieces: list[Part], gauge: Gauge, doubt: float) -> Iterator[Readi
     touching = polygons[np.unique(first[first != second])]
     if shapely.area(touching).sum() < 0.7 * shapely.area(polygons).sum():
         return
+    corners = shapely.points(shapely.get_coordinates(polygons))
+    near_pairs(
+        corners, corners, seam
+    )  # for its limits: closing seams is quadratic in crowded corners
     union = shapely.union_all(
         shapely.buffer(polygons, seam / 2, join_style="mitre", mitre_limit=50)
     )

@@ -8,13 +8,14 @@ from typing import Literal
 
 import numpy as np
 
-from polypuzzle.model import MAX_COORDINATE, MAX_CORNERS, InputError
+from polypuzzle.model import MAX_COORDINATE, MAX_CORNERS, MAX_PIECES, InputError
 
 Layer = Literal["", "board", "frame", "pieces"]
 
 MAX_ELEMENTS = 100_000  # after `use` and block references are expanded
 MAX_DEPTH = 64  # of groups, `use` and block references
 MAX_POINTS = 3 * MAX_CORNERS  # loose lines give every corner twice
+MAX_OUTLINES = 4 * MAX_PIECES  # holes and doubles count too
 CURVE_STEP = math.radians(9)  # a flattened curve turns this much at each corner: 40 to a circle
 
 

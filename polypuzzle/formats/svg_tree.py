@@ -14,6 +14,7 @@ from svgelements import Length, Viewbox
 from polypuzzle.formats.strokes import (
     MAX_DEPTH,
     MAX_ELEMENTS,
+    MAX_OUTLINES,
     MAX_POINTS,
     check_limit,
     layer_named,
@@ -25,11 +26,12 @@ from polypuzzle.model import InputError
 LAYER, NAME = "data-polypuzzle-layer", "data-polypuzzle-name"
 
 MAX_CHARACTERS = 40_000_000  # of attributes, after entities and references are expanded
-MAX_STYLE = 20_000  # characters in one rule of a style sheet; longer ones hold fonts or pictures
 
-_SHAPES = {"path", "rect", "circle", "ellipse", "line", "polyline", "polygon"}
+_OUTLINES = {"rect", "circle", "ellipse", "polygon"}
+_SHAPES = _OUTLINES | {"path", "line", "polyline"}
 _GROUPS = {"g", "a", "switch", "svg", "use"}
-_KEPT = {"id", "class", "style", "transform", "display", "visibility", "fill", "stroke"}
+_PAINT = {"display", "visibility", "fill", "stroke"}
+_KEPT = _PAINT | {"id", "class", "style", "transform"}
 _NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
 _NUMBERS = rf"(?:[\s,]*+{_NUMBER})*+[\s,]*+"
 _MOTION = "(?:matrix|translate|scale|rotate|skew[XY])"
@@ -93,16 +95,34 @@ def _checked(element: Element, key: str, default: str = "") -> str:
     return value
 
 
+def _paint_rules(sheets: str) -> str:
+    """The last word of each selector on what is painted: svgelements rereads it for each shape."""
+    rules: dict[str, dict[str, str]] = {}
+    for rule in re.sub(r"(?s)/\*.*?(?:\*/|$)", "", sheets).split("}"):
+        selectors, _, body = rule.rpartition("{")
+        pairs = (declaration.partition(":") for declaration in body.split(";"))
+        paint = {
+            key.strip(): value.strip()[:40] for key, _, value in pairs if key.strip() in _PAINT
+        }
+        for selector in selectors.split(","):
+            if paint and re.fullmatch(r"[\w.#*-]{1,200}", selector.strip()):
+                rules.setdefault(selector.strip(), {}).update(paint)
+        check_limit(len(rules), MAX_ELEMENTS, "style rules")
+    return "".join(
+        selector + "{" + "".join(f"{key}:{value};" for key, value in paint.items()) + "}"
+        for selector, paint in rules.items()
+    )
+
+
 class _Reducer:
     def __init__(self, root: Element) -> None:
         self.by_id = {element.get("id"): element for element in reversed(list(root.iter()))}
-        self.elements = self.characters = self.numbers = 0
+        self.elements = self.outlines = self.characters = self.numbers = 0
         box = Viewbox(_checked(root, "viewBox", "0 0 1000 1000"))
         self.page = {"x": box.width, "y": box.height, "width": box.width, "height": box.height}
         self.plain = Element("svg", width=repr(box.width), height=repr(box.height))
         sheets = "".join(element.text or "" for element in root.iter() if _tag(element) == "style")
-        rules = (rule for rule in sheets.split("}") if len(rule) < MAX_STYLE and "{" in rule)
-        SubElement(self.plain, "style").text = "".join(f"{rule}}}" for rule in rules)
+        SubElement(self.plain, "style").text = _paint_rules(sheets)
         self.copy(root, self.plain, depth=0, inherited=0, layer="", name="")
 
     def copy(
@@ -118,6 +138,8 @@ class _Reducer:
         kept = {
             key: value for key in keys & set(element.attrib) if (value := _checked(element, key))
         }
+        self.outlines += tag in _OUTLINES
+        check_limit(self.outlines, MAX_OUTLINES, "outlines")
         inherited += sum(map(len, kept.values()))
         self.characters += inherited
         check_limit(depth, MAX_DEPTH, "levels of nested groups and `use`")

@@ -12,7 +12,7 @@ from polypuzzle.geometry import straightened
 from polypuzzle.model import InputError
 
 TRIES = 60  # cuts tried on a piece before the best passable one is taken
-CELLS = 9  # grid squares to a piece, on average
+CELLS = 25  # grid squares to a piece, on average; with 9, many puzzles have a second solution
 
 Knife = Callable[[shapely.Polygon], shapely.LineString]
 
@@ -46,7 +46,7 @@ def grid(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
     origin = np.array(standard.frame.bounds[:2])
     width, height = standard.frame.bounds[2:] - origin
     wanted = width * math.sqrt(CELLS) / standard.side
-    counts = range(max(1, round(0.85 * wanted)), math.ceil(1.3 * wanted) + 1)
+    counts = range(max(1, round(0.85 * wanted)), math.ceil(1.2 * wanted) + 1)
     # Squares should fill the height too, as nearly as they can.
     cell = width / min(counts, key=lambda n: round(abs(math.remainder(n * height / width, 1)), 6))
 

@@ -100,6 +100,14 @@ def test_a_pdf_is_at_true_size(tmp_path):
     assert (np.ptp(columns), np.ptp(rows)) == pytest.approx((1160, 660), abs=2)  # with its rim
 
 
+@pytest.mark.parametrize("suffix", [".svg", ".dxf", ".pdf"])
+def test_the_same_puzzle_gives_the_same_file(tmp_path, suffix):
+    paths = tmp_path / f"a{suffix}", tmp_path / f"b{suffix}"
+    for path in paths:
+        write_result(generate(4), path)
+    assert paths[0].read_bytes() == paths[1].read_bytes()
+
+
 def test_an_unknown_extension_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"a\.doc: the name must end in"):
         write_puzzle(generate(3).puzzle, tmp_path / "a.doc")

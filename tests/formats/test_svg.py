@@ -141,6 +141,19 @@ def test_a_doctype_with_plain_entities_is_read(tmp_path):
     assert_usual(read(tmp_path, "a.svg", head + svg(f'<g style="&line;">{USUAL}</g>')))
 
 
+def test_a_fine_zigzag_exhausts_neither_the_stack_nor_the_memory(tmp_path):
+    comb = [*((n / 100, n % 2 * 100) for n in range(90_001)), (900, 200), (0, 200)]
+    assert "no closed outline" in refusal(tmp_path, "a.svg", svg(polygons(comb)))
+    comb = [*comb[:40_001], (400, 200), (0, 200)]
+    below = [(0, 200), (400, 200), (400, 300), (0, 300)]
+    assert "limit" in refusal(tmp_path, "a.svg", svg(polygons(comb, below)))
+
+
+def test_of_many_style_rules_the_last_holds(tmp_path):
+    sheet = "rect{display:inline}" * 20_000 + "/* rect{} */ line, rect { display: none }"
+    assert_usual(read(tmp_path, "a.svg", svg(f"<style>{sheet}</style>{USUAL}{STRAY * 200}")))
+
+
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 USES = "".join(f'<g id="n{n + 1}">' + f'<use href="#n{n}"/>' * 10 + "</g>" for n in range(9))
 REFUSED = {
@@ -155,6 +168,7 @@ REFUSED = {
     "use of nothing": (svg(USUAL + '<use href="parts.svg#a"/>'), "not in this file"),
     "deep groups": (svg("<g>" * 5000 + USUAL + "</g>" * 5000), "levels"),
     "many elements": (svg("<g/>" * 100_001), "elements"),
+    "many outlines": (svg(STRAY * 20_001), "outlines"),
     "many points": (svg(f'<path d="M{"1 2 " * 300_001}"/>'), "points"),
     "cut short": (svg(USUAL)[:-20], "not valid SVG"),
     "other XML": ("<html/>", "not an SVG"),
