@@ -43,6 +43,18 @@ class Blob:
         """Ones on the material, within `window`."""
         return self._stencil[1]
 
+    def with_margin(self, margin: int, size: tuple[int, ...]) -> tuple[tuple[slice, slice], Array]:
+        """`window` and `mask`, widened as far as a picture of shape `size` allows."""
+        pads = [
+            (min(margin, span.start), min(margin, length - span.stop))
+            for span, length in zip(self.window, size[:2], strict=True)
+        ]
+        rows, columns = (
+            slice(span.start - before, span.stop + after)
+            for span, (before, after) in zip(self.window, pads, strict=True)
+        )
+        return (rows, columns), np.pad(self.mask, pads)
+
     def colour(self, pixels: Array) -> Array:
         """The median colour of the material."""
         step = max(1, int(self.area**0.5 / 20))
@@ -51,7 +63,7 @@ class Blob:
 
 
 def without_slits(blob: Blob, size: tuple[int, ...]) -> Blob:
-    """A blob with its long, narrow slits filled: pencil strokes and scratches that reach an edge."""
+    """With its long, narrow slits filled: pencil strokes and scratches that reach an edge."""
     mask = np.pad(blob.mask, 4)
     gaps = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, disc(2.5)) - mask
     contours = cv2.findContours(gaps, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
@@ -89,8 +101,9 @@ def straight_length(ring: Array) -> float:
 
 
 def straightness(ring: Array) -> float:
-    """From 0 for a ragged ring to nearly 1 for a large polygon."""
-    return straight_length(ring) / max(1.0, edge_lengths(simplified(ring, WOBBLE)).sum())
+    """From 0 for a ragged ring to nearly 1 for a polygon. Fine noise on a large one passes."""
+    small = ring / np.clip(abs(signed_area(ring)) ** 0.5 / 60, 1, 2.5)
+    return straight_length(small) / max(1.0, edge_lengths(simplified(small, WOBBLE)).sum())
 
 
 def typical_area(areas: list[float]) -> float:

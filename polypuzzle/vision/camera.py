@@ -13,7 +13,6 @@ from polypuzzle.vision.geometry import (
     following,
     norm,
     preceding,
-    signed_area,
     transformed,
     turns,
 )
@@ -55,7 +54,7 @@ class Tilt:
 
 
 def lens_distortion(outlines: list[Outline], size: tuple[int, int]) -> float:
-    """The radial coefficient that straightens long edges, the smaller the less their bends agree."""
+    """The radial coefficient that straightens long edges, as far as their bends agree on it."""
     bends, effects = [], []
     for outline in outlines:
         for points, length in zip(outline.edges, edge_lengths(outline.corners), strict=True):
@@ -120,11 +119,12 @@ def find_tilt(corners: Array, size: tuple[int, int], focal: float | None) -> Til
         return None
 
     sides = np.array([widths[best], heights[best]])
-    matrix = cv2.getPerspectiveTransform(corners.astype(np.float32), np.float32(square * sides))
+    matrix = cv2.findHomography(corners, square * sides)[0]
     # Keep the scale and the direction that the picture has at its centre.
-    x, y = np.diff(transformed(matrix, centre + [(0, 0), (1, 0), (1, 1)]), axis=0)
-    scale, turn = abs(cross(x, y)) ** -0.5, math.degrees(math.atan2(x[1] - y[0], x[0] + y[1]))
-    upright = np.vstack([cv2.getRotationMatrix2D((0, 0), turn, scale), (0, 0, 1)])
+    x, y = np.diff(transformed(matrix, centre + square[:3]), axis=0)
+    scale, turn = float(abs(cross(x, y))) ** -0.5, math.atan2(x[1] - y[0], x[0] + y[1])
+    upright = np.eye(3)
+    upright[:2] = cv2.getRotationMatrix2D((0, 0), math.degrees(turn), scale)
     skew = float(abs(turns(corners) - math.pi / 2).max())
     return Tilt(upright @ matrix, angle, skew, (sides.min() * scale, sides.max() * scale))
 

@@ -37,8 +37,10 @@ class _Sections:
         values = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return cv2.blur(values.astype(np.float32), (1, 3))
 
-    def points(self, offsets: Array) -> Array:
-        return self.base + offsets[:, None] * self.outward
+    def points(self, offsets: Array, shape: tuple[int, ...]) -> Array:
+        """Those on the border of a picture of this shape stay put: no edge shows there."""
+        inside = ((self.base > 1) & (self.base < np.array(shape[1::-1]) - 2)).all(axis=1)
+        return self.base + (offsets * inside)[:, None] * self.outward
 
 
 def follow(pixels: Array, cue: Array, corners: Array) -> tuple[Array, float]:
@@ -48,17 +50,19 @@ def follow(pixels: Array, cue: Array, corners: Array) -> tuple[Array, float]:
     than brightness, so the pixels themselves are followed when they agree with it.
     """
     sections = _Sections(corners, margin=0)
-    offsets, blur = _half_way(sections.sample(cue))
+    offsets, _, blur = _half_way(sections.sample(cue))
     colours = sections.sample(pixels)
-    sharp, sharp_blur = _half_way(colours @ (colours[:, 1] - colours[:, -2]).mean(axis=0))
-    apart = sharp - offsets
-    if sharp_blur < blur and np.mean(abs(apart - np.median(apart)) < AGREED) > 0.9:
-        offsets, blur = sharp, sharp_blur
-    return sections.points(offsets), blur
+    sharp, falls, sharp_blur = _half_way(colours @ (colours[:, 1] - colours[:, -2]).mean(axis=0))
+    shift = np.median(sharp - offsets)
+    apart = np.where(falls, abs(sharp - offsets - shift), np.inf)
+    if sharp_blur < blur and np.mean(apart < AGREED) > 0.9:
+        offsets, blur = np.where(apart < 2 * AGREED, sharp, offsets + shift), sharp_blur
+    return sections.points(offsets, pixels.shape), blur
 
 
-def _half_way(values: Array) -> tuple[Array, float]:
-    """The offset at which each section's values have fallen half way, and the fall's mean width."""
+def _half_way(values: Array) -> tuple[Array, Array, float]:
+    """Where each section's values have fallen half way, whether they fall, and over what width."""
+    least = 0.1 * np.ptp(values, axis=1).mean()
     middle = len(OFFSETS) // 2
     high, low = values[:, :middle].max(axis=1), values[:, middle:].min(axis=1)
     # Only the fall counts: past a thin tip or a narrow gap, the values turn back.
@@ -68,9 +72,9 @@ def _half_way(values: Array) -> tuple[Array, float]:
     rows, last = np.arange(len(above)), ((above > 0).sum(axis=1) - 1).clip(0, len(OFFSETS) - 2)
     inner, outer = above[rows, last], above[rows, last + 1]
     crossing = OFFSETS[last] + STEP * (inner / np.maximum(inner - outer, 1e-6)).clip(0, 1)
-    falling = abs(above) < 0.4 * (high - low)[:, None]
-    blur = STEP * float(falling.sum(axis=1).mean())
-    return np.where(high > low, crossing, 0), blur
+    falls = high - low > least
+    on_slope = abs(above[falls]) < 0.4 * (high - low)[falls, None]
+    return np.where(falls, crossing, 0), falls, STEP * on_slope.sum() / max(1, falls.sum())
 
 
 def face_edges(pixels: Array, corners: Array) -> list[Array]:
@@ -97,4 +101,4 @@ def face_edges(pixels: Array, corners: Array) -> list[Array]:
     slope = np.where(near, slope, 0)
     weights = np.maximum(slope - 0.5 * slope.max(axis=1, keepdims=True), 0) + 1e-9
     found = weights @ offsets / weights.sum(axis=1)
-    return np.split(sections.points(found), sections.starts[1:])
+    return np.split(sections.points(found, pixels.shape), sections.starts[1:])

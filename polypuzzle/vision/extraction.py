@@ -43,7 +43,7 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
     them, and otherwise in pixels. Without `need_frame`, a frame or pieces alone are enough.
     """
     named = [os.fspath(path) for path in frame_paths]
-    files = {os.path.realpath(path): path for path in [*map(os.fspath, paths), *named]}
+    files = {os.path.realpath(path): os.fspath(path) for path in [*paths, *named]}
     scenes = [scene for path in files.values() for scene in _look_through(path)]
     frame_scenes = [scene for scene in scenes if scene.path in named]
     candidates = frame_scenes or scenes

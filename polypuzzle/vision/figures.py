@@ -22,7 +22,7 @@ from polypuzzle.vision.geometry import (
 )
 from polypuzzle.vision.polygons import Outline
 from polypuzzle.vision.ruler import Copies, measure_closely
-from polypuzzle.vision.segment import COLOUR_CUES, Rule, crispness, edge_contrast, piece_width
+from polypuzzle.vision.segment import COLOUR_CUES, DARK, Rule, crispness, edge_contrast, piece_width
 from polypuzzle.vision.touching import part_all
 
 DUST = 0.01  # of a typical piece's area
@@ -79,7 +79,8 @@ class Findings:
 def find_figures(copies: Copies, rule: Rule, only_at: list[Array] | None = None) -> list[Figure]:
     """What `rule` shows in a picture; with `only_at`, just the blobs around those outlines."""
     pixels = copies.work
-    cue = rule.values(pixels)
+    raw = rule.values(pixels)
+    cue = rule.calmed(raw)
     blobs = trace(rule.mask(cue))
     if only_at is not None:
         boxes = [_box(ring) for ring in only_at]
@@ -89,10 +90,11 @@ def find_figures(copies: Copies, rule: Rule, only_at: list[Array] | None = None)
     blobs = [blob for blob in blobs if _is_solid(blob, contrast, width)]
     if len(blobs) > MAX_PIECES:
         raise InputError(f"{len(blobs):,} shapes is past the limit of {MAX_PIECES:,} pieces")
+    whole = blobs
     if rule.cue not in COLOUR_CUES:
-        whole, blobs = blobs, [top for b in blobs for top in _top_faces(b, pixels, cue, width)]
-        if blobs != whole:  # only this copy's cue is rid of the sides
-            copies = replace(copies, zoom=1)
+        blobs = [top for blob in blobs for top in _top_faces(blob, pixels, cue, width)]
+    if blobs != whole or cue is not raw:  # only this copy's cue is rid of the sides and the noise
+        copies = replace(copies, zoom=1)
 
     def figure(blob: Blob) -> Figure | None:
         ruler = partial(measure_closely, copies, rule, cue)
@@ -159,12 +161,15 @@ def _belonging(figures: list[Figure], extras: list[Figure]) -> list[Figure]:
     def oddness(figure: Figure) -> int:
         """No one oddity rules a piece out, nor does being both small and set apart."""
         lengths = edge_lengths(figure.outline.corners)
+        breadth = 2 * figure.area / lengths.sum()
         return sum(
             weight * bool(is_odd)
             for weight, is_odd in (
                 (2, one_colour and alike(figure.colour, colours).mean() < 0.25),
                 (2, alike(figure.surround, surrounds).mean() < 0.25),
                 (2, len(lengths) > 2 * corners + 2 and lengths.max() < 0.2 * lengths.sum()),
+                (1, breadth < math.sqrt(typical) / 10),
+                (2, breadth < lengths.sum() / 100),
                 (1, figure.area < typical / 12),
                 (1, figure.area < typical / 35),
                 (1, solitude(figure) > 2.5 * spacing),
@@ -190,17 +195,19 @@ def _is_solid(blob: Blob, contrast: Array, width: float) -> bool:
 
 def _top_faces(blob: Blob, pixels: Array, cue: Array, width: float) -> list[Blob]:
     """A blob without the dark sides that a rule of brightness takes in. They go from `cue` too."""
-    grey = cv2.cvtColor(pixels[blob.window], cv2.COLOR_RGB2GRAY)
     face = float(blob.colour(pixels).mean())
-    if blob.at_border or face < 70:
+    if blob.at_border or face < DARK:
         return [blob]
-    depth = cv2.distanceTransform(np.pad(blob.mask, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    sides = blob.mask & (grey < DARK_SIDE * face) & (depth < 0.2 * width)
+    window, mask = blob.with_margin(4, pixels.shape)
+    grey = cv2.cvtColor(pixels[window], cv2.COLOR_RGB2GRAY)
+    depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
+    sides = mask & (grey < DARK_SIDE * face) & (depth < 0.2 * width)
     if sides.sum() < len(blob.outline) / 4:
         return [blob]
-    top = cv2.morphologyEx(blob.mask - sides, cv2.MORPH_OPEN, disc(1.5))
-    cue[blob.window][blob.mask > top] = cue[blob.window].min()
-    faces = trace(top, pixels.shape, (blob.window[1].start, blob.window[0].start))
+    # Where a side fades into the background, a thin line has the face's own brightness.
+    top = mask - (sides | cv2.dilate(sides, disc(3)) & mask & (depth < 3))
+    cv2.copyTo(cv2.GaussianBlur(255 * top, (0, 0), 1.8), cv2.dilate(mask, disc(3)), cue[window])
+    faces = trace(top, pixels.shape, (window[1].start, window[0].start))
     return [face for face in faces if face.area > max(DUST * width**2, HAIR * len(face.outline))]
 
 

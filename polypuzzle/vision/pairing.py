@@ -42,7 +42,7 @@ def scale_from_edges(known: list[Array], new: list[Array]) -> float | None:
 
 
 def _edges(outlines: list[Array]) -> tuple[Array, Array]:
-    """The lengths of the edges that are long enough to measure well, and the turns at their ends."""
+    """The lengths of the edges long enough to measure well, and the turns at their ends."""
     lengths = np.concatenate([edge_lengths(outline) for outline in outlines])
     ends = np.vstack([np.c_[t, following(t)] for t in map(turns, outlines)])
     chosen = np.argsort(-lengths)[: min(MOST_EDGES, (lengths > np.median(lengths) / 3).sum())]
@@ -55,7 +55,7 @@ def _uncut(lengths: Array, ends: Array, kerf: float) -> Array:
 
 
 def _flushness(ends: Array, new_ends: Array) -> Array:
-    """For each pair of edges, how much likelier its corners are for true partners than by chance."""
+    """For each pair of edges, how much likelier its corners are for partners than by chance."""
     sums = ends[:, None, :, None] + new_ends[None, :, None, :]
     misses = np.minimum(abs(sums), abs(sums - math.pi))
     fits = np.exp(-0.5 * (misses / ANGLE_ERROR) ** 2)

@@ -31,6 +31,7 @@ BLUNT = 1.6
 NICK_RUNS = 3  # the most straight runs in a nick, or in a speck that lies against an edge
 IN_LINE = 0.15  # the sine of an angle so slight that its corner is ill defined
 FARTHEST = (15, 40)  # from its measured place to where lines meet, at such a corner and at others
+STRAY = 0.3  # a point no farther than this from its line is never left out
 BOW = 0.9  # a bend that strays less than this is no corner
 BOW_SHARE = 0.004  # the same, of the length, for a lens's distortion
 
@@ -181,10 +182,18 @@ def _bow(start: Array, first_end: Array, second_start: Array, end: Array) -> Arr
 
 
 def fit_line(points: Array) -> Array:
-    """A direction and a point on the line. Stray points count for little."""
+    """A direction and a point on the line. Stray points are left out."""
     if len(points) > 8:
         points = points[1:-1]
-    return cv2.fitLine(points.astype(np.float32), cv2.DIST_HUBER, 0.3, 0.01, 0.001).ravel() * 1.0
+    points = points.astype(np.float32)
+    line = cv2.fitLine(points, cv2.DIST_L2, 0, 0.01, 0.01).ravel()
+    for _ in range(2 if len(points) > 8 else 0):
+        misses = abs((points - line[2:]) @ (line[1], -line[0]))
+        limit = max(STRAY, 2 * misses.sum() / len(misses))
+        if misses.max() <= limit:
+            break
+        line = cv2.fitLine(points[misses <= limit], cv2.DIST_L2, 0, 0.01, 0.01).ravel()
+    return line.astype(float)
 
 
 def _projected(points: Array, lines: Array) -> Array:

@@ -28,7 +28,7 @@ def measure(pixels: Array, cue: Array, boundary: Array) -> Outline | None:
 
 
 def measure_closely(copies: Copies, rule: Rule, cue: Array, boundary: Array) -> Outline | None:
-    """The same, by way of the finer copy. `cue`, `boundary` and the answer are the working copy's."""
+    """The same, by way of the finer copy, in the coordinates of the working copy."""
     path, blur = follow(copies.work, cue, simplified(boundary, ROUGH))
     if copies.zoom == 1 or blur > SHARP:
         return straighten(copies.work, path, blur)

@@ -95,7 +95,7 @@ def _borrowed_view(
 
 
 def _is_same_set_up(first: Scene, second: Scene) -> bool:
-    """Whether the background is the same in both, but for the exposure: the camera has not moved."""
+    """Whether the background is the same in both, exposure apart: the camera has not moved."""
     if first.size != second.size:
         return False
     things = [f for scene in (first, second) for f in scene.found.pieces + scene.found.frames]

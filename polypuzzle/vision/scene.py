@@ -22,6 +22,7 @@ PREVIEW_PIXELS = 550_000  # at most, in the copy on which rules are tried
 WORK_PIXELS = 3_200_000  # at most, in the copy that is measured, unless its pieces are small
 PIECE_WIDTH = 60  # pixels that a typical piece should keep in that copy
 THUMBNAIL = 100  # pixels
+UNDEREXPOSED = 140  # levels, of the brightest parts
 SMALLEST_SIDE = 16  # pixels
 
 
@@ -48,7 +49,8 @@ def look(picture: Page, path: str, page: int) -> Scene:
     """Find the frame, the pieces, and anything that shows the perspective."""
     height, width = picture.pixels.shape[:2]
     factor = math.ceil(math.sqrt(width * height / WORK_PIXELS))
-    work = shrunk(picture.pixels, factor)
+    pixels = _brightened(picture.pixels)
+    work = shrunk(pixels, factor)
     thumbnail = shrunk(work, math.ceil(max(work.shape) / THUMBNAIL))
     scene = Scene(path, page, (width, height), picture.dpi, picture.focal, Findings(), thumbnail)
     if min(width, height) < SMALLEST_SIDE:
@@ -65,10 +67,10 @@ def look(picture: Page, path: str, page: int) -> Scene:
     enough = max(1, int(piece_width(trials[0].blobs) * preview_factor / PIECE_WIDTH))
     if enough < factor and len(trials[0].blobs) > 10:
         factor = max(enough, math.ceil(factor / 2.5))
-        work = _without_markers(shrunk(picture.pixels, factor), scene.markers, factor)
+        work = _without_markers(shrunk(pixels, factor), scene.markers, factor)
 
     fine_factor = max(1, factor // 2)
-    copies = Copies(work, shrunk(picture.pixels, fine_factor), factor / fine_factor)
+    copies = Copies(work, shrunk(pixels, fine_factor), factor / fine_factor)
 
     try:
         figures, extras = find_figures(copies, trials[0].rule), []
@@ -83,6 +85,15 @@ def look(picture: Page, path: str, page: int) -> Scene:
         paper = _paper(preview, centres)
         scene.paper = paper and paper.moved(_enlarger(preview_factor))
     return scene
+
+
+def _brightened(pixels: Array) -> Array:
+    """An underexposed picture brought up to the usual range, which the thresholds are made for."""
+    step = math.ceil(max(pixels.shape) / 300)
+    brightest = np.percentile(pixels[::step, ::step].max(axis=2), 99.5)
+    if brightest > UNDEREXPOSED:
+        return pixels
+    return cv2.convertScaleAbs(pixels, alpha=min(3, 200 / max(1, brightest)))
 
 
 def _enlarger(factor: int) -> Callable[[Array], Array]:

@@ -19,7 +19,10 @@ FAINT = 10  # levels; a weaker edge is shading or noise
 COLOUR_TRUST = (FAINT, 25), (0.8, 1.15)
 LEVELS = {0.5: 1.03, 0.28: 1.0, 0.72: 1.0}  # thresholds between the two tones, and their weights
 SPECKLED = 0.15  # a mask that changes at more of its pixels than this shows only texture
+CALMER = 0.88  # the share of those changes that more blur must get below
 THIN = 1.5  # pixels of area for each pixel of outline; less is a line, not a piece
+DARK = 70  # levels; anything darker shows neither the colour of the lamp nor a darker side
+CAST = (1.15, 2.2)  # the ratios between a white surface's channels that a lamp may cause
 RUNAWAY = 0.5  # the weight of a hole in something that runs off the picture
 CUT_OFF = 0.1  # the weight of such a thing itself
 SHEET = 0.1  # the weight of what looks like paper, and of the holes in it
@@ -36,17 +39,28 @@ class Cues:
     def background(self) -> Array:
         return cv2.resize(self._background, self.pixels.shape[1::-1])
 
+    @cached_property
+    def _balanced(self) -> tuple[Array, Array]:
+        """The pixels and the background's thumbnail, rid of the colour of the lamp."""
+        lit = np.median(self._background.reshape(-1, 3), axis=0)
+        if lit.max() < DARK or not CAST[0] * lit.min() < lit.max() < CAST[1] * lit.min():
+            return self.pixels, self._background
+        gains = np.diag(min(lit.mean(), 1.2 * lit.min()) / lit)
+        return cv2.transform(self.pixels, gains), cv2.transform(self._background, gains)
+
     def warmth(self) -> Array:
         """Red minus blue: wood and card against black, white or grey."""
-        return cv2.transform(self.pixels, np.array([[0.7, 0, -0.7, 100]]))
+        return cv2.transform(self._balanced[0], np.array([[0.7, 0, -0.7, 100]]))
 
     def tint(self) -> Array:
         """The distance in hue and saturation from the background, which shade does not change."""
-        return _distance(chromaticity(self.pixels), self._resized(chromaticity(self._background)))
+        pixels, background = map(chromaticity, self._balanced)
+        return _distance(pixels, self._resized(background))
 
     def colour(self) -> Array:
         """The distance in colour from the background, with brightness left out."""
-        return _distance(chroma(self.pixels), self._resized(chroma(self._background)))
+        pixels, background = map(chroma, self._balanced)
+        return _distance(pixels, self._resized(background))
 
     def brightness(self) -> Array:
         return cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)
@@ -78,7 +92,18 @@ class Rule:
 
     def values(self, pixels: Array) -> Array:
         values = cv2.GaussianBlur(self.cue(Cues(pixels, self.background)), (3, 3), 0)
-        return ~values if self.inverted else values
+        return cv2.bitwise_not(values) if self.inverted else values
+
+    def calmed(self, values: Array) -> Array:
+        """`values`, blurred for as long as that clears the mask of much noise."""
+        changes = _changes(values, self.level)
+        for sigma in (1.2, 1.6, 2.4):
+            smooth = cv2.GaussianBlur(values, (0, 0), sigma)
+            fewer = _changes(smooth, self.level)
+            if fewer >= CALMER * changes:
+                break
+            values, changes = smooth, fewer
+        return values
 
     def mask(self, values: Array) -> Array:
         return cv2.threshold(values, self.level, 1, cv2.THRESH_BINARY)[1]
@@ -104,12 +129,11 @@ def try_rules(preview: Array) -> list[Trial]:
         trust = np.interp(high - low, *COLOUR_TRUST) if cue in COLOUR_CUES else 1
         for share, favour in LEVELS.items():
             level = low + share * (high - low)
-            mask = values > level
-            if np.count_nonzero(mask[:, 1:] != mask[:, :-1]) > SPECKLED * mask.size:
+            if _changes(values, level) > SPECKLED * values.size:
                 continue
             for rule, signed in (
                 (Rule(cue, False, level, background), values),
-                (Rule(cue, True, 255 - level, background), ~values),
+                (Rule(cue, True, 255 - level, background), cv2.bitwise_not(values)),
             ):
                 blobs = trace(rule.mask(signed))
                 trials.append(Trial(rule, blobs, trust * favour * _score(blobs, preview, contrast)))
@@ -209,6 +233,12 @@ def piece_width(blobs: list[Blob]) -> float:
     return math.sqrt(typical_area(areas)) if areas else 0
 
 
+def _changes(values: Array, level: float) -> int:
+    """How often the rows cross `level`."""
+    above = values > level
+    return int(np.count_nonzero(above[:, 1:] != above[:, :-1]))
+
+
 def _tones(values: Array) -> tuple[float, float]:
     """The means below and above Otsu's threshold."""
     above = cv2.threshold(values, 0, 1, cv2.THRESH_OTSU)[1]
@@ -219,13 +249,15 @@ def _background(preview: Array) -> Array:
     """A thumbnail of the commonest surface, as it would be lit with nothing lying on it."""
     small = shrunk(preview, max(1, max(preview.shape) // 64))
     colours = small.reshape(-1, 3).astype(float)
-    y, x = (axis.ravel() / len(small) for axis in np.indices(small.shape[:2]))
+    y, x = (axis.ravel() / max(small.shape) for axis in np.indices(small.shape[:2]))
     terms = np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y])
-    samples = colours[:: max(1, len(colours) // 100)]
-    alike = np.abs(colours - samples[:, None]).max(axis=2) < 20
+    samples = colours[:: len(colours) // 50 + 1]
+    alike = np.abs(colours.T.copy() - samples[..., None]).max(axis=1) < 20
     chosen = alike[alike.sum(axis=1).argmax()]
     for _ in range(6):
-        fitted = terms @ np.linalg.lstsq(terms[chosen], colours[chosen], rcond=1e-3)[0]
+        known = terms[chosen]
+        stiffness = np.diag([0, 1, 1, 1, 1, 1]) * 1e-5 * len(known)  # for a small patch of it
+        fitted = terms @ np.linalg.solve(known.T @ known + stiffness, known.T @ colours[chosen])
         errors = np.abs(fitted - colours).max(axis=1)
         chosen = errors <= max(12, np.median(errors[chosen]))
     return fitted.clip(0, 255).round().astype(np.uint8).reshape(small.shape)

@@ -11,7 +11,6 @@ from polypuzzle.vision.geometry import Array, disc, simplified
 
 SMALLEST_PART = 0.04  # of a typical piece's area
 SEAM_WIDTH = 7  # pixels, at most
-MARGIN = SEAM_WIDTH  # pixels kept around a blob
 
 
 @dataclass(frozen=True)
@@ -45,12 +44,9 @@ def part_all(blobs: list[Blob], pixels: Array, width: float) -> list[Parting]:
 
 
 def _part(blob: Blob, pixels: Array, width: float) -> Parting:
-    rows, columns = blob.window
-    top, left = max(0, rows.start - MARGIN), max(0, columns.start - MARGIN)
-    crop = pixels[top : rows.stop + MARGIN, left : columns.stop + MARGIN]
-    mask = np.zeros(crop.shape[:2], np.uint8)
-    mask[rows.start - top : rows.stop - top, columns.start - left : columns.stop - left] = blob.mask
-    seams = _seams(crop)
+    window, mask = blob.with_margin(SEAM_WIDTH, pixels.shape)
+    top, left = window[0].start, window[1].start
+    seams = _seams(pixels[window])
     grain = float(np.percentile(seams[::2, ::2][mask[::2, ::2] > 0], 70))
     least = max(40, SMALLEST_PART * min(width**2, blob.area))
 

@@ -13,9 +13,9 @@ from polypuzzle.vision.overlay import PIECE as GREEN
 from tests.vision.drawing import BLACK, WHITE, WOOD, Table, cut, framed, in_rows, misfit, placed
 
 OPENING, PIECES = cut()
-HOUSE = shapely.Polygon(
-    [(0, 120), (110, 0), (160, 55), (160, 10), (195, 10), (195, 93), (220, 120), (190, 120)]
-    + [(190, 240), (130, 240), (130, 180), (90, 180), (90, 240), (30, 240), (30, 120)]
+HOUSE = shapely.from_wkt(
+    "POLYGON ((0 120, 110 0, 160 55, 160 10, 195 10, 195 93, 220 120, 190 120, 190 240, 130 240,"
+    " 130 180, 90 180, 90 240, 30 240, 30 120, 0 120))"
 )
 
 
@@ -122,7 +122,7 @@ def test_overlapping_scans_of_a_frame_are_joined(tmp_path, pieces, opening, grai
 
 def test_scans_that_could_slide_along_each_other_are_refused(tmp_path, pieces):
     paths = scans_of_a_long_frame(tmp_path, LONG.envelope, 0, [(0, 950), (550, 1500)])
-    with pytest.raises(InputError, match="no frame.*overlap"):
+    with pytest.raises(InputError, match=r"no frame.*overlap"):
         extract([*paths, pieces])
 
 

@@ -84,6 +84,24 @@ def test_a_hands_shadow_is_no_piece_and_cuts_none(tmp_path, colour):
     assert_read(table, tmp_path, within=1.5)
 
 
+def test_orange_lamplight_does_not_make_the_sides_part_of_the_pieces(tmp_path):
+    table = laid_out(side=(7, 5))
+    table.pixels *= (1, 0.85, 0.6)
+    assert_read(table, tmp_path, within=1.5)
+
+
+def test_dim_and_noisy_photo_loses_no_piece(tmp_path):
+    table = laid_out((150, 125, 105), GREY)
+    table.pixels = 0.4 * table.pixels + 4 * table.random.standard_normal((850, 1300, 3), np.float32)
+    assert_read(table, tmp_path, within=2)
+
+
+def test_short_edge_in_a_large_sharp_scan_is_no_blunted_tip(tmp_path):
+    needle = shapely.Polygon([(100, 100), (500, 160), (500, 168), (100, 260)])
+    path = Table((2400, 1500)).lay(needle).save(tmp_path / "a.bmp")
+    assert misfit(extract([path], need_frame=False).puzzle.pieces, [needle], scale=1) < 1.5
+
+
 def test_glare_leaves_no_hole(tmp_path):
     table = laid_out(background=GREY)
     y, x = np.indices(SIZE[::-1])
