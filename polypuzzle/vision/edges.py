@@ -53,10 +53,9 @@ def follow(pixels: Array, cue: Array, corners: Array) -> tuple[Array, float]:
     offsets, _, blur = _half_way(sections.sample(cue))
     colours = sections.sample(pixels)
     sharp, falls, sharp_blur = _half_way(colours @ (colours[:, 1] - colours[:, -2]).mean(axis=0))
-    shift = np.median(sharp - offsets)
-    apart = np.where(falls, abs(sharp - offsets - shift), np.inf)
+    apart = np.where(falls, abs(sharp - offsets - np.median(sharp - offsets)), np.inf)
     if sharp_blur < blur and np.mean(apart < AGREED) > 0.9:
-        offsets, blur = np.where(apart < 2 * AGREED, sharp, offsets + shift), sharp_blur
+        return sections.points(sharp, pixels.shape)[apart < 2.5 * AGREED], sharp_blur
     return sections.points(offsets, pixels.shape), blur
 
 

@@ -52,9 +52,15 @@ class Outline:
         return Outline(move(self.corners), tuple(np.split(move(np.vstack(self.edges)), cuts)))
 
     def refitted(self) -> "Outline":
-        """With its corners where lines through the measured points meet. Short edges stay put."""
-        ends = zip(self.corners, self.edges, following(self.corners), strict=True)
-        lines = [fit_line(edge if len(edge) > 5 else np.array([a, b])) for a, edge, b in ends]
+        """With its corners where lines through the measured points meet."""
+        lines = []
+        for start, points, end in zip(
+            self.corners, self.edges, following(self.corners), strict=True
+        ):
+            if len(points) > 5:
+                lines.append(fit_line(points))
+            else:  # too few to show a direction
+                lines.append(np.r_[fit_line(np.array([start, end]))[:2], points.mean(axis=0)])
         crossing, astray = _meetings(np.array(lines), self.corners)
         corners = np.where(astray[:, None], self.corners, crossing)
         return Outline(corners, self.edges) if _is_simple(corners) else self

@@ -17,6 +17,7 @@ FAINT = 10  # levels; a weaker edge is shading or noise
 # Colour tells a top face from its side and its shadow, as brightness cannot, if there is enough
 # of it: the levels between a cue's two tones, and the weights that they earn.
 COLOUR_TRUST = (FAINT, 25), (0.8, 1.15)
+TINT_TRUST = 0.98  # on black, tint spreads past an edge, so it must do better than the others
 LEVELS = {0.5: 1.03, 0.28: 1.0, 0.72: 1.0}  # thresholds between the two tones, and their weights
 SPECKLED = 0.15  # a mask that changes at more of its pixels than this shows only texture
 CALMER = 0.88  # the share of those changes that more blur must get below
@@ -127,6 +128,7 @@ def try_rules(preview: Array) -> list[Trial]:
         if high - low < FAINT:
             continue
         trust = np.interp(high - low, *COLOUR_TRUST) if cue in COLOUR_CUES else 1
+        trust *= TINT_TRUST if cue is Cues.tint else 1
         for share, favour in LEVELS.items():
             level = low + share * (high - low)
             if _changes(values, level) > SPECKLED * values.size:
