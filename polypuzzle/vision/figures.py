@@ -100,8 +100,9 @@ def find_figures(copies: Copies, rule: Rule, only_at: list[Array] | None = None)
         ruler = partial(measure_closely, copies, rule, cue)
         return _figure(without_slits(blob, pixels.shape), pixels, contrast, ruler)
 
-    free = [blob for blob in blobs if not blob.at_border]
-    found = [figure(blob) for blob in blobs if blob.at_border]
+    # Clutter at the border is not worth parting, but a frame that overruns the picture is.
+    free = [b for b in blobs if not b.at_border or b.area < (1 - OPENINGS) * signed_area(b.outline)]
+    found = [figure(blob) for blob in blobs if blob not in free]
     for group, parting in enumerate(part_all(free, pixels, width)):
         parts = filter(None, map(figure, parting.parts))
         found += [replace(part, group=group, doubtful=parting.doubtful) for part in parts]

@@ -36,6 +36,8 @@ def assign_roles(scenes: list[Scene], named: list[Scene], guess: bool) -> Roles:
 
     if named:
         targets = {scene: scene.found.pieces for scene in named}
+        if guess and len(named) == len(scenes):  # the pieces can only be beside the figure
+            targets = _silhouette(scenes) or targets
     else:
         targets = _negative(scenes) or (_silhouette(scenes) if guess else {})
     for scene, figures in targets.items():
@@ -61,17 +63,11 @@ def cut_off(scene: Scene, pieces: list[Figure]) -> list[Figure]:
         and alike(figure.surround, surrounds).any()
         and len(figure.outline.corners) <= 3 + max(len(p.outline.corners) for p in pieces)
         and _span(figure) < 1.5 * max(map(_span, pieces))
-        and _share_on_border(figure, scene.size) < 0.45
     ]
 
 
 def _span(figure: Figure) -> float:
     return float(np.hypot(*np.ptp(figure.outline.corners, axis=0)))
-
-
-def _share_on_border(figure: Figure, size: tuple[int, int]) -> float:
-    points = np.vstack(figure.outline.edges)
-    return float((np.minimum(points, size - points).min(axis=1) < 0.004 * max(size)).mean())
 
 
 def _openings(frame: Figure) -> list[Figure]:

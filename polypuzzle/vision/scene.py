@@ -16,7 +16,7 @@ from polypuzzle.vision.geometry import Array, contains, shrunk, simplified
 from polypuzzle.vision.markers import Markers, find_markers, marker_places
 from polypuzzle.vision.polygons import Outline
 from polypuzzle.vision.ruler import Copies, measure
-from polypuzzle.vision.segment import piece_width, runner_up, try_rules
+from polypuzzle.vision.segment import is_crowded, piece_width, runner_up, try_rules
 
 PREVIEW_PIXELS = 550_000  # at most, in the copy on which rules are tried
 WORK_PIXELS = 3_200_000  # at most, in the copy that is measured, unless its pieces are small
@@ -62,6 +62,9 @@ def look(picture: Page, path: str, page: int) -> Scene:
     step = math.ceil(math.sqrt(work[..., 0].size / PREVIEW_PIXELS))
     preview, preview_factor = shrunk(work, step), factor * step
     trials = try_rules(preview)
+    if trials and step > 1 and is_crowded(trials[0].rule, preview):
+        preview, preview_factor = work, factor
+        trials = try_rules(preview)
     if not trials:
         return scene
     enough = max(1, int(piece_width(trials[0].blobs) * preview_factor / PIECE_WIDTH))

@@ -10,7 +10,7 @@ import numpy as np
 
 from polypuzzle.vision.blobs import Blob, straight_length, trace, typical_area
 from polypuzzle.vision.colours import chroma, chromaticity, is_white, largest_channel
-from polypuzzle.vision.geometry import Array, contains, shrunk, signed_area, simplified
+from polypuzzle.vision.geometry import Array, contains, signed_area, simplified
 
 CRISP = 40  # levels of colour across 3 pixels, from which an edge counts in full
 FAINT = 10  # levels; a weaker edge is shading or noise
@@ -21,6 +21,7 @@ TINT_TRUST = 0.98  # on black, tint spreads past an edge, so it must do better t
 LEVELS = {0.5: 1.03, 0.28: 1.0, 0.72: 1.0}  # thresholds between the two tones, and their weights
 SPECKLED = 0.15  # a mask that changes at more of its pixels than this shows only texture
 CALMER = 0.88  # the share of those changes that more blur must get below
+CROWD = 150  # things
 THIN = 1.5  # pixels of area for each pixel of outline; less is a line, not a piece
 DARK = 70  # levels; anything darker shows neither the colour of the lamp nor a darker side
 CAST = (1.15, 2.2)  # the ratios between a white surface's channels that a lamp may cause
@@ -127,7 +128,7 @@ def try_rules(preview: Array) -> list[Trial]:
         low, high = _tones(values)
         if high - low < FAINT:
             continue
-        trust = np.interp(high - low, *COLOUR_TRUST) if cue in COLOUR_CUES else 1
+        trust = float(np.interp(high - low, *COLOUR_TRUST)) if cue in COLOUR_CUES else 1
         trust *= TINT_TRUST if cue is Cues.tint else 1
         for share, favour in LEVELS.items():
             level = low + share * (high - low)
@@ -140,6 +141,14 @@ def try_rules(preview: Array) -> list[Trial]:
                 blobs = trace(rule.mask(signed))
                 trials.append(Trial(rule, blobs, trust * favour * _score(blobs, preview, contrast)))
     return sorted(trials, key=lambda trial: -trial.score)
+
+
+def is_crowded(rule: Rule, preview: Array) -> bool:
+    """Whether the picture holds a great many things, too small to judge at this size."""
+    mask = rule.mask(rule.values(preview))
+    contours = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    areas = np.array([cv2.contourArea(contour) for contour in contours])
+    return bool(((areas > 8) & (areas < 200)).sum() > max(CROWD, 2 * (areas >= 200).sum()))
 
 
 def edge_contrast(pixels: Array, across: int = 3) -> Array:
@@ -249,7 +258,9 @@ def _tones(values: Array) -> tuple[float, float]:
 
 def _background(preview: Array) -> Array:
     """A thumbnail of the commonest surface, as it would be lit with nothing lying on it."""
-    small = shrunk(preview, max(1, max(preview.shape) // 64))
+    step = max(1, max(preview.shape) // 64)
+    size = [math.ceil(side / step) for side in preview.shape[1::-1]]
+    small = cv2.resize(preview, size)  # samples: averages would mix small pieces in
     colours = small.reshape(-1, 3).astype(float)
     y, x = (axis.ravel() / max(small.shape) for axis in np.indices(small.shape[:2]))
     terms = np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y])

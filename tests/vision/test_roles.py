@@ -74,9 +74,11 @@ def test_silhouette_card_is_the_target_at_the_pieces_scale(tmp_path, pieces):
     assert (len(puzzle.pieces), puzzle.scale_known) == (len(PIECES), False)
 
 
-def test_silhouette_may_lie_beside_the_pieces(tmp_path):
+@pytest.mark.parametrize("named", [False, True])
+def test_silhouette_may_lie_beside_the_pieces(tmp_path, named):
     table = Table((1400, 700)).lay(*in_rows(PIECES)).lay(placed(HOUSE, 1120, 80), colour=BLACK)
-    puzzle = extract([table.save(tmp_path / "a.png")]).puzzle
+    paths = [table.save(tmp_path / "a.png")]
+    puzzle = extract(paths, paths * named).puzzle
     assert misfit(puzzle.frame, [HOUSE]) < 1
     assert misfit(puzzle.pieces, PIECES, scale=1) < 1
 

@@ -102,6 +102,15 @@ def test_short_edge_in_a_large_sharp_scan_is_no_blunted_tip(tmp_path):
     assert misfit(extract([path], need_frame=False).puzzle.pieces, [needle], scale=1) < 1.5
 
 
+def test_hundreds_of_small_pieces_are_each_measured(tmp_path):
+    triangle = shapely.Polygon([(0, 0), (26, 4), (9, 24)])
+    laid = [placed(triangle, x, y) for x in range(30, 900, 45) for y in range(30, 480, 45)]
+    path = Table((2000, 1200), BLACK).lay(*laid).save(tmp_path / "a.bmp")
+    pieces = extract([path], need_frame=False).puzzle.pieces
+    assert len(pieces) == len(laid)
+    assert max(misfit([piece], [triangle], scale=1) for piece in pieces) < 1.5
+
+
 def test_glare_leaves_no_hole(tmp_path):
     table = laid_out(background=GREY)
     y, x = np.indices(SIZE[::-1])

@@ -76,12 +76,21 @@ def test_squares_engraved_on_every_piece_are_no_seams(tmp_path):
     assert misfit(found.puzzle.pieces, pieces, scale=1) < 1
 
 
-def test_piece_that_touches_the_frame_from_inside_is_split_off(tmp_path):
+@pytest.mark.parametrize("border", [40, 90])  # the wider frame runs off the picture
+def test_piece_that_touches_the_frame_from_inside_is_split_off(tmp_path, border):
     opening = shapely.box(0, 0, 300, 380)
     piece = shapely.Polygon([(79, 250), (220, 180), (210, 330)])
-    found = read(new_table().lay(framed(opening), piece), tmp_path)
+    found = read(
+        new_table().lay(framed(opening, 80 - border, 80 - border, border), piece), tmp_path
+    )
     assert misfit(found.puzzle.pieces, [piece, *OTHERS], scale=1) < 1.5
     assert misfit(found.puzzle.frame, [opening], scale=1) < 1
+
+
+def test_flat_tip_of_a_cut_off_piece_is_a_doubt(tmp_path):
+    tip = shapely.Polygon([(200, 470), (320, 540), (80, 540)])
+    (doubt,) = read(new_table().lay(BLOCK, tip), tmp_path).doubts
+    assert "is cut off" in doubt.message
 
 
 @pytest.mark.parametrize("background", [WHITE, BLACK])
