@@ -10,6 +10,8 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -65,7 +67,7 @@ def round_trip(seed: int, folder: Path, time_limit: float) -> tuple[str, str]:
     style = list(STYLES)[seed % len(STYLES)]
     pieces = choose.randint(10, 16 if style == "grid" else 50)
     frame, look = choose.choice(list(FRAMES)), choose.choice(list(LOOKS))
-    path = folder / f"scan{choose.choice(['.png', '.jpg'])}"
+    path = folder / f"scan{seed}{choose.choice(['.png', '.jpg'])}"
     case = f"{style}, {pieces} pieces, {frame}, {look}{path.suffix}"
     truth = generate(pieces, style, seed, frame=frame)
     render_scan(truth.puzzle, look=look, seed=seed).save(path)
@@ -73,9 +75,11 @@ def round_trip(seed: int, folder: Path, time_limit: float) -> tuple[str, str]:
         puzzle = polypuzzle.load(path)
     except InputError as error:
         return "misread", f"{case}: {error}"
+    finally:
+        path.unlink()
     if (len(puzzle.pieces), len(puzzle.frame)) != (pieces, len(truth.puzzle.frame)):
         return "misread", f"{case}: {len(puzzle.pieces)} pieces, {len(puzzle.frame)} openings"
-    found = polypuzzle.solve(puzzle, time_limit=time_limit)
+    found = polypuzzle.solve(puzzle, time_limit=time_limit, jobs=1)
     if found.status != "solved":
         return "unsolved", f"{case}: {found.status}, {len(found.placements)} placed"
     return "right" if same_arrangement(found, truth) else "another arrangement", case
@@ -86,12 +90,14 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, default=100, help="how many")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--time-limit", type=float, default=20, help="seconds for each search")
+    parser.add_argument("--jobs", type=int, help="seeds at a time (default: all cores)")
     args = parser.parse_args()
     outcomes: Counter[str] = Counter()
     start = time.perf_counter()
-    with tempfile.TemporaryDirectory() as folder:
-        for seed in range(args.first, args.first + args.seeds):
-            outcome, case = round_trip(seed, Path(folder), args.time_limit)
+    seeds = range(args.first, args.first + args.seeds)
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(args.jobs) as pool:
+        trip = partial(round_trip, folder=Path(folder), time_limit=args.time_limit)
+        for seed, (outcome, case) in zip(seeds, pool.map(trip, seeds), strict=True):
             outcomes[outcome] += 1
             if outcome != "right":
                 print(f"seed {seed}: {outcome} ({case})", flush=True)

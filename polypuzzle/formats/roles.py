@@ -202,6 +202,7 @@ def _assembled(pieces: list[Part], gauge: Gauge, doubt: float) -> Iterator[Readi
         shapely.buffer(polygons, seam / 2, join_style="mitre", mitre_limit=50)
     )
     union = union.buffer(-seam / 2, join_style="mitre", mitre_limit=50)
+    union = shapely.make_valid(union, method="structure", keep_collapsed=False)  # mitres may cross
     yield Reading(
         [straightened(part, gauge.fine) for part in shapely.get_parts(union)], pieces, doubt
     )

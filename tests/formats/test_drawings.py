@@ -176,6 +176,24 @@ def test_an_assembled_figure_keeps_its_gap_and_its_parts_that_meet_at_a_point(re
     assert_areas(puzzle, [3200, 400], [800] * 4 + [400])
 
 
+def test_pieces_that_all_but_meet_at_a_point_give_a_valid_frame(file):
+    wedge = [(-0.0006943, 40.0000914), (39.9996418, 80.0004553), (59.9980937, 39.9996125)]
+    right = [
+        (80.0009114, 40.0011529),
+        (60.000462, 40.0011529),
+        (60.000462, 59.9992891),
+        (80.0009114, 59.9992891),
+    ]
+    left = [
+        (20.0013073, 60.0019293),
+        (0.0008396, 60.0019293),
+        (0.0008396, 0.0004651),
+        (20.0013073, 0.0004651),
+    ]
+    puzzle = read_puzzle([], [file([*closed(wedge, right, left), [(40, 0), (20, 40)]])])
+    assert sum(o.polygon.area for o in puzzle.frame) == pytest.approx(2600, rel=0.01)
+
+
 def test_a_missing_piece_leaves_the_drawn_frame_whole(read):
     assert_areas(read(closed(FRAME, *ASSEMBLED[1:])), pieces=AREAS[1:])
     assert_areas(read(closed(BOARD, FRAME, PIECES[0])), pieces=AREAS[:1])
