@@ -21,6 +21,7 @@ from polypuzzle.vision.polygons import Outline, crossings, fit_line, line_distan
 LONG_EDGE = 0.15  # of the picture's diagonal; shorter edges show no bend
 TRUSTED_SHARE = (0.2, 0.7)  # of the bends that a lens explains: boards warp too
 USUAL_FOCAL = 0.7  # of the picture's diagonal: a phone's or a webcam's
+NEARLY_SQUARE = 0.05  # times the sine of the tilt: the error in proportions from a visible side
 STEEPEST = math.radians(60)
 OUT_OF_SQUARE = math.radians(2)  # the most that a rectangle's corners miss, once the tilt is undone
 
@@ -119,6 +120,8 @@ def find_tilt(corners: Array, size: tuple[int, int], focal: float | None) -> Til
         return None
 
     sides = np.array([widths[best], heights[best]])
+    if abs(sides[0] / sides[1] - 1) < NEARLY_SQUARE * math.sin(angle):
+        sides[:] = sides.mean()
     matrix = cv2.findHomography(corners, square * sides)[0]
     # Keep the scale and the direction that the picture has at its centre.
     x, y = np.diff(transformed(matrix, centre + square[:3]), axis=0)

@@ -54,7 +54,7 @@ def follow(pixels: Array, cue: Array, corners: Array) -> tuple[Array, float]:
     colours = sections.sample(pixels)
     sharp, falls, sharp_blur = _half_way(colours @ (colours[:, 1] - colours[:, -2]).mean(axis=0))
     apart = np.where(falls, abs(sharp - offsets - np.median(sharp - offsets)), np.inf)
-    if sharp_blur < blur and np.mean(apart < AGREED) > 0.9:
+    if sharp_blur < blur and np.mean(apart < AGREED) > 0.96:
         return sections.points(sharp, pixels.shape)[apart < 2.5 * AGREED], sharp_blur
     return sections.points(offsets, pixels.shape), blur
 

@@ -25,7 +25,8 @@ from polypuzzle.vision.ruler import Copies, measure_closely
 from polypuzzle.vision.segment import COLOUR_CUES, DARK, Rule, crispness, edge_contrast, piece_width
 from polypuzzle.vision.touching import part_all
 
-DUST = 0.01  # of a typical piece's area
+DUST = 0.003  # of a typical piece's area
+PINHOLE = 0.01  # of its piece's area
 HAIR = 2.0  # pixels of area for each pixel of outline; less is a stroke or a crease
 RAGGED = 0.35  # straightness below which an outline was not cut
 BLURRED = 0.3  # crispness below which an outline is that of a shadow or a stain
@@ -169,10 +170,10 @@ def _belonging(figures: list[Figure], extras: list[Figure]) -> list[Figure]:
                 (2, one_colour and alike(figure.colour, colours).mean() < 0.25),
                 (2, alike(figure.surround, surrounds).mean() < 0.25),
                 (2, len(lengths) > 2 * corners + 2 and lengths.max() < 0.2 * lengths.sum()),
-                (1, breadth < math.sqrt(typical) / 10),
                 (2, breadth < lengths.sum() / 100),
-                (1, figure.area < typical / 12),
+                (1, figure.area < typical / 12 or breadth < math.sqrt(typical) / 10),
                 (1, figure.area < typical / 35),
+                (1, figure.area < typical / 100 and len(lengths) > 3),  # a speck is round
                 (1, solitude(figure) > 2.5 * spacing),
                 (3 if one_colour else 1, figure in extras),
             )
@@ -220,7 +221,7 @@ def _figure(
     def is_hole(ring: Array) -> bool:
         """A real hole shows the background, unlike ink and glare; an opening is large."""
         area = -signed_area(ring)
-        if area < max(DUST * blob.area, 2 * HAIR * len(ring)) or straightness(ring) < RAGGED:
+        if area < max(PINHOLE * blob.area, 2 * HAIR * len(ring)) or straightness(ring) < RAGGED:
             return False
         if area > OPENINGS * blob.area:
             return crispness(ring, contrast) > BLURRED

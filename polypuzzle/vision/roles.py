@@ -50,7 +50,7 @@ def assign_roles(scenes: list[Scene], named: list[Scene], guess: bool) -> Roles:
 
 def cut_off(scene: Scene, pieces: list[Figure]) -> list[Figure]:
     """What runs off the picture but is otherwise like the pieces, unlike a table's edge or tape."""
-    if not pieces:
+    if not pieces or (scene.found.frames and not scene.found.pieces):
         return []
     areas, colours = [piece.area for piece in pieces], np.array([piece.colour for piece in pieces])
     surrounds = np.array([f.surround for f in scene.found.pieces + scene.found.frames or pieces])

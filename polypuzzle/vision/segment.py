@@ -18,7 +18,7 @@ FAINT = 10  # levels; a weaker edge is shading or noise
 # of it: the levels between a cue's two tones, and the weights that they earn.
 COLOUR_TRUST = (FAINT, 25), (0.8, 1.15)
 TINT_TRUST = 0.98  # on black, tint spreads past an edge, so it must do better than the others
-LEVELS = {0.5: 1.03, 0.28: 1.0, 0.72: 1.0}  # thresholds between the two tones, and their weights
+LEVELS = {0.5: 1.05, 0.28: 1.0, 0.72: 1.0}  # thresholds between the two tones, and their weights
 SPECKLED = 0.15  # a mask that changes at more of its pixels than this shows only texture
 CALMER = 0.88  # the share of those changes that more blur must get below
 CROWD = 150  # things
@@ -26,6 +26,7 @@ THIN = 1.5  # pixels of area for each pixel of outline; less is a line, not a pi
 DARK = 70  # levels; anything darker shows neither the colour of the lamp nor a darker side
 CAST = (1.15, 2.2)  # the ratios between a white surface's channels that a lamp may cause
 RUNAWAY = 0.5  # the weight of a hole in something that runs off the picture
+RUNAWAY_OPENING = 0.9  # the same for a large one; under 1, or a lone piece would be an opening
 CUT_OFF = 0.1  # the weight of such a thing itself
 SHEET = 0.1  # the weight of what looks like paper, and of the holes in it
 
@@ -177,9 +178,7 @@ def _score(blobs: list[Blob], pixels: Array, contrast: Array) -> float:
     for blob in blobs:
         if blob.at_border:
             total += CUT_OFF * worth(blob.outline)
-            total += sum(
-                (SHEET if _is_laden(h, contrast) else RUNAWAY) * worth(h) for h in blob.holes
-            )
+            total += sum(_runaway_weight(hole, contrast) * worth(hole) for hole in blob.holes)
         elif blob.area > THIN * len(blob.outline):
             weight = SHEET if _is_sheet(blob, blobs, pixels, contrast) else 1
             total += weight * sum(map(worth, (blob.outline, *blob.holes)))
@@ -211,6 +210,13 @@ def runner_up(trials: list[Trial], preview: Array) -> Trial | None:
     found = [(trial.rule, list(filter(is_new, trial.blobs))) for trial in trials[1:]]
     others = [Trial(rule, new, _score(new, preview, contrast)) for rule, new in found if new]
     return max(others, key=lambda trial: trial.score, default=None)
+
+
+def _runaway_weight(hole: Array, contrast: Array) -> float:
+    """For a hole in something that runs off the picture: paper on a table, an opening, or less."""
+    if _is_laden(hole, contrast):
+        return SHEET
+    return RUNAWAY_OPENING if -signed_area(hole) > contrast.size / 10 else RUNAWAY
 
 
 def _is_laden(ring: Array, contrast: Array) -> bool:

@@ -111,6 +111,12 @@ def test_hundreds_of_small_pieces_are_each_measured(tmp_path):
     assert max(misfit([piece], [triangle], scale=1) for piece in pieces) < 1.5
 
 
+def test_tiny_piece_among_the_others_is_no_dust(tmp_path):
+    tiny = shapely.Polygon([(700, 470), (724, 474), (708, 494)])
+    puzzle = extract([laid_out().lay(tiny).save(tmp_path / "a.png")]).puzzle
+    assert misfit(puzzle.pieces, [*PIECES, tiny], scale=1) < 1.5
+
+
 def test_glare_leaves_no_hole(tmp_path):
     table = laid_out(background=GREY)
     y, x = np.indices(SIZE[::-1])
