@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from PIL import Image, ImageDraw
 
 import polypuzzle
 from polypuzzle.cli import main
@@ -26,6 +27,16 @@ def workplace(tmp_path, monkeypatch):
     shutil.copytree(SAMPLES, tmp_path / "samples")
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def cropped(workplace):
+    """The name of a picture of four pieces, the last of which runs off its edge."""
+    table = Image.new("RGB", (900, 300), "white")
+    for x in (50, 270, 490, 760):
+        ImageDraw.Draw(table).polygon([(x, 60), (x + 170, 90), (x + 160, 200), (x, 240)], "black")
+    table.save("cropped.png")
+    return "cropped.png"
 
 
 @pytest.fixture

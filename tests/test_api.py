@@ -65,13 +65,9 @@ def test_pieces_at_unrelated_scales_are_refused(workplace):
         polypuzzle.load("samples/tangram.json", "p.png")
 
 
-def test_a_doubt_is_a_warning(workplace):
-    table = Image.new("RGB", (900, 300), "white")
-    for x in (50, 270, 490, 760):
-        ImageDraw.Draw(table).polygon([(x, 60), (x + 170, 90), (x + 160, 200), (x, 240)], "black")
-    table.save("cropped.png")
+def test_a_doubt_is_a_warning(cropped):
     with pytest.warns(polypuzzle.DoubtWarning, match="cropped.png.*cut off"):
-        polypuzzle.load("cropped.png", need_frame=False)
+        polypuzzle.load(cropped, need_frame=False)
 
 
 def test_ties_make_a_puzzle_harder():

@@ -37,11 +37,11 @@ def test_a_classic_set_by_name(polypuzzle_command):
 
 
 def test_unique_passes_over_seeds_with_several_solutions(polypuzzle_command):
-    run = polypuzzle_command("generate --style grid --pieces 4 --unique --count 2 -o d --no-rate")
+    run = polypuzzle_command("generate --style grid --pieces 6 --unique --count 2 -o d --no-rate")
     kept = [int(seed) for seed in re.findall(r"seed (\d+), one solution", run.out)]
     assert run.status == 0 and len(list(Path("d").iterdir())) == 2 and kept != [0, 1]
     for seed in range(kept[-1] + 1):
-        found = polypuzzle.enumerate_solutions(polypuzzle.generate(4, "grid", seed).puzzle)
+        found = polypuzzle.enumerate_solutions(polypuzzle.generate(6, "grid", seed).puzzle)
         assert (len(found.results) == 1) == (seed in kept)
 
 

@@ -142,12 +142,12 @@ def test_extract_writes_the_puzzle_and_the_overlay(polypuzzle_command):
     assert len(polypuzzle.load("p.json").pieces) == 16 and Image.open("found.png").width > 500
 
 
-def test_the_overlay_and_doubts_are_given_even_when_the_frame_is_missing(polypuzzle_command):
-    table = Image.open("samples/scan-pieces.jpg")
-    table.crop((0, 0, table.width, round(0.85 * table.height))).save("p.png")
-    run = polypuzzle_command("extract p.png --overlay found.png")
+def test_the_overlay_and_doubts_are_given_even_when_the_frame_is_missing(
+    polypuzzle_command, cropped
+):
+    run = polypuzzle_command(f"extract {cropped} --overlay found.png")
     assert run.status == 2 and "no frame" in run.err and Path("found.png").exists()
-    assert "Warning: p.png" in run.err and "cut off" in run.err
+    assert "Warning: cropped.png" in run.err and "cut off" in run.err
 
 
 def test_sheet(polypuzzle_command):
