@@ -34,9 +34,9 @@ def lay_out(
 ) -> tuple[Figure, list[Axes]]:
     """A page with its words and backdrops: the last panel on the right, the rest on the left."""
     *sources, frame = panels
-    split = side * (sources[0].size[0] / max(sources[0].size) if len(sources) == 1 else 1)
-    split = max(split, side / 2)
-    letters = int(12 * (split + side))
+    split = _width(sources[0], side) if len(sources) == 1 else side
+    across = split + _width(frame, side)
+    letters = int(12 * across)
     notes = [line for note in _notes(result) for line in textwrap.wrap(note, letters)]
     top = 2 * GAP + LINE * (len(notes) + 2)
     columns = math.ceil(math.sqrt(len(sources))) or 1
@@ -48,7 +48,7 @@ def lay_out(
         bottom += max(_height(panel, cell) for panel in row) + GAP
     boxes.append((split + 2 * GAP, top, side, side))
     bottom = max(bottom, top + _height(frame, side) + GAP)
-    figure = canvas.page(split + side + 3 * GAP, bottom, dpi)
+    figure = canvas.page(across + 3 * GAP, bottom, dpi)
     canvas.write(figure, GAP, 1.7 * GAP, words.headline(result), 17, weight="bold")
     for number, note in enumerate(notes, 1):
         canvas.write(figure, GAP, 1.9 * GAP + LINE * number, note, 10)
@@ -58,12 +58,16 @@ def lay_out(
     return figure, [canvas.backdrop(figure, *pair) for pair in zip(panels, boxes, strict=True)]
 
 
+def _width(panel: Panel, side: float) -> float:
+    return side * max(0.5, panel.size[0] / max(panel.size))  # a narrow panel still has a title
+
+
 def _height(panel: Panel, side: float) -> float:
     return side * panel.size[1] / max(panel.size)
 
 
 def _notes(result: Result) -> list[str]:
-    notes = [result.reason[:500]]
+    notes = [words.reason(result)[:500]]
     if any(placement.flipped for placement in result.placements):
         notes.append(f"{scene.FLIP_MARK} marks a piece to flip over.")
     if result.unplaced:

@@ -35,6 +35,11 @@ def headline(result: Result) -> str:
     return f"{result.status.capitalize()}: {len(result.placements):,} of {pieces} placed"
 
 
+def reason(result: Result) -> str:
+    """Why the puzzle is not solved, as a sentence, or ""."""
+    return result.reason and f"{result.reason[0].upper()}{result.reason[1:].removesuffix('.')}."
+
+
 def tally(found: Enumeration, noun: str) -> str:
     text = count(len(found.results), noun)
     return text if found.complete else f"At least {text} (not a complete count)"

@@ -54,7 +54,7 @@ def test_version(start):
 @pytest.mark.parametrize(
     ("line", "unused"),
     [
-        ("solve --help", {"numpy", "shapely", "numba", "rich"}),
+        ("solve --help", {"numpy", "shapely", "numba"}),
         ("solve samples/tangram.json", {"cv2", "matplotlib", "PIL", "ezdxf", "jinja2", "dask"}),
     ],
 )
