@@ -18,7 +18,7 @@ from polypuzzle.report import words
 if TYPE_CHECKING:
     from polypuzzle.model import Result, Shape
 
-RATING_SECONDS = 2.0
+RATING_SECONDS = 1.0  # short, so that even 1,000 pieces are made in a few seconds
 PROOF_SECONDS = 10.0
 MOST_PASSED = 500  # seeds in a row that --unique may pass over
 MOST_UNPROVEN = 10  # of those, for lack of time
