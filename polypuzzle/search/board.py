@@ -18,12 +18,13 @@ from polypuzzle.search.kernel.records import (
 )
 from polypuzzle.search.kernel.region import UNLINKED
 from polypuzzle.search.kinds import sort_into_kinds, turns
-from polypuzzle.search.outlines import is_speck, true_frame, true_piece
+from polypuzzle.search.outlines import true_frame, true_pieces
 from polypuzzle.search.scene import Fit, Loop, Outline, Pose, Scene, area, mirrored, polygon
 
 SUMS = 96  # how many of the smallest sums of angles, and of lengths, are tabled
+CRISP = 5.0  # reaches
 MOST_UNITS = 8192  # the finest division of the area that is tried for subset sums
-LONER = 0.3  # a length that only its one mate shares counts as shared with this many strangers
+RAREST = 0.05  # the fewest chance matches that a length or an angle is credited with
 
 
 def _ends(loops: Sequence[Loop], dtype: np.dtype) -> np.ndarray:
@@ -46,10 +47,19 @@ def _ends(loops: Sequence[Loop], dtype: np.dtype) -> np.ndarray:
 
 
 def _worth(values: np.ndarray, spread: np.ndarray, population: np.ndarray) -> np.ndarray:
-    """The evidence in matching each value: the log of how few of the population would by chance."""
+    """The evidence in matching each value: the log of how few of the population would by chance.
+
+    Chance goes by the density of the population, or by the count of equal values if that is more.
+    """
     population = np.sort(population)
-    alike = population.searchsorted(values + spread) - population.searchsorted(values - spread)
-    return np.log(len(population) / np.maximum(alike - 1.5, LONER))
+
+    def within(window: np.ndarray) -> np.ndarray:
+        return population.searchsorted(values + window) - population.searchsorted(values - window)
+
+    window = np.maximum(2 * spread, values / 8)
+    by_density = np.maximum((within(window) - 1) * spread / window, RAREST)
+    equal = within(spread) - 2  # a value and its one mate
+    return np.log(len(population) / np.maximum(by_density, equal - np.sqrt(by_density)))
 
 
 def _sums(values: np.ndarray, slack: float) -> np.ndarray:
@@ -95,22 +105,19 @@ def _cores(outlines: Sequence[Outline], reach: float) -> list[np.ndarray]:
 class Board:
     """The tables and first walls of a search, without the pieces that are mere specks."""
 
-    def __init__(self, scene: Scene, fit: Fit) -> None:
+    def __init__(
+        self, scene: Scene, fit: Fit, pieces: dict[int, Outline] | None = None, framed: bool = True
+    ) -> None:
         self.scene, self.fit = scene, fit
-        kept = {hint.piece for hint in scene.hints} | {int(np.argmax(scene.areas))}
-        pieces = {
-            number: true_piece(piece, fit)
-            for number, piece in enumerate(scene.pieces)
-            if number in kept or not is_speck(piece, fit)
-        }
-        self.outlines, self.frame = pieces, true_frame(scene, fit)
+        pieces = pieces or true_pieces(scene, fit)
+        self.outlines, self.frame = pieces, true_frame(scene, fit) if framed else []
         self.pieces = len(pieces)
-        self._slack = 0.0 if fit.noisy else fit.noise
+        self._slack = fit.likeness * fit.noise
         self.kinds = sort_into_kinds(pieces, scene.puzzle.flips, self._slack)
         self.faces: list[tuple[int, bool]] = []  # the kind, and whether it is mirrored
         self.tables = self._tables()
         self.walls = _ends(self.frame, WALL_END)
-        self.walls["link"], self.walls["doubt"] = UNLINKED, STALE
+        self.walls["link"], self.walls["doubt"], self.walls["of_frame"] = UNLINKED, STALE, True
 
     def _tables(self) -> Tables:
         fit = self.fit
@@ -122,7 +129,8 @@ class Board:
             back = mirrored(kind.outline)
             if self.scene.puzzle.flips and not any(turns(back, kind.outline, self._slack)):
                 sides.append((back, core * [-1, 1, -1, 1]))
-            symmetry = sum(1 for _ in turns(kind.outline, kind.outline, self._slack)) or 1
+            symmetry = sum(1 for _ in turns(kind.outline, kind.outline, self._slack))
+            symmetry = math.gcd(symmetry or 1, len(kind.outline[0]))
             for flipped, (outline, sides_of_core) in enumerate(sides):
                 self.faces.append((number, bool(flipped)))
                 outlines.append(outline)
@@ -217,13 +225,23 @@ class Board:
             kind, flipped = self.faces[face]
             member = next(m for m in self.kinds[kind].members if m.piece not in used)
             used.add(member.piece)
-            turn = complex(cos, sin) * (member.turn.conjugate() if flipped else member.turn)
-            poses.append(Pose(member.piece, flipped != member.flipped, turn, complex(x, y)))
+            poses.append(Pose(kind, flipped, complex(cos, sin), complex(x, y)).carry(member))
         return poses
 
     @property
     def sharpest(self) -> float:
         return float(self.tables.angles[0])
+
+    @property
+    def is_crisp(self) -> bool:
+        """Whether the pieces can fill the frame, with no feature small enough for noise to hide."""
+        tables, reach = self.tables, self.fit.reach
+        enough = tables.kinds["area"] @ tables.kinds["count"] > area(self.frame) - 2 * reach
+        return bool(
+            enough
+            and self.fit.noisy
+            and min(tables.lengths[0], self.walls["length"].min()) > CRISP * reach
+        )
 
     @property
     def piece_size(self) -> float:

@@ -16,12 +16,12 @@ from polypuzzle.model import Enumeration, InputError, Puzzle, Result, Shape
 from polypuzzle.search import finish
 from polypuzzle.search.board import Board
 from polypuzzle.search.guesses import exact_fit, is_exact, looser
-from polypuzzle.search.jobs import SWEEP_NODES, Job, run_jobs, workers
+from polypuzzle.search.jobs import SWEEP, Job, run_jobs, workers
 from polypuzzle.search.kinds import turns
 from polypuzzle.search.outlines import simplified
 from polypuzzle.search.scene import Fit, Pose, Scene, mirrored
 from polypuzzle.search.solver import solve
-from polypuzzle.search.walk import ALL, Plan
+from polypuzzle.search.walk import Plan
 
 Progress = Callable[[int, int, int], object]  # answers found, 0 for the unknown total, nodes
 MEASURED_SECONDS = 20.0  # the longest search for one solution of a puzzle that is not exact
@@ -46,12 +46,11 @@ def _sweep(
     board: Board, plan: Plan, starts: list[list[Pose]], executor: Executor, meter: Meter
 ) -> Iterator[list[Pose]]:
     """Every full arrangement that goes on from one of `starts`, a subtree to a task."""
-    jobs = deque(Job.start(board, plan, poses, Limits(SWEEP_NODES), sweep=True) for poses in starts)
+    jobs = deque(Job(board, plan, poses, subtree=board.moves(poses)[0]) for poses in starts)
     with closing(run_jobs(executor, jobs, meter)) as finished:
         for job, outcome in finished:
-            jobs.extendleft(replace(job, given=moves) for moves in outcome.rest)
-            for moves in outcome.solutions:
-                yield board.poses(moves, job.known)
+            jobs.extendleft(replace(job, subtree=moves) for moves in outcome.rest)
+            yield from outcome.solutions
 
 
 def _up_to_symmetry(board: Board) -> Callable[[list[Pose]], Hashable]:
@@ -106,7 +105,7 @@ def enumerate_solutions(
         raise InputError("counting solutions needs a frame and pieces")
     found: list[Result] = []
     meter, scene = _meter(time_limit, found, progress), Scene(puzzle)
-    plan = Plan(strict=True, retreat=True, forget=False, breadth=ALL, contrast=0)
+    plan = replace(SWEEP, forget=False)
     fit: Fit | None = exact_fit(scene)
     with meter, workers(jobs, executor) as running:
         while fit and not found and not meter.stopped:
@@ -158,9 +157,7 @@ def convex_shapes(
     meter = _meter(time_limit, found, progress)
     scene = Scene(replace(puzzle, frame=(), placed=()))
     board = Board(scene, Fit(2e-5))
-    plan = Plan(
-        strict=True, retreat=True, breadth=ALL, contrast=0, hull_area=1 + 8 * board.fit.reach
-    )
+    plan = replace(SWEEP, hull_area=1 + 8 * board.fit.reach)
     starts = [[Pose(kind.members[0].piece, False, 1, 0j)] for kind in board.kinds]
     hulls: list[list[complex]] = []
     with meter, workers(jobs, executor) as running:

@@ -8,33 +8,40 @@ import numpy as np
 import shapely
 
 from polypuzzle.model import Puzzle, Result, Shape
-from polypuzzle.search.campaign import Arrangement
-from polypuzzle.search.relax import Settled
+from polypuzzle.search.arrangement import CONVINCING, Arrangement
+from polypuzzle.search.guesses import is_exact
 from polypuzzle.search.scene import Fit, Pose, Scene, area, polygon
 from polypuzzle.verify import loosest_tolerance, verify
 
 # The widest gap between measured pieces that are rightly placed is some kerfs, since gaps widen
 # where cuts meet, plus some times the typical misfit, since the worst of hundreds lies far out.
 KERFS = 1.5
-USUAL_SCATTERS, USUAL_EXTRA = 4.5, 0.0005
-MOST_SCATTERS, MOST_EXTRA = 9.0, 0.002
+USUAL_SCATTERS, USUAL_EXTRA = 4.0, 0.002
+MOST_SCATTERS, MOST_EXTRA = 8.0, 0.003
+LEADER_SCATTERS = 2.0  # the best matches are chosen for fitting well, so they flatter the rest
 EXACT_REACHES = 3.0  # the tolerance of an exact fit
+# Pieces this loose, in piece sizes, fill a frame by chance, so they need evidence besides.
+STUFFED = 0.012
+ROUGH_PIECE = 0.006
 TUCK_TURNS = 24
 SUPPORTED_COVER = 0.5  # a piece with less of its outline in contact needs
 SUPPORTED_GAIN = 3.0  # this much evidence of its own to stay in a partial result
 
 
-def _allowance(settled: Settled, scatters: float, extra: float) -> float:
-    fit = settled.fit
+def _allowance(found: Arrangement, leader: Arrangement, scatters: float, extra: float) -> float:
+    """A wrong arrangement is loose all over, so the most convincing one limits what is typical."""
+    fit, scatter = found.settled.fit, found.settled.scatter
+    if leader.merit > CONVINCING and 2 * len(leader.poses) > len(found.poses):
+        scatter = min(scatter, LEADER_SCATTERS * leader.settled.scatter)
     kerf = KERFS * max(2 * abs(fit.growth), abs(fit.growth + fit.inset))
-    return kerf + (scatters * settled.scatter + extra if fit.noisy else EXACT_REACHES * fit.reach)
+    return kerf + (scatters * scatter + extra if fit.noisy else EXACT_REACHES * fit.reach)
 
 
-def _tolerance(found: Arrangement, given: float | None) -> float:
+def _tolerance(found: Arrangement, leader: Arrangement, given: float | None) -> float:
     """The user's tolerance, or else the one that the fit of the pieces earns."""
     if given is not None:
         return given
-    return _allowance(found.settled, MOST_SCATTERS, MOST_EXTRA) * found.board.scene.size
+    return _allowance(found, leader, MOST_SCATTERS, MOST_EXTRA) * found.board.scene.size
 
 
 def may_be_whole(found: Arrangement) -> bool:
@@ -46,17 +53,12 @@ def may_be_whole(found: Arrangement) -> bool:
     return area(board.frame) - placed < (0.15 if found.is_all else 0.01 + 4 * board.fit.noise)
 
 
-def is_snug(found: Arrangement, result: Result) -> bool:
-    """Whether a solved result fits so evenly that no better one is worth looking for."""
+def misfit(found: Arrangement, leader: Arrangement, result: Result) -> float:
+    """The worst gap or overlap of a solved result, over what its typical fit would lead to."""
     if not found.board.frame:
-        return False  # a misplaced piece on the rim leaves no gap to show it
-    usual = _allowance(found.settled, USUAL_SCATTERS, USUAL_EXTRA) * found.board.scene.size
-    return max(result.gap, result.overlap) <= usual
-
-
-def is_dead_end(found: Arrangement) -> bool:
-    """Whether most of the frame is filled, and the pieces left are too few for it or all misfits."""
-    return found.is_all or (found.repairs > 40 and len(found.poses) >= 0.8 * found.board.pieces)
+        return 1.5  # a misplaced piece on the rim leaves no gap to show it
+    usual = _allowance(found, leader, USUAL_SCATTERS, USUAL_EXTRA) * found.board.scene.size
+    return max(result.gap, result.overlap) / usual
 
 
 def _rescaled(scene: Scene, scale: float) -> Puzzle:
@@ -121,10 +123,15 @@ def exact(scene: Scene, fit: Fit, poses: list[Pose]) -> Result | None:
     return _verified(scene, fit, poses, claim)
 
 
-def solved(found: Arrangement, tolerance: float | None) -> Result | None:
+def solved(found: Arrangement, leader: Arrangement, tolerance: float | None) -> Result | None:
     """The solved result for an arrangement, or None if `verify` objects."""
     scene, settled = found.board.scene, found.settled
-    tolerance, poses = _tolerance(found, tolerance), settled.poses
+    if tolerance is None and found.merit < 0 and settled.scatter > STUFFED * found.board.piece_size:
+        return None
+    given, tolerance, poses = tolerance, _tolerance(found, leader, tolerance), settled.poses
+    if given is None and found.is_all and scene.frame and not is_exact(scene):
+        # When every piece has found a place, a few that were measured worse do not spoil it.
+        tolerance = max(tolerance, ROUGH_PIECE * scene.size * settled.fit.noisy)
     if scene.frame and settled.fit.noisy:
         poses = poses + _tucked(scene, poses, settled.fit.scale, tolerance / scene.size)
     return _verified(scene, settled.fit, poses, Result("solved", scene.puzzle, (), tolerance))
@@ -151,7 +158,7 @@ def partial(scene: Scene, found: Arrangement | None, tolerance: float | None) ->
         "partial", scene.puzzle, scene.puzzle.placed, loosest if tolerance is None else tolerance
     )
     if found:
-        earned = min(_tolerance(found, tolerance), loosest)
+        earned = min(_tolerance(found, found, tolerance), loosest)
         poses = _supported(found, earned / scene.size)
         claim = (
             _verified(scene, found.settled.fit, poses, replace(claim, tolerance=earned)) or claim

@@ -9,6 +9,7 @@ ROUNDING = 3e-8, 1e-4  # the range of noise that is only the rounding of exact n
 LADDER = (0.002, 0.004, 0.001, 0.0004, 0.007)
 NOISIEST = 0.06  # of a piece's size: with more noise than this, any piece fits anywhere
 WIDEST_GROWTH = 0.008  # a larger deficit of area than this makes up is no kerf
+NOISE_PER_GROWTH = 2.0
 USUAL_GROWTH = 0.002
 TOLERANCE_IN_NOISES = 5.0
 
@@ -57,12 +58,27 @@ def guesses(scene: Scene, tolerance: float | None, kerf: float | None) -> list[t
         ladder = [noise for noise in LADDER if noise < noisiest] or [noisiest]
     found: list[tuple[Fit, float]] = []
     for rank, (growth, scale) in enumerate(_explanations(scene, kerf)):
-        for rung, noise in enumerate(ladder):
+        # A wide kerf and a rough edge have the same causes, so a measured kerf hints at the noise.
+        hint = (
+            min(NOISE_PER_GROWTH * growth, noisiest)
+            if rank == 0 and growth > 4e-4 and tolerance is None
+            else 0.0
+        )
+        rungs = (
+            [hint, *(noise for noise in ladder if not 0.75 < noise / hint < 1.33)]
+            if hint
+            else ladder
+        )
+        for rung, noise in enumerate(rungs):
+            odds = 0.1 + math.exp(-1.5 * math.log(noise / hint) ** 2) if hint else 0.9**rung
             fit = Fit(noise, growth if noise > ROUNDING[1] or kerf else 0.0, scale=scale)
             if not any(_alike(fit, other) for other, _ in found):
-                found.append((fit, 0.4**rank * 0.9**rung))
-    if not kerf and (tolerance is None or ladder[0] > ROUNDING[1]):
-        found.append((exact_fit(scene), 100.0 if is_exact(scene) else 1.1))
+                found.append((fit, 0.2**rank * odds))
+    if not kerf and not scene.puzzle.pictures and (tolerance is None or ladder[0] > ROUNDING[1]):
+        rounded = (
+            scene.frame and abs(mismatch(scene)) < ROUNDING[1] / 3 and scene.puzzle.scale_known
+        )
+        found.append((exact_fit(scene), 100.0 if is_exact(scene) else 12.0 if rounded else 0.5))
     return sorted(found, key=lambda guess: -guess[1])
 
 

@@ -1,67 +1,117 @@
 """A walk as a task for any Executor."""
 
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from random import Random
 
 import numpy as np
 
 from backtrack import Limits, Meter, Statistics
 from backtrack.parallel import open_executor, run_tasks, worker_count
 from polypuzzle.search.board import Board
-from polypuzzle.search.kernel.tree import EXHAUSTED
-from polypuzzle.search.scene import Pose
-from polypuzzle.search.walk import Plan, Walk
+from polypuzzle.search.kernel.tree import EXHAUSTED, FOUND
+from polypuzzle.search.merging import Merging, merge
+from polypuzzle.search.relax import settle
+from polypuzzle.search.repair import reseat
+from polypuzzle.search.scene import Pose, area
+from polypuzzle.search.walk import ALL, Plan, Walk
 
-SWEEP_NODES = 4_000  # one task's slice of a complete search: about a tenth of a second
+# One task's slice of a complete search: about a tenth of a second.
+SWEEP = Plan(strict=True, nodes=8_000, retreat=True, breadth=ALL, contrast=0)
 
 
 @dataclass(eq=False)
 class Job:
-    """Walk on from `given`, the moves for the poses in `known` and perhaps more, within `limits`."""
+    """Walk on from the poses in `known`, for at most `seconds`."""
 
     board: Board
     plan: Plan
-    given: np.ndarray
     known: list[Pose]
-    limits: Limits
-    sweep: bool = False  # find every solution, and hand back the subtrees that are left
+    seconds: float | None = None
+    merging: Merging | None = None
+    lift: bool = False  # first grow the known poses outside the frame, and seat them anew
+    subtree: np.ndarray | None = None  # the moves that lead to a subtree to be searched completely
     cancelled: bool = False  # seen at once by a thread; another machine ends at its limits
-
-    @classmethod
-    def start(
-        cls, board: Board, plan: Plan, poses: list[Pose], limits: Limits, sweep: bool = False
-    ) -> "Job":
-        return cls(board, plan, *board.moves(poses), limits, sweep)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    best: np.ndarray
-    solutions: list[np.ndarray]
+    """The best arrangement of a walk as poses and as moves; of a subtree, its solutions and rest."""
+
     statistics: Statistics
+    poses: list[Pose]
+    moves: np.ndarray
+    full: bool  # the arrangement leaves no wall
     exhausted: bool  # every move was tried
-    truncated: bool
+    solutions: list[list[Pose]] = field(default_factory=list)
     rest: list[np.ndarray] = field(default_factory=list)
 
 
+class _Worker:
+    """The walks of one job, which share its time and its count of nodes."""
+
+    def __init__(self, job: Job) -> None:
+        self.job, self.random = job, Random(job.plan.seed)
+        self.meter = Meter(Limits(seconds=job.seconds))
+
+    def solutions(self, walk: Walk) -> Iterator[np.ndarray]:
+        with self.meter:
+            yield from walk.solutions(self.meter, lambda: self.job.cancelled)
+
+    def walk(self, board: Board, plan: Plan, known: list[Pose]) -> tuple[Walk, list[Pose]]:
+        if not known and not board.frame:  # with no frame to start at, start at a large piece
+            sizes = [area(outline) ** 2 for outline in board.outlines.values()]
+            known = [Pose(self.random.choices([*board.outlines], sizes)[0], False, 1, 0j)]
+        given, known = board.moves(known)
+        walk = Walk(board, plan, given)
+        next(self.solutions(walk), None)
+        return walk, board.poses(walk.best, known)
+
+    def in_blocks(self, merging: Merging) -> list[Pose]:
+        """Join loose pieces into blocks, and walk with those."""
+        board, plan, known = self.job.board, self.job.plan, self.job.known
+        noisy = board.fit.noisy
+        if noisy:
+            board = Board(board.scene, replace(board.fit, noise=merging.leeway * board.fit.noise))
+        apart = {pose.piece for pose in known} & board.outlines.keys()
+        blocks, members = merge(board, apart, merging, self.random, self.run)
+        _, poses = self.walk(blocks, plan, known)
+        poses = [pose.carry(member) for pose in poses for member in members[pose.piece]]
+        return settle(Board(board.scene, blocks.fit), poses).poses if noisy else poses
+
+    def lifted(self) -> list[Pose]:
+        """Grow a cluster with no frame in its way, then seat it in a corner."""
+        board, plan = self.job.board, self.job.plan
+        free = Board(board.scene, board.fit, board.outlines, framed=False)
+        plan = replace(plan, strict=False, retreat=False, gloom=0.0, doom=0.0, snug=0.0)
+        _, poses = self.walk(
+            free, replace(plan, widest=7.0) if len(self.job.known) < 2 else plan, self.job.known
+        )
+        poses = reseat(settle(free, poses).poses, board, self.random)
+        return settle(board, poses).poses if board.fit.noisy else poses
+
+    def run(self, walk: Walk) -> None:
+        next(self.solutions(walk), None)
+
+
 def work(job: Job) -> Outcome:
-    meter: Meter = Meter(job.limits, lambda _: job.cancelled and meter.stop("interrupt"))
-    walk = Walk(job.board, job.plan, job.given)
-    solutions: list[np.ndarray] = []
-    with meter:
-        solutions.extend(islice(walk.solutions(meter), None if job.sweep else 1))
-    return Outcome(
-        walk.best,
-        solutions,
-        meter.statistics,
-        walk.outcome == EXHAUSTED and not walk.truncated,
-        walk.truncated,
-        walk.rest if job.sweep else [],
-    )
+    worker = _Worker(job)
+    board, plan, known = job.board, job.plan, job.known
+    if job.subtree is not None:
+        walk = Walk(board, plan, job.subtree)
+        solutions = [board.poses(moves, known) for moves in worker.solutions(walk)]
+        poses = solutions[-1] if solutions else []
+        statistics = worker.meter.statistics
+        return Outcome(statistics, poses, walk.best, bool(poses), False, solutions, walk.rest)
+    if job.merging or job.lift:
+        known = worker.in_blocks(job.merging) if job.merging else worker.lifted()
+        plan = replace(plan, retreat=False, width=1 + plan.width // 4)
+    walk, poses = worker.walk(board, plan, known)
+    exhausted = walk.outcome == EXHAUSTED and not walk.truncated
+    return Outcome(worker.meter.statistics, poses, walk.best, walk.outcome == FOUND, exhausted)
 
 
 def workers(jobs: int, executor: Executor | None) -> AbstractContextManager[Executor]:

@@ -1,10 +1,11 @@
 """Congruent pieces, and the symmetric poses of one piece, which the search takes as alike."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, takewhile
 
-from polypuzzle.search.scene import Loop, Outline, Pose, area, mirrored
+from polypuzzle.search.scene import Loop, Outline, Pose, mirrored
 
 
 @dataclass
@@ -28,26 +29,27 @@ def turns(source: Outline, target: Outline, slack: float) -> Iterator[complex]:
 
 
 def _same(loop: Loop, turn: complex, other: Loop, slack: float) -> bool:
-    count = len(loop)
+    count, first = len(loop), turn * loop[0]
     return count == len(other) and any(
-        all(abs(turn * loop[i] - other[(shift + i) % count]) < slack for i in range(count))
+        all(abs(turn * loop[i] - other[(shift + i) % count]) < slack for i in range(1, count))
         for shift in range(count)
+        if abs(first - other[shift]) < slack
     )
 
 
 def sort_into_kinds(pieces: dict[int, Outline], flips: bool, slack: float) -> list[Kind]:
     """Group pieces that are centred on their centroids. With no `slack`, each is its own kind."""
     kinds: list[Kind] = []
-    areas: list[float] = []
-    for size, number in sorted((area(outline), number) for number, outline in pieces.items()):
+    alike: dict[int, list[tuple[float, Kind]]] = defaultdict(list)  # by corner count, then radius
+    radii = sorted((max(map(abs, outline[0])), number) for number, outline in pieces.items())
+    for radius, number in radii:
         outline = pieces[number]
+        others = alike[len(outline[0])]
+        near = takewhile(lambda other: other[0] > radius - slack, reversed(others))  # noqa: B023
         sides = [(False, outline), (True, mirrored(outline))] if flips else [(False, outline)]
-        alike = len(kinds)
-        while alike and size - areas[alike - 1] < slack * size**0.5 * 4:
-            alike -= 1
         matches = (
             (kind, Pose(number, flipped, turn, 0j))
-            for kind in kinds[alike:]
+            for _, kind in near
             for flipped, side in sides
             for turn in turns(side, kind.outline, slack)
         )
@@ -55,5 +57,5 @@ def sort_into_kinds(pieces: dict[int, Outline], flips: bool, slack: float) -> li
             match[0].members.append(match[1])
         else:
             kinds.append(Kind(outline, [Pose(number, False, 1, 0j)]))
-            areas.append(size)
+            others.append((radius, kinds[-1]))
     return kinds

@@ -1,10 +1,13 @@
 """Outlines as a `Fit` takes them to be: without corners that noise could explain, and grown."""
 
-from polypuzzle.search.scene import Fit, Loop, Outline, Scene, area, perimeter
+import shapely
+
+from polypuzzle.search.scene import Fit, Loop, Outline, Scene, area, perimeter, polygon
 
 FLAT = 1.2  # noises: a corner that stands out less than this from its neighbours' line is none
 SHORT = 2.0  # noises: a shorter edge is a corner
 SPECK = 1.2  # noises: a piece with a smaller inner radius has no shape to match
+SEAM = 0.6  # reaches: half the widest gap that is closed when outlines are joined
 LONGEST_MITRE = 4.0  # times the growth
 
 
@@ -65,8 +68,26 @@ def grown(loop: Loop, growth: float) -> Loop:
     return corners
 
 
-def true_piece(piece: Outline, fit: Fit) -> Outline:
-    return [grown(simplified(loop, fit.noise), fit.growth) for loop in piece]
+def joined(outlines: list[Outline], reach: float, smoothing: float) -> Outline | None:
+    """The outline of shapes that lie within `reach` of each other, or None if they fall apart."""
+    shapes, seam = [polygon(outline) for outline in outlines], SEAM * reach
+    union = shapely.union_all(shapely.buffer(shapes, seam, join_style="mitre", mitre_limit=50))
+    parts = shapely.get_parts(union.buffer(-seam, join_style="mitre", mitre_limit=50))
+    if len(parts) == 0 or shapely.area(parts).max() < 0.95 * shapely.area(parts).sum():
+        return None
+    rings = shapely.get_rings(shapely.orient_polygons(parts[shapely.area(parts).argmax()]))
+    loops = ([complex(*point) for point in ring.coords[:-1]] for ring in rings)
+    return [simplified(loop, smoothing) for loop in loops]
+
+
+def true_pieces(scene: Scene, fit: Fit) -> dict[int, Outline]:
+    """The pieces by their numbers, without those that are mere specks."""
+    kept = {hint.piece for hint in scene.hints} | {scene.areas.index(max(scene.areas))}
+    return {
+        number: [grown(simplified(loop, fit.noise), fit.growth) for loop in piece]
+        for number, piece in enumerate(scene.pieces)
+        if number in kept or not is_speck(piece, fit)
+    }
 
 
 def true_frame(scene: Scene, fit: Fit) -> Outline:

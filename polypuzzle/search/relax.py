@@ -33,6 +33,7 @@ class Settled:
     cover: np.ndarray
     misfit: np.ndarray
     neighbours: np.ndarray
+    flush: np.ndarray  # for each pair, whether the edges that touch match at both ends
 
 
 def _pairs(
@@ -53,8 +54,10 @@ def _pairs(
 
 def settle(board: Board, poses: Sequence[Pose]) -> Settled:
     """Find the poses, growth, inset and scale with the least squared distance over all contacts."""
-    fit, scene, count = board.fit, board.scene, len(poses)
+    fit, scene = board.fit, board.scene
     # The frame is body number `count`. It is solid to the left of its edges, as a piece is.
+    poses = [pose for pose in poses if pose.piece in board.outlines]
+    count = len(poses)
     bodies = [pose.move(board.outlines[pose.piece]) for pose in poses]
     bodies.append([loop[::-1] for loop in board.frame])
     sides = [[side for loop in body for side in edges(loop)] for body in bodies]
@@ -126,6 +129,9 @@ def settle(board: Board, poses: Sequence[Pose]) -> Settled:
     covered = np.bincount(pairs.ravel(), np.tile(shared[touching], 2), count + 1)
     perimeters = np.bincount(owners, np.abs(stops - starts), count + 1)
     distances = np.abs(gaps[:, touching]).ravel()
+    # The frame is cut by the same beam as the pieces, or else it is given at its true size.
+    growth = max(float(fit.growth + growth), -fit.noise)
+    inset = min(max(float(fit.inset + inset), 0.0), max(1.5 * growth, 0.0))
     return Settled(
         [
             pose._replace(turn=complex(turn), centre=complex(centre))
@@ -133,12 +139,15 @@ def settle(board: Board, poses: Sequence[Pose]) -> Settled:
         ],
         replace(
             fit,
-            growth=float(fit.growth + growth),
-            inset=float(fit.inset + inset),
+            growth=growth,
+            inset=inset,
             scale=fit.scale if inertia[-2] == FIXED else float(fit.scale * scale),
         ),
         float(np.quantile(distances, 0.75)) if len(distances) else 0.0,
         covered[:count] / perimeters[:count],
         misfit[:count],
         pairs.T[(pairs < count).all(axis=0)],
+        (np.abs(near.real) + np.abs(far.real - length) < 3 * fit.reach)[touching][
+            (pairs < count).all(axis=0)
+        ],
     )

@@ -1,5 +1,7 @@
 """Ways to take a stuck arrangement partly apart, so that a walk can finish it differently."""
 
+import cmath
+import math
 from itertools import compress
 from random import Random
 
@@ -9,70 +11,80 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from polypuzzle.search.board import Board
+from polypuzzle.search.outlines import joined
 from polypuzzle.search.relax import Settled
 from polypuzzle.search.scene import Pose
 
-SAME_ANGLE = 0.06  # radians: corners of the frame that a cluster could mistake for each other
+SAME_ANGLE = 0.08  # radians: a cluster's corner may be this far off a corner of the frame
+MOST_SEATS = 24  # compared in one repair
+
+
+def rewind(settled: Settled, random: Random) -> list[Pose]:
+    """Go back to an earlier move. The later a move was made, the less evidence it had."""
+    return settled.poses[: int(len(settled.poses) * random.triangular(0.2, 1.0, 0.85))]
 
 
 def peel(settled: Settled, random: Random) -> list[Pose]:
     """Take off a layer or two of the pieces that are least surrounded."""
     loose = settled.cover < random.uniform(0.5, 0.95)
-    for _ in range(random.choice((0, 0, 1))):
+    for _ in range(random.choice((0, 0, 1, 2))):
         beside = settled.neighbours[loose[settled.neighbours].any(axis=1)].ravel()
         loose[[index for index in beside if random.random() < 0.5]] = True
-    return [pose for pose, gone in zip(settled.poses, loose, strict=True) if not gone]
+    return list(compress(settled.poses, ~loose))
 
 
 def clear(settled: Settled, random: Random) -> list[Pose]:
     """Clear the surroundings of one to three pieces that fit badly or border a gap."""
-    trouble = (1.01 - np.minimum(settled.cover, 1)) + (settled.misfit / settled.fit.reach) ** 4 / 3
+    trouble = 1.01 - np.minimum(settled.cover, 1) + (settled.misfit / settled.fit.reach) ** 4 / 3
     centres = np.array([pose.centre for pose in settled.poses])
     kept = settled.cover > 0.5
     for centre in random.choices(centres, trouble**2, k=random.randint(1, 3)):
-        kept[np.argsort(np.abs(centres - centre))[: random.randint(2, 4 + len(centres) // 5)]] = (
-            False
-        )
-    return [pose for pose, stays in zip(settled.poses, kept, strict=True) if stays]
+        nearest = np.argsort(np.abs(centres - centre))
+        kept[nearest[: random.randint(2, 4 + len(centres) // 4)]] = False
+    return list(compress(settled.poses, kept))
 
 
-def reseat(settled: Settled, board: Board, random: Random) -> list[Pose]:
-    """Keep one cluster, and move it from its corner of the frame to a like one, or mirror it there.
-
-    Pieces match each other just as well in a cluster that began in the wrong corner.
-    """
+def cluster(settled: Settled, random: Random) -> list[Pose]:
+    """Keep one group of pieces that match each other. Weak links may join it to the rest."""
     count = len(settled.poses)
     firm = settled.cover > random.uniform(0.3, 0.7)
-    pairs = settled.neighbours[firm[settled.neighbours].all(axis=1)]
+    links = firm[settled.neighbours].all(axis=1) & (settled.flush | (random.random() < 0.3))
+    pairs = settled.neighbours[links]
     _, labels = connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)))
     label = random.choices(labels, np.bincount(labels)[labels])[0]
-    cluster = [pose for pose, own in zip(settled.poses, labels, strict=True) if own == label]
+    return list(compress(settled.poses, labels == label))
 
-    walls = board.walls
-    points, headings = walls["x"] + 1j * walls["y"], walls["ux"] + 1j * walls["uy"]
-    corners = np.array(
-        [point for pose in cluster for point in pose.move(board.outlines[pose.piece])[0]]
-    )
-    distances = np.abs(points[::2, None] - corners).min(axis=1) + (walls["angle"][::2] > 3)
-    source = 2 * int(
-        np.argmin(distances + [random.random() * 2 * board.fit.reach for _ in distances])
-    )
-    alike = np.flatnonzero(np.abs(walls["angle"] - walls["angle"][source]) < SAME_ANGLE)
-    target = random.choice([end for end in alike if board.scene.puzzle.flips or end % 2 == 0])
-    mirror = bool(target % 2)
 
-    def carried(vector: complex) -> complex:
-        relative = vector / headings[source]
-        return complex((relative.conjugate() if mirror else relative) * headings[target])
+def reseat(poses: list[Pose], board: Board, random: Random) -> list[Pose]:
+    """Move a cluster so that one of its long-sided corners sits in a like corner of the frame.
 
-    moved = [
-        Pose(
-            pose.piece,
-            pose.flipped != mirror,
-            -carried(pose.turn) if mirror else carried(pose.turn),
-            complex(points[target]) + carried(pose.centre - points[source]),
-        )
-        for pose in cluster
+    Pieces match each other just as well in a cluster that began in the wrong place, or mirrored.
+    """
+    outlines = [
+        pose.move(board.outlines[pose.piece]) for pose in poses if pose.piece in board.outlines
     ]
-    room = board.scene.room(board.fit.scale).buffer(board.fit.reach)
-    return list(compress(moved, shapely.covers(room, board.scene.shapes(moved))))
+    rim = (joined(outlines, board.fit.reach, 3 * board.fit.noise) or [[]])[0]
+    walls = board.walls
+    seats, weights = [], []
+    for before, corner, after in zip(rim[-1:] + rim[:-1], rim, rim[1:] + rim[:1], strict=True):
+        angle = cmath.phase((before - corner) / (after - corner)) % math.tau
+        for end in np.flatnonzero(np.abs(walls["angle"] - angle) < SAME_ANGLE).tolist():
+            if angle < math.pi and (board.scene.puzzle.flips or end % 2 == 0):
+                seats.append((corner, (after - corner) / abs(after - corner), end))
+                weights.append(abs(after - corner) * abs(before - corner))
+    if not seats:
+        return []
+    room = board.scene.room(board.fit.scale).buffer(2 * board.fit.reach)
+    shapely.prepare(room)
+
+    def seated(corner: complex, heading: complex, end: int) -> list[Pose]:
+        """The pieces that lie in the frame once the cluster is moved, mirrored for an odd end."""
+        wall, mirror = walls[end], bool(end % 2)
+        turn = complex(wall["ux"], wall["uy"]) / (-heading.conjugate() if mirror else heading)
+        corner = turn * (-corner.conjugate() if mirror else corner)
+        motion = Pose(0, mirror, turn, complex(wall["x"], wall["y"]) - corner)
+        moved = [motion.carry(pose) for pose in poses]
+        return list(compress(moved, shapely.covers(room, board.scene.shapes(moved))))
+
+    tried = random.choices(seats, weights, k=random.choice((1, 4, MOST_SEATS)))
+    return max((seated(*seat) for seat in tried), key=len)

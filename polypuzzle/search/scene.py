@@ -29,6 +29,14 @@ class Pose(NamedTuple):
         loops = mirrored(outline) if self.flipped else outline
         return [[self.turn * point + self.centre for point in loop] for loop in loops]
 
+    def carry(self, inner: "Pose") -> "Pose":
+        """The pose of a piece that has the pose `inner` within the thing that this pose moves."""
+        turn, centre = inner.turn, inner.centre
+        if self.flipped:
+            turn, centre = turn.conjugate(), -centre.conjugate()
+        flipped = self.flipped != inner.flipped
+        return Pose(inner.piece, flipped, self.turn * turn, self.turn * centre + self.centre)
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -42,6 +50,7 @@ class Fit:
     growth: float = 0.0
     inset: float = 0.0
     scale: float = 1.0
+    likeness: float = 2.5  # noises: shapes whose corners lie this near are taken to be congruent
 
     @property
     def noisy(self) -> bool:

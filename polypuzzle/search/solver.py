@@ -11,7 +11,8 @@ from backtrack import Limits, Meter, Statistics
 from backtrack.parallel import worker_count
 from polypuzzle.model import InputError, Puzzle, Result, Strategy
 from polypuzzle.search import finish
-from polypuzzle.search.campaign import CONVINCING, Arrangement, Campaign
+from polypuzzle.search.arrangement import CONVINCING, Arrangement
+from polypuzzle.search.campaign import Campaign
 from polypuzzle.search.guesses import is_exact
 from polypuzzle.search.jobs import Job, Outcome, run_jobs, work, workers
 from polypuzzle.search.scene import Scene, perimeter
@@ -42,7 +43,7 @@ class _Search:
         self.stage = "greedy"
         self.answer: Result | None = None
         self.answer_flaw = math.inf
-        self.sure = False
+        self.misfit = math.inf  # of the answer, over what is usual for pieces like these
         self.leader: Arrangement | None = None
         self.last_progress = 0  # the count of nodes when the answer, or the leader, last improved
 
@@ -50,6 +51,10 @@ class _Search:
         if self.progress:
             placed = len(self.leader.poses) if self.leader else 0
             self.progress(placed, len(self.scene.pieces), statistics.nodes)
+
+    @property
+    def sure(self) -> bool:
+        return self.misfit <= 1
 
     @property
     def seconds(self) -> float | None:
@@ -62,26 +67,28 @@ class _Search:
             return
         if self.leader is None or found.merit > self.leader.merit + 3:
             self.last_progress = self.last_progress if self.answer else self.meter.statistics.nodes
-        self.leader = self.campaign.pool[0]
-        if not (outcome.solutions or (not job.plan.strict and finish.may_be_whole(found))):
+        self.leader = self.campaign.champion.current if self.campaign.champion else found
+        if not (outcome.full or (not job.plan.strict and finish.may_be_whole(found))):
             return
-        if result := finish.solved(found, self.tolerance):
+        if result := finish.solved(found, self.leader, self.tolerance):
             flaw = max(result.gap, result.overlap) if self.scene.frame else -found.merit
             if self.answer is None:
                 self.last_progress = self.meter.statistics.nodes
             if flaw < self.answer_flaw:
                 self.answer, self.answer_flaw = replace(result, stage=self.stage), flaw
-                self.sure = finish.is_snug(found, result)
+                self.misfit = finish.misfit(found, self.leader, result)
+                if found.board.fit.noisy and self.campaign.exact_in_doubt:
+                    self.misfit = max(self.misfit, 2.0)
 
     def is_over(self) -> bool:
         """Whether more search is of no use."""
         idle = (self.meter.statistics.nodes - self.last_progress) / len(self.scene.pieces)
         if self.answer:
-            return self.sure or idle > SECOND_LOOK
+            return self.sure or idle > min(SECOND_LOOK * self.misfit**3 / 2, LONG_LOOK)
         if self.disproved or self.short_of_area(loosest_tolerance(self.scene.puzzle)):
             return idle > SECOND_LOOK
         if self.leader and self.leader.merit > CONVINCING and idle > SECOND_LOOK:
-            return finish.is_dead_end(self.leader) and (self.leader.is_all or idle > LONG_LOOK)
+            return self.leader.is_all
         return False
 
     @property
@@ -103,8 +110,8 @@ class _Search:
         return sum(scene.areas) + rims + rounded < scene.frame_area
 
     def greedy(self) -> None:
-        for line in self.campaign.likeliest():
-            job = self.campaign.greedy(line, self.seconds)
+        for line, merged in self.campaign.greedy_walks():
+            job = self.campaign.greedy(line, merged, self.seconds)
             outcome = work(job)
             if outcome.statistics.stopped == "interrupt":
                 self.meter.stop("interrupt")

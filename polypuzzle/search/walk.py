@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from polypuzzle.search.board import Board
 from polypuzzle.search.kernel import records
 from polypuzzle.search.kernel.records import Scratch, Tree
 from polypuzzle.search.kernel.tree import EXHAUSTED, FOUND, PAUSED, advance
+from polypuzzle.search.styles import ANY, Style
 
 SLICE_SECONDS = 0.01  # between looks at the limits and at Ctrl-C
 WALL_BYTES = 300e6  # the most memory for one walk's walls, beyond what one descent needs
@@ -23,15 +24,18 @@ ALL = 1 << 30
 class Plan:
     """How to walk. The defaults are the greedy matcher."""
 
+    style: Style = ANY
     strict: bool = False  # the frame must be filled, so a corner that nothing fits ends a branch
     width: int = 1  # states kept at each depth
+    nodes: int = ALL  # the most to make, besides those given
     retreat: bool = False  # whether to backtrack from a dead end
     forget: bool = True  # whether to drop a state that has been met before
     breadth: int = 16  # moves tried in full at an anchor
     anchors: int = 1  # corners to branch on; noise can hide the right move from one of them
     contrast: float = 1.0  # how far evidence counts in choosing the corner; at 0, only the count
     snug: float = 0.0  # evidence for each piece-size of contact
-    gloom: float = 0.5  # the weight of corners that nothing fits well
+    gloom: float = 0.3  # the weight of corners that nothing fits well
+    doom: float = 0.0  # and the evidence against each corner that nothing fits at all
     margin: float = 25.0  # how far merit may fall below the best, unless strict
     bulk: float = 0.0  # the favour for large pieces, which are hardest to fit in late
     jitter: float = 0.0  # the size of the random changes to the order
@@ -56,7 +60,8 @@ class Walk:
             "shortest": 0.8 * fit.reach,
             "sharpest": board.sharpest,
             "area_unit": board.area_unit,
-            "snug": plan.snug / board.piece_size,
+            **plan.style._asdict(),
+            "contact": (plan.style.contact + plan.snug) / board.piece_size,
         }
         for name in records.RULES.names or ():
             self.rules[name] = values[name]
@@ -76,8 +81,8 @@ class Walk:
             sums=np.empty(board.area_units // 64 + 2, np.uint64),
         )
 
+        states = min((board.pieces + 1) * plan.width, plan.nodes + len(given)) + 2
         depths = board.pieces + 3
-        states = depths * plan.width
         room = WALL_BYTES / records.WALL_END.itemsize + depths * most_ends**0.5 * 8
         random = np.random.default_rng(plan.seed)
         sizes = np.sqrt(tables.kinds["area"]) / board.piece_size
@@ -89,7 +94,11 @@ class Walk:
             trail=np.empty(states, records.MOVE),
             walls=np.empty(int(min(states * most_ends, room)) + most_ends, records.WALL_END),
             moves=np.empty(
-                min(2 * states * breadth, MOST_MOVES) + len(given) + 80 * (breadth + 1),
+                min(4 * states * breadth, MOST_MOVES)
+                + len(given)
+                + len(given)
+                + most_ends * 8
+                + 80 * breadth,
                 records.MOVE,
             ),
             given=given.copy(),
@@ -106,24 +115,18 @@ class Walk:
         tree.levels[0]["moves"] = tree.levels[1]["first_move"] = 1
         tree.cursor["best_merit"] = -math.inf
 
-    def solutions(self, meter: Meter) -> Iterator[np.ndarray]:
+    def solutions(self, meter: Meter, cancelled: Callable[[], bool]) -> Iterator[np.ndarray]:
         """Walk on, yielding the moves of each full arrangement, until done or out of limits."""
-        cursor, nodes = self.tree.cursor[0], 8
-        while self.outcome in (PAUSED, FOUND) and meter.stopped is None:
+        tables, tree = self.board.tables, self.tree
+        cursor, burst, left = tree.cursor[0], 16, self.plan.nodes + len(tree.given)
+        while self.outcome in (PAUSED, FOUND) and left and meter.add(0) and not cancelled():
             cursor["nodes"] = cursor["pruned"] = 0
             start = time.perf_counter()
-            self.outcome = advance(
-                self.board.tables,
-                self.tree,
-                self.rules,
-                self.scratch,
-                min(nodes, meter.remaining.nodes or nodes),
-            )
-            if self.outcome == PAUSED:
-                nodes = (
-                    int(min(4 * nodes, nodes * SLICE_SECONDS / (time.perf_counter() - start))) + 1
-                )
-            meter.add(cursor["nodes"], cursor["pruned"], self.outcome == FOUND)
+            self.outcome = advance(tables, tree, self.rules, self.scratch, min(burst, left))
+            seconds = time.perf_counter() - start + 1e-6
+            burst = int(min(4 * burst, cursor["nodes"] * SLICE_SECONDS / seconds)) + 2
+            left -= int(cursor["nodes"])
+            meter.record(cursor["nodes"], cursor["pruned"], self.outcome == FOUND)
             if self.outcome == FOUND:
                 yield self.best
 
@@ -131,6 +134,13 @@ class Walk:
     def best(self) -> np.ndarray:
         """The moves of the last full arrangement, or else of the one with the most merit."""
         return self.tree.best[: self.tree.cursor[0]["best_depth"]].copy()
+
+    @property
+    def children(self) -> tuple[np.ndarray, np.ndarray]:
+        """The moves that wait one depth down, after the moves that made their parents."""
+        level = self.tree.levels[self.tree.cursor[0]["depth"] + 1]
+        moves = self.tree.moves[level["first_move"] :][: level["moves"]]
+        return self.tree.trail[moves["parent"]], moves
 
     @property
     def rest(self) -> list[np.ndarray]:

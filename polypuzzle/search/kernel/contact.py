@@ -6,9 +6,8 @@ from polypuzzle.search.kernel.records import Array, Record, Scratch, kernel
 
 OVERLAP = -1
 PARALLEL = 0.7  # the least cosine between an edge and a wall that it touches
-MATCH_TOLL = 0.7  # a true neighbour shares only about every second corner
-STRAIGHT_TOLL = 1.5  # and fewer corners still add up to 180°
-LONE_CONTACT = 2.0  # the worth of touching a second wall, away from the first
+STRAIGHT = 4.5  # half the squared deviations, past which a sum of angles is not 180°
+NARROW = 1.2  # radians
 
 
 @kernel
@@ -131,7 +130,13 @@ def refit(ends: Array, contacts: Array, reach: float, normal: Array, move: Recor
 
 @kernel
 def score(
-    ends: Array, face: Record, walls: Array, rules: Record, scratch: Scratch, count: int
+    ends: Array,
+    face: Record,
+    move: Record,
+    walls: Array,
+    rules: Record,
+    scratch: Scratch,
+    count: int,
 ) -> float:
     """The evidence that a piece with `count` contacts belongs where it is.
 
@@ -141,38 +146,54 @@ def score(
     marks, noise = scratch.marks, rules.noise
     for index in range(face.first, face.stop):
         marks[index].covered, marks[index].offset = 0.0, math.inf
-    evidence = 0.0
+    evidence, move.touching = rules.base - rules.stretch, 0.0
     for contact in scratch.contacts[:count]:
         length = contact.stop - contact.start
+        move.touching += length
         misfit = surprise((contact.near / noise) ** 2) + surprise((contact.far / noise) ** 2)
-        evidence += rules.snug * length - misfit * min(1.0, length / (2 * rules.reach))
+        evidence += rules.contact * length + rules.misfit * misfit * min(
+            1.0, length / (2 * rules.reach)
+        )
         for side in range(2):
             mark = marks[contact.edge + side]
             offset = abs(contact.after if side else contact.before)
             mark.covered += length
             if offset < mark.offset:
                 mark.offset, mark.wall = offset, contact.wall + side
-    stretches = 0  # of the outline, each in unbroken contact
     for index in range(face.first, face.stop):
         end, mark = ends[index], marks[index]
         if mark.covered == 0:
             continue
-        limit = rules.reach * end.slack
+        wall, limit = walls[mark.wall], rules.reach * end.slack
         flush = mark.offset < limit
         closed = flush and marks[end.link].offset < limit
         if index & 1 == 0:
-            stretches += not closed
-            other, other_offset = ends[index + 1], marks[index + 1].offset
-            if flush and other_offset < rules.reach * other.slack:
-                error = (mark.offset / end.slack) ** 2 + (other_offset / other.slack) ** 2
-                evidence += max(0.0, end.length_worth - MATCH_TOLL - surprise(error / noise**2))
+            other = ends[index + 1]
+            if flush and marks[index + 1].offset < rules.reach * other.slack:
+                last = walls[marks[index + 1].wall]
+                error = math.sqrt((last.x - wall.x) ** 2 + (last.y - wall.y) ** 2) - end.length
+                evidence += rules.edge + rules.edge_rarity * end.length_worth
+                evidence += rules.edge_error * surprise(
+                    (error / noise) ** 2 / (end.slack**2 + other.slack**2)
+                )
             if closed:
                 shorter = min(mark.covered, marks[end.link].covered)
-                evidence += min(end.angle_worth, math.log1p(shorter / (2 * noise)))
-        if flush and not closed:
-            wall = walls[mark.wall]
-            spread = 2 * noise / min(ends[end.link].length, walls[wall.link].length)
-            bend = (wall.angle - end.angle - math.pi) / (spread + 1e-6)
-            worth = min(end.angle_worth, -math.log(spread))
-            evidence += max(0.0, worth - STRAIGHT_TOLL - bend * bend / 2)
-    return evidence + LONE_CONTACT * max(0, stretches - 1)
+                worth = min(end.angle_worth, math.log1p(shorter / (2 * noise)))
+                evidence += rules.closed + rules.closed_rarity * worth
+            else:
+                evidence += rules.stretch
+        if not flush:
+            evidence += 0.0 if wall.of_frame else rules.loose
+        elif not closed:
+            spare = wall.angle - end.angle
+            sides = ends[end.link].length ** -2 + walls[wall.link].length ** -2
+            spread = noise * math.sqrt(sides + 2 / mark.covered**2) + 1e-6
+            bend = ((spare - math.pi) / spread) ** 2 / 2
+            if bend < STRAIGHT:
+                worth = min(end.angle_worth + 0.5, -math.log(spread))
+                evidence += (
+                    rules.straight + rules.straight_rarity * worth + rules.straight_error * bend
+                )
+            else:
+                evidence += rules.bent + (rules.narrow if spare < NARROW else 0.0)
+    return evidence

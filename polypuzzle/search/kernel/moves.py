@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from polypuzzle.search.kernel.contact import MATCH_TOLL, OVERLAP, refit, score, touch
+from polypuzzle.search.kernel.contact import OVERLAP, refit, score, touch
 from polypuzzle.search.kernel.prune import is_sum
 from polypuzzle.search.kernel.records import (
     STALE,
@@ -24,6 +24,7 @@ from polypuzzle.search.kernel.region import angle_slack, gather, side
 
 NO_ANCHOR = 1e9  # the doubt of a wall end where there is nothing to branch on
 DEAD = -1e3  # the best gain at an anchor with no move
+CLEAR = 2.5  # reaches: noise may have made a corner with a shorter side, so it proves nothing
 INDEXED = 1500  # with more ends than this, exact matches are looked up before any scan
 BLIND = 2.0  # the evidence against a corner that no known piece belongs in
 
@@ -32,7 +33,12 @@ BLIND = 2.0  # the evidence against a corner that no known piece belongs in
 def _length_promise(end: Record, other: Record, wall: float, run: float, rules: Record) -> float:
     error = min(abs(end.length - wall), abs(end.length - run))
     spread = rules.noise * (end.slack + other.slack)
-    return max(0.0, end.length_worth - MATCH_TOLL - (error / spread) ** 2 / 2)
+    return max(0.0, end.length_worth - (error / spread) ** 2 / 2)
+
+
+@kernel
+def _angle_promise(end: Record, slacks: float) -> float:
+    return max(0.0, end.angle_worth - 4 * slacks * slacks)
 
 
 @kernel
@@ -53,6 +59,7 @@ def _shortlist(
     ends = tables.ends
     wall = walls[anchor]
     partner = walls[wall.link]
+    beyond = walls[anchor ^ 1]
     run, blocked = side(walls, anchor, rules)
     other_run, other_blocked = side(walls, wall.link, rules)
     passed, worst, earlier = 0, 0, count
@@ -69,13 +76,17 @@ def _shortlist(
         if blocked and end.length > run + 2 * rules.reach * (end.slack + far.slack):
             continue
         promise = _length_promise(end, far, wall.length, run, rules)
+        if promise > 0:
+            turn = beyond.angle - far.angle
+            room = angle_slack(min(wall.length, ends[far.link].length), rules)
+            promise += _angle_promise(far, min(abs(turn), abs(turn - math.pi)) / room)
+        promise += _angle_promise(end, min(abs(spare), abs(spare - math.pi)) / slack)
         if spare < slack:
             far = ends[end.link ^ 1]
             if other_blocked and beside.length > other_run + 2 * rules.reach * (
                 end.slack + far.slack
             ):
                 continue
-            promise += max(0.0, end.angle_worth - 3 * (spare / slack) ** 2)
             promise += _length_promise(beside, far, partner.length, other_run, rules)
         elif rules.strict and spare < 3 and not is_sum(tables.angle_sums, spare, 4 * slack + 1e-4):
             continue
@@ -168,10 +179,12 @@ def find_moves(
                     refit(ends, scratch.contacts[:contacts], rules.reach, scratch.normal, move)
             if contacts != OVERLAP:
                 move.gain = (
-                    score(ends, face, walls, rules, scratch, contacts) if rules.contrast else 0
+                    score(ends, face, move, walls, rules, scratch, contacts)
+                    if rules.contrast
+                    else 0
                 )
                 count += 1
-        if count or (indexed and not keep):
+        if count or not keep or rules.anchors == 0:
             break
     return count, passed
 
@@ -184,7 +197,7 @@ def judge(tables: Tables, move: Record, walls: Array, rules: Record, scratch: Sc
     contacts = touch(
         ends, tables.cores, face, move, walls, near, rules.reach, False, scratch.contacts
     )
-    return score(ends, face, walls, rules, scratch, contacts)
+    return score(ends, face, move, walls, rules, scratch, contacts)
 
 
 @kernel
@@ -235,7 +248,9 @@ def survey(
     for anchor in range(len(walls)):
         if walls[anchor].doubt == STALE:
             _rate(tables, stock, walls, anchor, rules, scratch, toll)
-            if rules.strict and walls[anchor].best < DEAD / 2:
+            wall = walls[anchor]
+            clear = min(wall.length, walls[wall.link].length) > CLEAR * rules.reach
+            if rules.strict and wall.best < DEAD / 2 and (clear or not rules.noisy):
                 return math.inf
     for anchor in range(0, len(walls), 2):
         wall = walls[anchor]
@@ -243,16 +258,24 @@ def survey(
         if wall.angle < math.pi:
             best = max(wall.best, partner.best)
             sure = min(1.0, min(wall.length, partner.length) / (4 * rules.reach))
-            gloom += sure * min(max(0.0, -best), 2 * toll)
-    return rules.gloom * gloom
+            gloom += sure * (
+                rules.gloom * min(max(0.0, -best), 2 * toll) + rules.doom * (best < DEAD / 2)
+            )
+    return gloom
 
 
 @kernel
-def choose(walls: Array, skip: int) -> int:
-    """The anchor with the least doubt, outside the corner of `skip`; -1 if there is none."""
-    chosen, least = -1, NO_ANCHOR
+def choose(walls: Array, wanted: int, chosen: Array) -> int:
+    """Mark in `chosen` the anchors with the least doubt, one to a corner; return their number."""
     for anchor in range(len(walls)):
-        wall = walls[anchor]
-        if wall.doubt < least and skip != anchor and skip != wall.link:
-            chosen, least = anchor, wall.doubt
-    return chosen
+        chosen[anchor] = False
+    for count in range(wanted):
+        best, least = -1, NO_ANCHOR
+        for anchor in range(len(walls)):
+            wall = walls[anchor]
+            if wall.doubt < least and not chosen[anchor] and not chosen[wall.link]:
+                best, least = anchor, wall.doubt
+        if best < 0:
+            return count
+        chosen[best] = True
+    return wanted

@@ -42,16 +42,19 @@ def _strands_area(
     for first in range(0, len(walls), 2):
         if visited[first]:
             continue
-        area, index = 0.0, first
+        area, length, index = 0.0, 0.0, first
         while not visited[index]:
             visited[index] = 1
             start, stop = walls[index], walls[index + 1]
-            area += (start.x * stop.y - start.y * stop.x) / 2
+            after = walls[stop.link]
+            area += (start.x * stop.y - start.y * stop.x + stop.x * after.y - stop.y * after.x) / 2
+            length += start.length
             index = stop.link
         if area < 0 or index != first:
             return False  # an island takes its area from a pocket, and we cannot tell which
-        pockets[count].start = area
-        count += 1
+        if area > length * rules.reach:  # or else it is only a gap
+            pockets[count].start, pockets[count].stop = area, length * rules.reach
+            count += 1
     if count < 2:
         return False
     smallest = math.inf
@@ -61,7 +64,7 @@ def _strands_area(
     if rules.area_unit:
         _subset_sums(kinds, stock, scratch.sums)
     for pocket in pockets[:count]:
-        if pocket.start < smallest - 8 * rules.reach:
+        if pocket.start < smallest - pocket.stop:
             return True
         if rules.area_unit:
             units = int(pocket.start / rules.area_unit + 0.5)

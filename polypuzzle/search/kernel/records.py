@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from polypuzzle.search.styles import Style
+
 Array = np.ndarray
 Record = Any  # one row of a structured array, with its fields as attributes
 
@@ -33,16 +35,16 @@ EDGE_END = _record(
     f8="x y ux uy length angle slack length_worth angle_worth", i4="link face kind", b1="distinct"
 )
 # `doubt` is how unclear it is which move belongs at this end, and `best` the gain of the likeliest.
-WALL_END = _record(f8="x y ux uy length", f4="angle doubt best", i4="link")
+WALL_END = _record(f8="x y ux uy length", f4="angle doubt best", i4="link", b1="of_frame")
 STALE = -1e9  # the doubt of an end whose moves must be looked at again
 # One side of a kind of piece, about its centroid: ranges of edge ends and of core segments.
 FACE = _record(f8="radius left right low high", i4="first stop core_first core_stop kind")
 SEGMENT = _record(f8="x0 y0 x1 y1")
 # Congruent pieces are one kind. `units` is the area as a whole number, where areas allow that.
-KIND = _record(f8="area", i4="count units ends")
+KIND = _record(f8="area credit", i4="count units ends")
 # `gain` is the move's own evidence, less the toll for having had a choice; `merit` sums the gains
 # from the root; `rank` orders the moves of one depth.
-MOVE = _record(f8="cos sin x y", f4="gain merit rank", i4="face parent depth")
+MOVE = _record(f8="cos sin x y", f4="gain merit rank touching", i4="face parent depth anchor")
 STATE = _record(u8="poses", f8="favour", i8="first stop")
 # The moves of one depth that wait, as a heap, and where that depth's current states are stored.
 LEVEL = _record(i8="first_move moves first_state first_end taken")
@@ -54,7 +56,8 @@ PICK = _record(f8="promise", i4="end")
 
 # The thresholds of one walk; `Plan` in walk.py explains them.
 RULES = _record(
-    f8="noise reach shortest sharpest widest area_unit hull_area contrast snug gloom margin jitter toll",
+    f8="noise reach shortest sharpest widest area_unit hull_area contrast gloom doom margin jitter toll "
+    + " ".join(Style._fields),
     i8="width breadth anchors seed",
     b1="noisy strict retreat forget",
 )

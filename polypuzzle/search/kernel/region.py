@@ -152,7 +152,7 @@ def subtract(
         end.y = move.y + edge.x * move.sin + edge.y * move.cos
         end.ux = edge.ux * move.cos - edge.uy * move.sin
         end.uy = edge.ux * move.sin + edge.uy * move.cos
-        end.length = edge.length
+        end.length, end.of_frame = edge.length, False
     radius = face.radius + 3 * rules.reach
     count = gather(walls, move.x, move.y, radius, scratch.near)
     renumber = scratch.renumber

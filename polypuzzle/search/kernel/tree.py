@@ -29,7 +29,8 @@ from polypuzzle.search.kernel.records import (
 from polypuzzle.search.kernel.region import link, subtract, winding
 
 PAUSED, FOUND, EXHAUSTED, STUCK, FULL = range(5)
-WHOLE = 10.0  # the evidence in having placed every piece, or filled the frame
+# The evidence in having placed every piece, and in having left less than FILLED of wall as well.
+ALL_PLACED, WHOLE, FILLED = 10.0, 1000.0, 0.8
 OUTCLASSED = 12.0  # a move with this much less evidence than its sibling is dropped, unless strict
 
 
@@ -142,26 +143,28 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
         return STUCK
     if rules.strict and hopeless(tables, stock, walls, rules, scratch):
         return STUCK
-    gloom = survey(tables, stock, walls, rules, scratch, toll)
+    gloom = survey(tables, stock, walls, rules, scratch, toll) if rules.anchors else 0.0
     if gloom == math.inf:
         return STUCK
-    done = len(walls) == 0 or (choices == 0 and (not rules.strict or rules.hull_area > 0))
-    merit = made.merit + (WHOLE if done else 0.0)
+    done = len(walls) == 0 or (
+        choices == 0 and (rules.noisy or not rules.strict or rules.hull_area > 0)
+    )
+    merit = made.merit
+    if done:
+        left = 0.0
+        for wall in walls:
+            left += wall.length / 2
+        merit += ALL_PLACED if left > FILLED else WHOLE
     if merit > cursor.best_merit or (done and rules.strict):
         _remember(tree, index, merit)
     if done:
         return FOUND if rules.strict or len(walls) == 0 else PAUSED
-    first = choose(walls, -1)
-    second = -1
-    if rules.anchors > 1 and first >= 0:
-        second = choose(walls, first)
+    chosen = scratch.renumber
+    corners = choose(walls, rules.anchors, chosen)
+    # With no frame, the pieces placed may form a convex shape. The next then sits at any corner.
+    everywhere = rules.anchors == 0 or (corners == 0 and rules.hull_area > 0)
     for anchor in range(len(walls)):
-        # With no frame, the pieces placed may form a convex shape. The next then sits at any corner.
-        if (
-            anchor != first
-            and anchor != second
-            and not (first < 0 and rules.hull_area and anchor & 1)
-        ):
+        if not (anchor & 1 if everywhere else chosen[anchor]):
             continue
         count, passed = find_moves(tables, stock, walls, anchor, rules, scratch, True)
         if passed:
@@ -171,8 +174,11 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
             best = max(best, move.gain)
         for move in scratch.found[:count]:
             weak = move.gain < best - OUTCLASSED
-            move.gain -= toll
+            move.gain += tables.kinds[tables.faces[move.face].kind].credit - toll
             move.parent, move.depth, move.merit = index, depth, made.merit + move.gain
+            move.anchor = anchor
+            if below.first_move + below.moves + len(tree.given) >= len(tree.moves):
+                return FULL
             if rules.strict or not (weak or move.merit < cursor.best_merit - rules.margin):
                 move.rank = (
                     move.merit - gloom + state.favour + tree.favour[tables.faces[move.face].kind]
@@ -190,10 +196,7 @@ def _compile(sources: int) -> Any:
             level, below = tree.levels[cursor.depth], tree.levels[cursor.depth + 1]
             if level.moves and level.taken < rules.width:
                 index = cursor.state_top
-                room = len(tree.given) + (rules.anchors + 64) * len(scratch.found)
-                if cursor.end_top + len(scratch.renumber) > len(
-                    tree.walls
-                ) or below.first_move + below.moves + room > len(tree.moves):
+                if cursor.end_top + len(scratch.renumber) > len(tree.walls):
                     return FULL
                 tree.trail[index] = tree.moves[level.first_move]
                 _drop_top(tree.moves, level)
@@ -206,10 +209,10 @@ def _compile(sources: int) -> Any:
                 if outcome == PAUSED:
                     cursor.state_top, cursor.end_top = index + 1, tree.states[index].stop
                     level.taken += 1
-                elif outcome == FOUND:
-                    return FOUND
-                else:
+                elif outcome == STUCK:
                     cursor.pruned += 1
+                else:
+                    return outcome
                 continue
             if below.moves:
                 cursor.depth += 1

@@ -1,0 +1,39 @@
+"""What a walk has found: poses, and the evidence for them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from polypuzzle.search.board import Board
+from polypuzzle.search.relax import Settled, settle
+from polypuzzle.search.scene import Pose
+
+CONVINCING = 30.0  # merit that chance does not reach
+
+
+@dataclass(eq=False)
+class Arrangement:
+    """Poses in the order they were found, with the gain and the length in contact of each move."""
+
+    board: Board
+    poses: list[Pose]
+    gains: np.ndarray
+    contacts: np.ndarray  # in piece sizes
+
+    @cached_property
+    def merit(self) -> float:
+        """The log odds that the arrangement is right."""
+        return float(self.gains.sum())
+
+    def value(self, snug: float) -> float:
+        """Merit, and `snug` for each piece-size of contact. Where matches are cheap, packing tells."""
+        return self.merit + snug * float(self.contacts.sum())
+
+    @property
+    def is_all(self) -> bool:
+        return len(self.poses) == self.board.pieces
+
+    @cached_property
+    def settled(self) -> Settled:
+        return settle(self.board, self.poses)
