@@ -11,7 +11,7 @@ from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
@@ -53,6 +53,7 @@ def bench(
     """
     from backtrack.parallel import open_executor
     from polypuzzle import api
+    from polypuzzle.model import Status
     from polypuzzle.report import terminal
 
     ledger = None if csv == "-" else csv
@@ -62,7 +63,7 @@ def bench(
     stages.check_outputs([(csv, ())], [file for files in puzzles.values() for file in files])
     rows = _read_csv(ledger) if resume and ledger and Path(ledger).exists() else {}
     keys = {name: (_cell(name), strategy.value) for name in puzzles}
-    done = {key for key, row in rows.items() if row["status"] != "error"}
+    done = {key for key, row in rows.items() if row["status"] in get_args(Status)}
     todo = {name: files for name, files in puzzles.items() if keys[name] not in done}
     widths = [max(len(name) for name in [*puzzles, "puzzle"]), *list(SHOWN.values())[1:]]
 

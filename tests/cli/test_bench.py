@@ -35,8 +35,9 @@ def test_it_goes_on_past_bad_files_whose_names_stay_text(run):
 
 def test_resume_runs_only_what_is_lacking(run):
     run("bench d --csv t.csv")
-    *kept, _ = Path("t.csv").read_text().splitlines()
-    Path("t.csv").write_text("\ufeff" + "\r\n".join(kept) + "\r\n\r\n")
+    *kept, last = Path("t.csv").read_text().splitlines()
+    edited = [*kept, last.replace("solved", "redo")]
+    Path("t.csv").write_text("\ufeff" + "\r\n".join(edited) + "\r\n\r\n")
     status, out, _ = run("bench d --csv t.csv --resume")
     assert (status, out.count(".json")) == (0, 1) and "Solved 3 of 3" in out
     assert Path("t.csv").read_text().splitlines()[:3] == kept
