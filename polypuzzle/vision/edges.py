@@ -53,8 +53,10 @@ def follow(pixels: Array, cue: Array, corners: Array) -> tuple[Array, float]:
     offsets, _, blur = _half_way(sections.sample(cue))
     colours = sections.sample(pixels)
     sharp, falls, sharp_blur = _half_way(colours @ (colours[:, 1] - colours[:, -2]).mean(axis=0))
-    apart = np.where(falls, abs(sharp - offsets - np.median(sharp - offsets)), np.inf)
-    if sharp_blur < blur and np.mean(apart < AGREED) > 0.96:
+    shift = np.median(sharp - offsets)
+    apart = np.where(falls, abs(sharp - offsets - shift), np.inf)
+    # Colour may spread past the edge, but a sharper change farther out is the foot of a side.
+    if sharp_blur < blur and shift < AGREED and np.mean(apart < AGREED) > 0.96:
         return sections.points(sharp, pixels.shape)[apart < 2.5 * AGREED], sharp_blur
     return sections.points(offsets, pixels.shape), blur
 
