@@ -28,7 +28,9 @@ from polypuzzle.vision.geometry import (
 CORNER_PRICE = 10  # in squared error, which a new corner must save
 # A corner is rounded over this many times the blur, less the one pixel that sampling adds to it.
 BLUNT = 1.6
-NICK_RUNS = 3  # the most straight runs in a nick, or in a speck that lies against an edge
+WEAR, WORST_WEAR = 0.005, 4.0  # of an outline's width, and in pixels
+SOFT = (2.5, 3.5)  # the blur of a sharp scan, and of a photo
+NICK_RUNS = 5  # the most straight runs in a nick, or in a speck that lies against an edge
 IN_LINE = 0.15  # the sine of an angle so slight that its corner is ill defined
 FARTHEST = (15, 40)  # from its measured place to where lines meet, at such a corner and at others
 STRAY = 0.3  # a point no farther than this from its line is never left out
@@ -66,22 +68,36 @@ class Outline:
         return Outline(corners, self.edges) if _is_simple(corners) else self
 
 
+@dataclass(frozen=True)
+class _Slack:
+    """The width of a corner that is only blunted, and the bend that is no corner."""
+
+    blunt: float
+    bow: float
+
+    @classmethod
+    def of(cls, path: Array, blur: float) -> "_Slack":
+        # Along a frame's long, soft edges, chips and changes of light stray farther than blur does.
+        wear = min(WORST_WEAR, WEAR * abs(signed_area(path)) ** 0.5) * np.interp(blur, SOFT, (0, 1))
+        return cls(max(BLUNT * max(blur - 1, 1.5), 2 * wear), max(BOW, wear))
+
+
 def straighten(pixels: Array, path: Array, blur: float) -> Outline | None:
     """The polygon along a closed path whose edges are `blur` wide, or None if it has no shape."""
-    blunt = BLUNT * max(blur - 1, 1.5)
-    corners = _corners(_tidied(_straight_runs(path), blunt))
+    slack = _Slack.of(path, blur)
+    corners = _corners(_tidied(_straight_runs(path), slack))
     if not _is_simple(corners):
-        corners = simplified(path, blunt)
+        corners = simplified(path, slack.blunt)
     if len(corners) < 3:
         return None
     outline = _on_face(pixels, corners)
     # The face's edges are sharper than the cue's, and may show that a corner is not real.
     while True:
         ends = zip(outline.corners, outline.edges, following(outline.corners), strict=True)
-        runs = _tidied([np.vstack(run) for run in ends], blunt)
+        runs = _tidied([np.vstack(run) for run in ends], slack)
         corners = _corners(runs) if len(runs) < len(outline.corners) else outline.corners
         if len(corners) >= len(outline.corners):
-            corners = _without_flattest(outline.corners)
+            corners = _without_flattest(outline.corners, slack)
         if len(corners) == len(outline.corners) or not _is_simple(corners):
             break
         outline = _on_face(pixels, corners)
@@ -89,9 +105,9 @@ def straighten(pixels: Array, path: Array, blur: float) -> Outline | None:
     return outline if same_way and _is_simple(outline.corners) else None
 
 
-def _without_flattest(corners: Array) -> Array:
+def _without_flattest(corners: Array, slack: _Slack) -> Array:
     """`corners` less the one that lies most nearly in line with its neighbours, if one does."""
-    bows = _bow(preceding(corners), corners, corners, following(corners))
+    bows = _bow(preceding(corners), corners, corners, following(corners), slack)
     return np.delete(corners, bows.argmin(), axis=0) if bows.min() < 1 else corners
 
 
@@ -133,11 +149,11 @@ def _straight_runs(points: Array) -> list[Array]:
     return [points[a:b] for a, b in pairwise(cuts[chosen[::-1]]) if b - a > 1]
 
 
-def _tidied(runs: list[Array], blunt: float) -> list[Array]:
+def _tidied(runs: list[Array], slack: _Slack) -> list[Array]:
     """`runs` without the corners that are not real: slight bends, nicks and blunted tips."""
     lines = [fit_line(run) for run in runs]
     while len(runs) > 3:
-        flaws = _flaws(runs, np.array(lines), blunt)
+        flaws = _flaws(runs, np.array(lines), slack)
         skip, join, index = map(int, np.unravel_index(flaws.argmin(), flaws.shape))
         if flaws.min() >= 1:
             break
@@ -149,7 +165,7 @@ def _tidied(runs: list[Array], blunt: float) -> list[Array]:
     return runs
 
 
-def _flaws(runs: list[Array], lines: Array, blunt: float) -> Array:
+def _flaws(runs: list[Array], lines: Array, slack: _Slack) -> Array:
     """Measures that are below 1 where a change is called for, indexed by [skip, join, run].
 
     The change drops the `skip` runs after `run`. Its new neighbour then meets it in a sharp corner,
@@ -158,12 +174,14 @@ def _flaws(runs: list[Array], lines: Array, blunt: float) -> Array:
     starts = _projected(np.array([run[0] for run in runs]), lines)
     ends = _projected(np.array([run[-1] for run in runs]), lines)
     lengths = norm(ends - starts)
-    flaws, skipped = [], np.zeros(len(runs))
+    flaws, blunt, skipped, depth = [], slack.blunt, np.zeros(len(runs)), np.zeros(len(runs))
     for skip in range(min(NICK_RUNS + 1, len(runs) - 2)):
         later = (np.arange(len(runs)) + skip + 1) % len(runs)
         gap = norm(starts[later] - ends)
-        nick = np.maximum(gap / (4 * blunt), skipped / (10 * blunt)) * (skip > 0)
-        join = np.maximum(_bow(starts, ends, starts[later], ends[later]), nick)
+        shallow = np.maximum(depth / (1.5 * blunt), gap / (10 * blunt))
+        narrow = np.maximum(gap / (2 * blunt), skipped / (10 * blunt))
+        nick = np.minimum(shallow, narrow) * (skip > 0)
+        join = np.maximum(_bow(starts, ends, starts[later], ends[later], slack), nick)
 
         first, second = line_distance(starts[later], lines), line_distance(ends, lines[later])
         stray = first * second / np.maximum(first + second, 1e-9)  # from the nearer of the two
@@ -175,16 +193,17 @@ def _flaws(runs: list[Array], lines: Array, blunt: float) -> Array:
         left, never = len(runs) - skip, np.full(len(runs), np.inf)
         flaws.append([tip if skip else never, join if left > 3 else never])
         skipped = skipped + lengths[later]
+        depth = np.maximum.reduce([depth, first, line_distance(ends[later], lines)])
     return np.array(flaws)
 
 
-def _bow(start: Array, first_end: Array, second_start: Array, end: Array) -> Array:
+def _bow(start: Array, first_end: Array, second_start: Array, end: Array, slack: _Slack) -> Array:
     """How far two runs are from lying along one line, as a share of what is allowed."""
     chord = end - start
     length = np.maximum(norm(chord), 1e-9)
     stray = np.maximum(*(abs(cross(chord, p - start)) for p in (first_end, second_start))) / length
     onward = ((first_end - start) * (end - second_start)).sum(axis=1) > 0
-    return np.where(onward, stray / (BOW + BOW_SHARE * length), np.inf)
+    return np.where(onward, stray / (slack.bow + BOW_SHARE * length), np.inf)
 
 
 def fit_line(points: Array) -> Array:

@@ -10,6 +10,7 @@ from shapely import affinity
 
 from polypuzzle.generate import LOOKS, STYLES, generate, render_scan
 from polypuzzle.vision import extract
+from polypuzzle.vision.edges import follow
 from tests.vision.drawing import (
     BLACK,
     GREY,
@@ -129,6 +130,26 @@ def test_glare_leaves_no_hole(tmp_path):
 @pytest.mark.parametrize("colour", [WOOD, (150, 150, 150)])
 def test_top_face_is_measured_without_the_dark_side(tmp_path, colour):
     assert_read(laid_out(colour, side=(7, 5)), tmp_path, within=1.5, name="all.jpg")
+
+
+def test_thin_side_all_round_a_face_is_not_taken_for_its_edge():
+    pixels = np.full((200, 200, 3), (190, 190, 194), np.uint8)
+    pixels[47:153, 47:153] = (40, 35, 45)
+    pixels[50:150, 50:150] = (150, 120, 70)
+    pixels = cv2.GaussianBlur(pixels, (0, 0), 0.7)
+    warmth = cv2.GaussianBlur(cv2.subtract(pixels[..., 0], pixels[..., 2]), (0, 0), 1.5)
+    face = shapely.box(49.5, 49.5, 149.5, 149.5).exterior
+    path, _ = follow(pixels, warmth, np.array(face.coords[:-1]))
+    assert np.median(shapely.distance(shapely.points(path), face)) < 0.5
+
+
+def test_chip_in_a_frames_soft_edge_is_no_corner_but_a_small_notch_is(tmp_path):
+    opening = shapely.box(100, 100, 900, 740) | shapely.box(500, 80, 524, 101)
+    chip = shapely.Polygon([(99, 300), (95, 335), (101, 340)])
+    table = Table(SIZE).lay(shapely.box(40, 40, 960, 800) - opening - chip - chip.buffer(1))
+    table.pixels = cv2.GaussianBlur(table.pixels, (0, 0), 1.3)
+    puzzle = extract([table.save(tmp_path / "a.png")], need_frame=False).puzzle
+    assert misfit(puzzle.frame, [opening], scale=1) < 1.5
 
 
 def test_strong_grain_cuts_no_piece(tmp_path):
