@@ -24,11 +24,11 @@ lowest_bit: Any = numbers.trailing_zeros  # the index of a mask's lowest 1, insi
 helper: Any = numba.njit  # compiled into each kernel that calls it, and cached with that
 
 
-def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     try:
-        return numba.njit(cache=True, nogil=True)(function)
+        return numba.njit(cache=True, nogil=True, **options)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written
-        return numba.njit(nogil=True)(function)
+        return numba.njit(nogil=True, **options)(function)
 
 
 @dataclass(frozen=True)
