@@ -21,6 +21,12 @@ class Arrangement:
     gains: np.ndarray
     contacts: np.ndarray  # in piece sizes
 
+    @classmethod
+    def of(cls, board: Board, poses: list[Pose], moves: np.ndarray, snug: float) -> "Arrangement":
+        """The arrangement of a walk whose gains included `snug` for each piece-size of contact."""
+        contacts = moves["touching"] / board.piece_size
+        return cls(board, poses, moves["gain"] - snug * contacts, contacts)
+
     @cached_property
     def merit(self) -> float:
         """The log odds that the arrangement is right."""

@@ -9,8 +9,11 @@ import shapely
 
 from polypuzzle.model import Puzzle, Result, Shape
 from polypuzzle.search.arrangement import CONVINCING, Arrangement
+from polypuzzle.search.board import Board
 from polypuzzle.search.guesses import is_exact
+from polypuzzle.search.jobs import Job, work
 from polypuzzle.search.scene import Fit, Pose, Scene, area, polygon
+from polypuzzle.search.walk import Plan
 from polypuzzle.verify import loosest_tolerance, verify
 
 # The widest gap between measured pieces that are rightly placed is some kerfs, since gaps widen
@@ -59,6 +62,38 @@ def misfit(found: Arrangement, leader: Arrangement, result: Result) -> float:
         return 1.5  # a misplaced piece on the rim leaves no gap to show it
     usual = _allowance(found, leader, USUAL_SCATTERS, USUAL_EXTRA) * found.board.scene.size
     return max(result.gap, result.overlap) / usual
+
+
+def has_strangers(found: Arrangement) -> bool:
+    """Whether most pieces are placed, and the rest differ in area from what is left open."""
+    board = Board(found.board.scene, found.settled.fit)
+    areas = [area(outline) for outline in board.outlines.values()]
+    return (
+        len(found.poses) >= 0.75 * len(areas)
+        and abs(area(board.frame) - sum(areas)) > min(areas) / 3
+    )
+
+
+def topped_up(found: Arrangement, noises: list[float]) -> Arrangement:
+    """Add the pieces that were measured worse than the rest, if they clearly belong."""
+    for noise in noises:
+        if noise > found.board.fit.noise and not found.is_all:
+            board = Board(found.board.scene, replace(found.settled.fit, noise=noise))
+            kept = [
+                pose
+                for pose in _supported(found, 2 * board.fit.reach)
+                if pose.piece in board.outlines
+            ]
+            outcome = work(Job(board, Plan(anchors=3), kept))
+            more = Arrangement.of(board, outcome.poses, outcome.moves, 0.0)
+            sure = np.all(more.gains[len(kept) :] > SUPPORTED_GAIN)
+            if (
+                len(more.poses) > len(found.poses)
+                and sure
+                and more.settled.cover[len(kept) :].min() > 0.6
+            ):
+                found = more
+    return found
 
 
 def _rescaled(scene: Scene, scale: float) -> Puzzle:

@@ -1,9 +1,10 @@
 """A walk as a task for any Executor."""
 
+import math
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from random import Random
 
@@ -19,6 +20,7 @@ from polypuzzle.search.repair import reseat
 from polypuzzle.search.scene import Pose, area
 from polypuzzle.search.walk import ALL, Plan, Walk
 
+BLOCK_NODES = 500  # few blocks are cheap to search widely
 # One task's slice of a complete search: about a tenth of a second.
 SWEEP = Plan(strict=True, nodes=8_000, retreat=True, breadth=ALL, contrast=0)
 
@@ -50,6 +52,10 @@ class Outcome:
     rest: list[np.ndarray] = field(default_factory=list)
 
 
+class _StoppedError(Exception):
+    """The job ended while it was joining pieces, and has nothing to show."""
+
+
 class _Worker:
     """The walks of one job, which share its time and its count of nodes."""
 
@@ -78,9 +84,19 @@ class _Worker:
             board = Board(board.scene, replace(board.fit, noise=merging.leeway * board.fit.noise))
         apart = {pose.piece for pose in known} & board.outlines.keys()
         blocks, members = merge(board, apart, merging, self.random, self.run)
-        _, poses = self.walk(blocks, plan, known)
+        width = max(
+            plan.width, BLOCK_NODES // max(1, blocks.pieces - len(apart)) * (plan.width > 1)
+        )
+        _, poses = self.walk(blocks, replace(plan, width=min(width, 10 * plan.width)), known)
         poses = [pose.carry(member) for pose in poses for member in members[pose.piece]]
-        return settle(Board(board.scene, blocks.fit), poses).poses if noisy else poses
+        largest = max(members.values(), key=len)
+        if (
+            len(largest) > 2 * len(poses) and board.frame and not known
+        ):  # it has bent too far to fit
+            poses = reseat(largest, board, self.random, must_move=False, reach=2 * blocks.fit.reach)
+        for reach in (blocks.fit.reach, board.fit.reach) if noisy else ():
+            poses = settle(board, poses, reach).poses
+        return poses
 
     def lifted(self) -> list[Pose]:
         """Grow a cluster with no frame in its way, then seat it in a corner."""
@@ -88,13 +104,19 @@ class _Worker:
         free = Board(board.scene, board.fit, board.outlines, framed=False)
         plan = replace(plan, strict=False, retreat=False, gloom=0.0, doom=0.0, snug=0.0)
         _, poses = self.walk(
-            free, replace(plan, widest=7.0) if len(self.job.known) < 2 else plan, self.job.known
+            free,
+            replace(plan, widest=math.tau) if len(self.job.known) < 2 else plan,
+            self.job.known,
         )
-        poses = reseat(settle(free, poses).poses, board, self.random)
+        poses = reseat(settle(free, poses).poses, board, self.random, must_move=False)
         return settle(board, poses).poses if board.fit.noisy else poses
 
     def run(self, walk: Walk) -> None:
+        """Walk one level of pairs, where each piece costs as much as several nodes."""
         next(self.solutions(walk), None)
+        self.meter.record(walk.board.pieces + 20)
+        if self.meter.stopped or self.job.cancelled:
+            raise _StoppedError
 
 
 def work(job: Job) -> Outcome:
@@ -107,7 +129,8 @@ def work(job: Job) -> Outcome:
         statistics = worker.meter.statistics
         return Outcome(statistics, poses, walk.best, bool(poses), False, solutions, walk.rest)
     if job.merging or job.lift:
-        known = worker.in_blocks(job.merging) if job.merging else worker.lifted()
+        with suppress(_StoppedError):
+            known = worker.in_blocks(job.merging) if job.merging else worker.lifted()
         plan = replace(plan, retreat=False, width=1 + plan.width // 4)
     walk, poses = worker.walk(board, plan, known)
     exhausted = walk.outcome == EXHAUSTED and not walk.truncated

@@ -1,80 +1,82 @@
-"""Joining loose pieces to each other, two at a time, where the match leaves no real doubt.
+"""Joining loose pieces to each other, two at a time, where the match leaves little doubt.
 
 A straight wall says nothing about which way round a piece lies against it, but two pieces that
 share a whole cut do. Joined into blocks, they have longer and rarer edges, and fewer rivals.
 """
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-import numpy as np
-
 from polypuzzle.search.board import Board
 from polypuzzle.search.outlines import joined
-from polypuzzle.search.scene import Pose, polygon
+from polypuzzle.search.pairing import matches
+from polypuzzle.search.scene import Fit, Outline, Pose, polygon
 from polypuzzle.search.styles import HALVES, Style
-from polypuzzle.search.walk import Plan, Walk
+from polypuzzle.search.walk import Walk
 
-ERROR_GROWTH = 0.3  # the power of its piece count by which errors add up in a block
-SMOOTHING = 1.4  # noises: a seam leaves a step in the outline, which is no corner
-CREDIT = 3.0  # the evidence that a block brings with it, for each joint
-RIVALRY = 4.0  # moves with less evidence than the toll by this much are no rivals
+ERROR_GROWTH = 0.25  # the power of its piece count by which errors add up in a block
+SMOOTHING = 1.8  # noises: a seam leaves a step in the outline, which is no corner
+JOINT_TOLL = 3.0  # a joint with less evidence than this makes a set of blocks no better
+SHAKE = 0.6  # the chance that a pair is taken apart again
+JITTER = 0.6  # added at random to the log odds, so that a second try can go another way
 
 
 @dataclass(frozen=True)
 class Merging:
-    """Before the walk, join the loose pieces whose match has at least these log odds."""
+    """Join the loose pieces whose match has at least `least_odds`, as a logarithm."""
 
     style: Style = HALVES
-    least_odds: float = 1.5
+    least_odds: float = 1.0
     leeway: float = 1.0  # times the noise
+    groups: Sequence[Sequence[Pose]] = ()  # pieces to join before any are matched
+    shakes: int = 0  # times to undo some joints and try again
 
 
-def _matches(
-    board: Board, style: Style, run: Callable[[Walk], None]
-) -> list[tuple[float, int, Pose]]:
-    """For pairs of pieces, the log odds that they belong together, the first, and the other's pose."""
-    singles = [kind.members[0] for kind in board.kinds]
-    given = board.moves(singles)[0]
-    given["depth"] = 0
-    plan = Plan(
-        style, width=len(given), anchors=0, breadth=8, forget=False, margin=RIVALRY, toll=1.0
-    )
-    walk = Walk(board, replace(plan, nodes=1), given)
-    run(walk)
-    owners, moves = walk.children
-    owners = board.tables.faces["kind"][owners["face"]]
-    others = board.tables.faces["kind"][moves["face"]]
-    counts = board.tables.kinds["count"]
-    weights = np.exp(np.minimum(moves["gain"], 600.0), dtype=float) * counts[others]
-    _, corner = np.unique(moves["parent"].astype(int) << 24 | moves["anchor"], return_inverse=True)
-    rivals = np.maximum(np.bincount(corner, weights)[corner] - weights, 0)
-    odds = moves["gain"] - np.log1p(rivals)
+@dataclass(frozen=True)
+class Block:
+    """Pieces in `members` that make `outline`, centred; the blocks joined last; all joints' worth."""
 
-    # A match is seen from both pieces, and often from several corners. The rest are its rivals.
-    seen = defaultdict(list)
-    for index in np.argsort(-moves["gain"], kind="stable").tolist():
-        if counts[owners[index]] == counts[others[index]] == 1:
-            seen[owners[index], others[index]].append(index)
-    centres = moves["x"] + 1j * moves["y"]
-    best = {}
-    for pair, indices in seen.items():
-        same = np.abs(centres[indices] - centres[indices[0]]) < 2 * board.fit.reach
-        same &= moves["face"][indices] == moves["face"][indices[0]]
-        rival = moves["gain"][indices][~same].max(initial=-math.inf)
-        best[pair] = min(odds[indices][same].max(), moves["gain"][indices[0]] - rival)
-    return [
-        (
-            min(value, best[other, owner]),
-            singles[owner].piece,
-            *board.poses(moves[seen[owner, other][:1]]),
-        )
-        for (owner, other), value in best.items()
-        if owner < other and value > -RIVALRY and (other, owner) in best
+    outline: Outline
+    members: list[Pose]
+    parts: tuple["Block", ...] = ()
+    worth: float = 0.0
+
+    @property
+    def number(self) -> int:
+        """A block goes by the number of its first piece."""
+        return self.members[0].piece
+
+
+Blocks = dict[int, Block]
+
+
+def _join(blocks: Blocks, poses: Sequence[Pose], evidence: float, fit: Fit) -> bool:
+    """Replace the blocks in `poses` by one, if they hold together."""
+    parts = tuple(blocks[pose.piece] for pose in poses)
+    outlines = [pose.move(part.outline) for pose, part in zip(poses, parts, strict=True)]
+    outline = joined(outlines, fit.reach, SMOOTHING * fit.noise)
+    if outline is None:
+        return False
+    centred = Pose(0, False, 1, -complex(*polygon(outline).centroid.coords[0]))
+    members = [
+        centred.carry(pose).carry(m) for pose in poses for m in blocks.pop(pose.piece).members
     ]
+    worth = sum(part.worth for part in parts) + evidence - JOINT_TOLL
+    blocks[parts[0].number] = Block(centred.move(outline), members, parts, worth)
+    return True
+
+
+def _shaken(blocks: Blocks, random: Random) -> Blocks:
+    """Undo some last joints. A right block goes on growing, so the small ones are most in doubt."""
+    waiting, shaken = list(blocks.values()), {}
+    while waiting:
+        block = waiting.pop()
+        if block.parts and random.random() < SHAKE * (2 / len(block.members)) ** 0.3:
+            waiting += block.parts
+        else:
+            shaken[block.number] = block
+    return shaken
 
 
 def merge(
@@ -88,33 +90,47 @@ def merge(
 
     The pieces in `apart` are left as they are.
     """
-    outlines = {number: shape for number, shape in board.outlines.items() if number not in apart}
-    members = {number: [Pose(number, False, 1, 0j)] for number in board.outlines}
-    least_odds = merging.least_odds
-    fit, loose = board.fit, len(outlines)
-    while len(outlines) > 1:
-        matches = _matches(Board(board.scene, fit, outlines, framed=False), merging.style, run)
-        matches = [(odds + random.gauss(0, 0.5), first, pose) for odds, first, pose in matches]
-        matches = sorted((match for match in matches if match[0] > least_odds), key=lambda m: -m[0])
-        busy: set[int] = set()
-        for odds, first, pose in matches:
-            # A weak match waits for the next round, when its rivals will be clearer.
-            if {first, pose.piece} & busy or odds < min(matches[0][0] / 2, least_odds + 3):
-                continue
-            pair = [outlines[first], pose.move(outlines[pose.piece])]
-            if block := joined(pair, fit.reach, SMOOTHING * fit.noise):
-                busy |= {first, pose.piece}
-                centred = Pose(first, False, 1, -complex(*polygon(block).centroid.coords[0]))
-                both = members[first] + [pose.carry(member) for member in members.pop(pose.piece)]
-                members[first] = [centred.carry(member) for member in both]
-                outlines[first] = centred.move(block)
-                del outlines[pose.piece]
-        if not busy:
-            break
-        if fit.noisy:
-            fit = replace(fit, noise=board.fit.noise * (loose / len(outlines)) ** ERROR_GROWTH)
-    kept = {number: board.outlines[number] for number in apart}
-    blocks = Board(board.scene, fit, kept | outlines)
-    joints = [len(members[kind.members[0].piece]) - 1 for kind in blocks.kinds]
-    blocks.tables.kinds["credit"] = CREDIT * np.array(joints)
-    return blocks, members
+    singles = {n: Block(outline, [Pose(n, False, 1, 0j)]) for n, outline in board.outlines.items()}
+    blocks = {number: block for number, block in singles.items() if number not in apart}
+    loose = len(blocks)
+
+    def fit_for(blocks: Blocks) -> Fit:
+        growth = (loose / len(blocks)) ** ERROR_GROWTH if blocks and board.fit.noisy else 1
+        return replace(board.fit, noise=board.fit.noise * growth)
+
+    def grown(blocks: Blocks) -> Blocks:
+        """Join the surest pairs, round after round, until none is sure enough."""
+        before = len(blocks) + 1
+        while 1 < len(blocks) < before:
+            before, fit = len(blocks), fit_for(blocks)
+            outlines = {number: block.outline for number, block in blocks.items()}
+            found = matches(Board(board.scene, fit, outlines, framed=False), merging.style, run)
+            found = [match._replace(odds=match.odds + random.gauss(0, JITTER)) for match in found]
+            found.sort(key=lambda match: -match.odds)
+            for odds, evidence, first, pose in found:
+                # A weak match waits for the next round, when its rivals will be clearer.
+                if odds < max(merging.least_odds, min(found[0].odds / 2, merging.least_odds + 3)):
+                    break
+                pair = [Pose(first, False, 1, 0j), pose]
+                if (
+                    first in outlines
+                    and pose.piece in outlines
+                    and _join(blocks, pair, evidence, fit)
+                ):
+                    del outlines[first], outlines[pose.piece]
+        return blocks
+
+    for group in merging.groups:
+        if len(group) > 1 and all(pose.piece in blocks for pose in group):
+            _join(blocks, group, JOINT_TOLL * len(group), board.fit)
+    blocks = grown(blocks)
+    for _ in range(merging.shakes):
+        if len(blocks) > 2:
+            again = grown(_shaken(blocks, random))
+            blocks = max(
+                blocks, again, key=lambda each: sum(block.worth for block in each.values())
+            )
+    every = {number: singles[number] for number in apart} | blocks
+    outlines = {number: block.outline for number, block in every.items()}
+    members = {number: block.members for number, block in every.items()}
+    return Board(board.scene, fit_for(blocks), outlines), members

@@ -4,8 +4,8 @@ import shapely
 
 from polypuzzle.search.scene import Fit, Loop, Outline, Scene, area, perimeter, polygon
 
-FLAT = 1.2  # noises: a corner that stands out less than this from its neighbours' line is none
-SHORT = 2.0  # noises: a shorter edge is a corner
+FLAT = 0.9  # noises: a corner that stands out less than this from its neighbours' line is none
+SHORT = 1.7  # noises: a shorter edge is a corner
 SPECK = 1.2  # noises: a piece with a smaller inner radius has no shape to match
 SEAM = 0.6  # reaches: half the widest gap that is closed when outlines are joined
 LONGEST_MITRE = 4.0  # times the growth
@@ -73,7 +73,7 @@ def joined(outlines: list[Outline], reach: float, smoothing: float) -> Outline |
     shapes, seam = [polygon(outline) for outline in outlines], SEAM * reach
     union = shapely.union_all(shapely.buffer(shapes, seam, join_style="mitre", mitre_limit=50))
     parts = shapely.get_parts(union.buffer(-seam, join_style="mitre", mitre_limit=50))
-    if len(parts) == 0 or shapely.area(parts).max() < 0.95 * shapely.area(parts).sum():
+    if shapely.area(parts).max(initial=0) <= 0.95 * shapely.area(parts).sum():
         return None
     rings = shapely.get_rings(shapely.orient_polygons(parts[shapely.area(parts).argmax()]))
     loops = ([complex(*point) for point in ring.coords[:-1]] for ring in rings)

@@ -52,9 +52,9 @@ def _pairs(
     return first[kept], second[kept]
 
 
-def settle(board: Board, poses: Sequence[Pose]) -> Settled:
+def settle(board: Board, poses: Sequence[Pose], reach: float = 0.0) -> Settled:
     """Find the poses, growth, inset and scale with the least squared distance over all contacts."""
-    fit, scene = board.fit, board.scene
+    fit, scene, reach = board.fit, board.scene, reach or board.fit.reach
     # The frame is body number `count`. It is solid to the left of its edges, as a piece is.
     poses = [pose for pose in poses if pose.piece in board.outlines]
     count = len(poses)
@@ -65,7 +65,7 @@ def settle(board: Board, poses: Sequence[Pose]) -> Settled:
     starts, stops = np.array([side for body in sides for side in body], complex).reshape(-1, 2).T
     centres = np.array([*(pose.centre for pose in poses), 0j])
     turns = np.array([*(pose.turn for pose in poses), 1], complex)
-    first, second = _pairs(starts, stops, owners, 3 * fit.reach)
+    first, second = _pairs(starts, stops, owners, 3 * reach)
 
     # The unknowns are (x, y, turn) for each piece, (inset, unused, scale) for the frame, then growth.
     inertia = np.full(3 * count + 4, POSE_INERTIA)
@@ -89,13 +89,13 @@ def settle(board: Board, poses: Sequence[Pose]) -> Settled:
         framed = (owners[first] == count) | (owners[second] == count)
         gaps = -(near.imag + slope * (along - near.real)) - growth - np.where(framed, inset, growth)
         apart = np.abs(gaps).max(axis=0, initial=0)
-        touching = (shared > fit.reach / 2) & (apart < fit.reach * (2 - done / 4))
+        touching = (shared > reach / 2) & (apart < reach * (2 - done / 4))
         if done == ROUNDS or not touching.any():
             break
         points = (starts[first] + along * heading)[:, touching].ravel()
         outward, gap = np.tile(-1j * heading[touching], 2), gaps[:, touching].ravel()
-        weight = np.tile(np.minimum(1, shared / (2 * fit.reach))[touching], 2)
-        weight /= 1 + (gap / fit.reach) ** 2
+        weight = np.tile(np.minimum(1, shared / (2 * reach))[touching], 2)
+        weight /= 1 + (gap / reach) ** 2
         columns, values = [], []
         for body, push in ((owners[first], outward), (owners[second], -outward)):
             body = np.tile(body[touching], 2)
@@ -147,7 +147,7 @@ def settle(board: Board, poses: Sequence[Pose]) -> Settled:
         covered[:count] / perimeters[:count],
         misfit[:count],
         pairs.T[(pairs < count).all(axis=0)],
-        (np.abs(near.real) + np.abs(far.real - length) < 3 * fit.reach)[touching][
+        (np.abs(near.real) + np.abs(far.real - length) < 3 * reach)[touching][
             (pairs < count).all(axis=0)
         ],
     )

@@ -10,6 +10,7 @@ import shapely
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from polypuzzle.search.arrangement import Arrangement
 from polypuzzle.search.board import Board
 from polypuzzle.search.outlines import joined
 from polypuzzle.search.relax import Settled
@@ -44,37 +45,49 @@ def clear(settled: Settled, random: Random) -> list[Pose]:
     return list(compress(settled.poses, kept))
 
 
-def cluster(settled: Settled, random: Random) -> list[Pose]:
-    """Keep one group of pieces that match each other. Weak links may join it to the rest."""
-    count = len(settled.poses)
-    firm = settled.cover > random.uniform(0.3, 0.7)
-    links = firm[settled.neighbours].all(axis=1) & (settled.flush | (random.random() < 0.3))
-    pairs = settled.neighbours[links]
-    _, labels = connected_components(coo_array((np.ones(len(pairs)), pairs.T), (count, count)))
-    label = random.choices(labels, np.bincount(labels)[labels])[0]
-    return list(compress(settled.poses, labels == label))
+def clusters(found: Arrangement, among: np.ndarray, random: Random) -> list[list[Pose]]:
+    """The groups of pieces, `among` an arrangement's, that belong together wherever they go.
+
+    A piece belongs with all its neighbours if they surround it, and with one whose edge it matches
+    at both ends if there was evidence for the move.
+    """
+    settled, count = found.settled, len(found.poses)
+    pairs = settled.neighbours
+    surrounded = (settled.cover > random.uniform(0.8, 0.97))[pairs].any(axis=1)
+    matched = settled.flush & (found.gains[pairs.max(axis=1, initial=0)] > random.uniform(-3, 2))
+    links = pairs[among[pairs].all(axis=1) & (matched | (surrounded & (random.random() < 0.7)))]
+    _, labels = connected_components(coo_array((np.ones(len(links)), links.T), (count, count)))
+    return [list(compress(settled.poses, labels == label)) for label in np.unique(labels[among])]
 
 
-def reseat(poses: list[Pose], board: Board, random: Random) -> list[Pose]:
+def reseat(
+    poses: list[Pose], board: Board, random: Random, must_move: bool, reach: float = 0.0
+) -> list[Pose]:
     """Move a cluster so that one of its long-sided corners sits in a like corner of the frame.
 
     Pieces match each other just as well in a cluster that began in the wrong place, or mirrored.
     """
+    reach = reach or board.fit.reach
     outlines = [
         pose.move(board.outlines[pose.piece]) for pose in poses if pose.piece in board.outlines
     ]
-    rim = (joined(outlines, board.fit.reach, 3 * board.fit.noise) or [[]])[0]
+    rim = (joined(outlines, reach, reach) or [[]])[0]
     walls = board.walls
     seats, weights = [], []
     for before, corner, after in zip(rim[-1:] + rim[:-1], rim, rim[1:] + rim[:1], strict=True):
         angle = cmath.phase((before - corner) / (after - corner)) % math.tau
         for end in np.flatnonzero(np.abs(walls["angle"] - angle) < SAME_ANGLE).tolist():
-            if angle < math.pi and (board.scene.puzzle.flips or end % 2 == 0):
+            there = end % 2 == 0 and abs(complex(walls["x"][end], walls["y"][end]) - corner) < 0.05
+            if (
+                angle < math.pi
+                and not (there and must_move)
+                and (board.scene.puzzle.flips or end % 2 == 0)
+            ):
                 seats.append((corner, (after - corner) / abs(after - corner), end))
                 weights.append(abs(after - corner) * abs(before - corner))
     if not seats:
         return []
-    room = board.scene.room(board.fit.scale).buffer(2 * board.fit.reach)
+    room = board.scene.room(board.fit.scale).buffer(1.5 * reach)
     shapely.prepare(room)
 
     def seated(corner: complex, heading: complex, end: int) -> list[Pose]:
@@ -86,5 +99,5 @@ def reseat(poses: list[Pose], board: Board, random: Random) -> list[Pose]:
         moved = [motion.carry(pose) for pose in poses]
         return list(compress(moved, shapely.covers(room, board.scene.shapes(moved))))
 
-    tried = random.choices(seats, weights, k=random.choice((1, 4, MOST_SEATS)))
+    tried = random.choices(seats, weights, k=random.choice((3, MOST_SEATS, MOST_SEATS)))
     return max((seated(*seat) for seat in tried), key=len)

@@ -56,10 +56,10 @@ class _Search:
     def sure(self) -> bool:
         return self.misfit <= 1
 
-    @property
-    def seconds(self) -> float | None:
+    def timed(self, job: Job) -> Job:
         left = self.meter.remaining.seconds
-        return None if left is None else WIND_UP * left
+        job.seconds = None if left is None else WIND_UP * left
+        return job
 
     def digest(self, job: Job, outcome: Outcome) -> None:
         found = self.campaign.digest(job, outcome)
@@ -67,7 +67,7 @@ class _Search:
             return
         if self.leader is None or found.merit > self.leader.merit + 3:
             self.last_progress = self.last_progress if self.answer else self.meter.statistics.nodes
-        self.leader = self.campaign.champion.current if self.campaign.champion else found
+        self.leader = self.campaign.champion.current or found
         if not (outcome.full or (not job.plan.strict and finish.may_be_whole(found))):
             return
         if result := finish.solved(found, self.leader, self.tolerance):
@@ -88,7 +88,7 @@ class _Search:
         if self.disproved or self.short_of_area(loosest_tolerance(self.scene.puzzle)):
             return idle > SECOND_LOOK
         if self.leader and self.leader.merit > CONVINCING and idle > SECOND_LOOK:
-            return self.leader.is_all
+            return self.leader.is_all or (idle > LONG_LOOK and finish.has_strangers(self.leader))
         return False
 
     @property
@@ -110,9 +110,8 @@ class _Search:
         return sum(scene.areas) + rims + rounded < scene.frame_area
 
     def greedy(self) -> None:
-        for line, merged in self.campaign.greedy_walks():
-            job = self.campaign.greedy(line, merged, self.seconds)
-            outcome = work(job)
+        for job in self.campaign.greedy_jobs():
+            outcome = work(self.timed(job))
             if outcome.statistics.stopped == "interrupt":
                 self.meter.stop("interrupt")
             self.meter.add(outcome.statistics.nodes, outcome.statistics.pruned)
@@ -122,19 +121,21 @@ class _Search:
 
     def fallback(self, executor: Executor) -> None:
         self.stage = "backtrack"
-        jobs = deque(self.campaign.next_job(self.seconds) for _ in range(worker_count(executor)))
+        jobs = deque(self.timed(self.campaign.next_job()) for _ in range(worker_count(executor)))
         with closing(run_jobs(executor, jobs, self.meter)) as finished:
             for job, outcome in finished:
                 self.digest(job, outcome)
                 if self.is_over():
                     return
-                jobs.append(self.campaign.next_job(self.seconds))
+                jobs.append(self.timed(self.campaign.next_job()))
 
     def unsolved(self) -> Result:
+        if self.leader and self.leader.merit > CONVINCING and self.meter.stopped != "interrupt":
+            self.leader = finish.topped_up(self.leader, self.campaign.tactics.noises)
         result = finish.partial(self.scene, self.leader, self.tolerance)
         puzzle, left = self.scene.puzzle, len(result.unplaced)
         # The tolerance is known once every piece has shown how well it fits.
-        known = self.tolerance is not None or (not left and self.scene.frame)
+        known = self.tolerance is not None or not left
         tolerance = result.tolerance if known else loosest_tolerance(puzzle)
         if self.short_of_area(tolerance):
             share = sum(self.scene.areas) / self.scene.frame_area

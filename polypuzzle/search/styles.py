@@ -13,6 +13,7 @@ from polypuzzle.search.scene import Scene
 
 
 class Style(NamedTuple):
+    toll: float  # times the log of the number of corners to choose from
     base: float  # any move
     misfit: float  # the distance between an edge and the wall that it touches
     contact: float  # the length in contact, in piece sizes
@@ -30,11 +31,15 @@ class Style(NamedTuple):
     loose: float  # a corner of a piece on the middle of another's edge
 
 
-ANY = Style(-0.8, -0.6, 0.2, 1.3, -0.2, 0.5, -0.9, -0.5, 1.2, -0.2, 0.95, -0.55, 0.7, -0.7, -0.6)
+ANY = Style(
+    0.8, -0.8, -0.6, 0.2, 1.3, -0.2, 0.5, -0.9, -0.5, 1.2, -0.2, 0.95, -0.55, 0.7, -0.7, -0.6
+)
 # Cells that meet edge to edge and three to a corner, as cracks and Voronoi cells do.
-CELLS = Style(-3.5, -1.1, 0.9, 1.9, -0.5, 0.4, -1.4, 2.7, 0.65, 1.0, 0.0, 0.0, 2.5, -1.9, -2.5)
+CELLS = Style(0.9, -3.5, -1.1, 0.9, 1.9, -0.5, 0.4, -1.4, 2.7, 0.65, 1.0, 0.0, 0.0, 2.5, -1.9, -2.5)
 # Two loose pieces that are the halves of a larger one.
-HALVES = Style(-1.5, -1.05, 0.9, 1.3, 0.25, 0.35, -1.3, 1.2, 1.0, 1.3, 0.7, -1.4, -1.0, -0.3, -0.5)
+HALVES = Style(
+    1.0, -1.5, -1.05, 0.9, 1.3, 0.25, 0.35, -1.3, 1.2, 1.0, 1.3, 0.7, -1.4, -2.5, -0.3, -1.5
+)
 
 BLUNT = math.radians(100), math.radians(175)
 

@@ -40,7 +40,6 @@ class Plan:
     bulk: float = 0.0  # the favour for large pieces, which are hardest to fit in late
     jitter: float = 0.0  # the size of the random changes to the order
     seed: int = 0
-    toll: float = 0.8
     widest: float = math.pi  # the widest corner to branch on
     hull_area: float = 0.0  # if set, there is no frame, and the pieces must make a convex shape
 
@@ -79,6 +78,7 @@ class Walk:
             rim=np.empty(len(tables.ends), records.WALL_END),
             renumber=np.empty(most_ends, np.int32),
             sums=np.empty(board.area_units // 64 + 2, np.uint64),
+            ratings=np.zeros(1 if plan.strict else min(512 * plan.width, 1 << 17), records.RATING),
         )
 
         states = min((board.pieces + 1) * plan.width, plan.nodes + len(given)) + 2
@@ -118,7 +118,7 @@ class Walk:
     def solutions(self, meter: Meter, cancelled: Callable[[], bool]) -> Iterator[np.ndarray]:
         """Walk on, yielding the moves of each full arrangement, until done or out of limits."""
         tables, tree = self.board.tables, self.tree
-        cursor, burst, left = tree.cursor[0], 16, self.plan.nodes + len(tree.given)
+        cursor, burst, left = tree.cursor[0], 4, self.plan.nodes + len(tree.given)
         while self.outcome in (PAUSED, FOUND) and left and meter.add(0) and not cancelled():
             cursor["nodes"] = cursor["pruned"] = 0
             start = time.perf_counter()

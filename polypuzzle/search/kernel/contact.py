@@ -98,21 +98,42 @@ def _pull(
 
 
 @kernel
-def refit(ends: Array, contacts: Array, reach: float, normal: Array, move: Record) -> None:
-    """Move the piece to the least-squares fit of all its contacts."""
+def refit(
+    ends: Array,
+    contacts: Array,
+    walls: Array,
+    rules: Record,
+    straighten: bool,
+    normal: Array,
+    move: Record,
+) -> None:
+    """Move the piece to the least-squares fit of all its contacts.
+
+    To `straighten` is also to line up edges that nearly continue a wall.
+    """
+    reach = rules.reach
     for i in range(3):
         for j in range(4):
             normal[i, j] = 1e-7 if i == j else 0.0  # a free direction stays as it is
     for contact in contacts:
-        edge, other = ends[contact.edge], ends[contact.edge + 1]
+        edge = ends[contact.edge]
         weight = min(1.0, (contact.stop - contact.start) / (2 * reach))
         for along, depth in ((contact.start, contact.near), (contact.stop, contact.far)):
             x, y = edge.x + along * edge.ux, edge.y + along * edge.uy
             _pull(normal, x, y, -edge.uy, edge.ux, depth, weight / (1 + 2 * (depth / reach) ** 2))
-        for end, offset in ((edge, contact.before), (other, contact.after)):
+        for side in range(2):
+            end, offset = ends[contact.edge + side], contact.after if side else contact.before
             if abs(offset) < reach * end.slack:
                 trust = 0.5 / (end.slack**2 + 4 * (offset / reach) ** 2)
                 _pull(normal, end.x, end.y, edge.ux, edge.uy, offset, weight * trust)
+                mine, theirs = ends[end.link], walls[walls[contact.wall + side].link]
+                x = theirs.ux * move.cos + theirs.uy * move.sin
+                y = theirs.uy * move.cos - theirs.ux * move.sin
+                bend, lever = x * mine.uy - y * mine.ux, 1 / (mine.length**-2 + theirs.length**-2)
+                spread = rules.noise**2 * (1 / lever + 2 / edge.length**2)
+                if straighten and x * mine.ux + y * mine.uy < 0 and bend * bend < 6 * spread:
+                    normal[0, 0] += 0.7 * weight * lever
+                    normal[0, 3] += 0.7 * weight * lever * bend
     for i in range(3):
         for k in range(3):
             if k != i:

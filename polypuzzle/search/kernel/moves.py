@@ -26,19 +26,25 @@ NO_ANCHOR = 1e9  # the doubt of a wall end where there is nothing to branch on
 DEAD = -1e3  # the best gain at an anchor with no move
 CLEAR = 2.5  # reaches: noise may have made a corner with a shorter side, so it proves nothing
 INDEXED = 1500  # with more ends than this, exact matches are looked up before any scan
+# Under noise, doubt is added for a side so short that it may be an artefact, and for a new start in
+# a corner of the frame, which is a gamble and should differ from walk to walk.
+SHORT_SIDE, NEW_START, START_JITTER = 2.0, 1.0, 10.0
+UNPROMISING = 7.0  # an end with this much less promise than the best is not tried, unless strict
 BLIND = 2.0  # the evidence against a corner that no known piece belongs in
 
 
 @kernel
 def _length_promise(end: Record, other: Record, wall: float, run: float, rules: Record) -> float:
     error = min(abs(end.length - wall), abs(end.length - run))
-    spread = rules.noise * (end.slack + other.slack)
-    return max(0.0, end.length_worth - (error / spread) ** 2 / 2)
+    variance = rules.noise**2 * (end.slack**2 + other.slack**2)
+    return max(0.0, 1.5 + 0.6 * end.length_worth - error * error / variance / 2)
 
 
 @kernel
-def _angle_promise(end: Record, slacks: float) -> float:
-    return max(0.0, end.angle_worth - 4 * slacks * slacks)
+def _angle_promise(end: Record, spare: float, slack: float, rules: Record) -> float:
+    if spare < math.pi / 2:
+        return max(0.0, 1.0 + end.angle_worth - 5 * (spare / slack) ** 2)
+    return max(0.0, rules.straight_rarity * end.angle_worth - 5 * ((spare - math.pi) / slack) ** 2)
 
 
 @kernel
@@ -79,8 +85,8 @@ def _shortlist(
         if promise > 0:
             turn = beyond.angle - far.angle
             room = angle_slack(min(wall.length, ends[far.link].length), rules)
-            promise += _angle_promise(far, min(abs(turn), abs(turn - math.pi)) / room)
-        promise += _angle_promise(end, min(abs(spare), abs(spare - math.pi)) / slack)
+            promise += _angle_promise(far, turn, room, rules)
+        promise += _angle_promise(end, spare, slack, rules)
         if spare < slack:
             far = ends[end.link ^ 1]
             if other_blocked and beside.length > other_run + 2 * rules.reach * (
@@ -161,11 +167,15 @@ def find_moves(
             order = tables.by_length[low : bisect(tables.lengths, wall.length + rules.reach)]
             picked, passed = _shortlist(tables, stock, walls, anchor, rules, order, picks, picked)
             passed += len(tables.angles) // 16  # about so many others would fit unsupported
-        span = 0.0
+        span = least = 0.0
         for pick in picks[:picked]:
+            least = max(least, 0.0 if rules.strict else pick.promise - UNPROMISING)
             span = max(span, 2 * tables.faces[ends[pick.end].face].radius)
         near = scratch.near[: gather(walls, wall.x, wall.y, span + 4 * rules.reach, scratch.near)]
         for pick in picks[:picked]:
+            if pick.promise < least:
+                passed += 1
+                continue
             move = scratch.found[count]
             _pose(ends, pick.end, walls, anchor, rules, move)
             face = tables.faces[move.face]
@@ -176,7 +186,16 @@ def find_moves(
                     ends, tables.cores, face, move, walls, near, reach, last == 1, scratch.contacts
                 )
                 if contacts != OVERLAP and (keep or not last):
-                    refit(ends, scratch.contacts[:contacts], rules.reach, scratch.normal, move)
+                    straighten = rules.noisy and last == 1 and rules.straight_rarity > 0
+                    refit(
+                        ends,
+                        scratch.contacts[:contacts],
+                        walls,
+                        rules,
+                        straighten,
+                        scratch.normal,
+                        move,
+                    )
             if contacts != OVERLAP:
                 move.gain = (
                     score(ends, face, move, walls, rules, scratch, contacts)
@@ -210,30 +229,54 @@ def _rate(
     scratch: Scratch,
     toll: float,
 ) -> None:
-    """Set an anchor's doubt: the log of the effective number of moves that may belong there."""
+    """Set the doubt and the best gain of an anchor."""
     wall = walls[anchor]
     shorter = min(wall.length, walls[wall.link].length)
     wall.doubt, wall.best = NO_ANCHOR, 0.0
     if wall.angle > rules.widest - angle_slack(shorter, rules):
         return
+    # The states of a wide walk make many of the same corners. A rating is no proof, so it is reused.
+    key = locate(
+        wall.x + wall.length + wall.angle, wall.y + walls[wall.link].length, 1e-9, anchor & 1
+    )
+    rating = scratch.ratings[np.int64(key >> np.uint64(8)) % len(scratch.ratings)]
+    if rules.strict or rating.key != key:
+        rating.key = key
+        rating.doubt, rating.best = _weigh(tables, stock, walls, anchor, rules, scratch, toll)
+    wall.doubt, wall.best = rating.doubt, rating.best
+
+
+@kernel
+def _weigh(
+    tables: Tables,
+    stock: Array,
+    walls: Array,
+    anchor: int,
+    rules: Record,
+    scratch: Scratch,
+    toll: float,
+) -> tuple[float, float]:
+    """The log of the effective number of moves that may belong at an anchor, and the best gain."""
+    wall = walls[anchor]
     count, passed = find_moves(tables, stock, walls, anchor, rules, scratch, False)
     best = 0.0 if passed else DEAD
     for move in scratch.found[:count]:
         best = max(best, move.gain)
-    wall.best = best - toll
     if count + passed == 0:
-        return
+        return NO_ANCHOR, best
     rivals = 0.3 * passed * math.exp(-rules.contrast * best)
     if not rules.strict:
         rivals += math.exp(min(50.0, rules.contrast * (toll - BLIND - best)))
     for move in scratch.found[:count]:
         rivals += math.exp(rules.contrast * (move.gain - best))
-    wall.doubt = math.log(rivals) + (
-        0.1 * math.log(count + passed) if rules.strict else -0.02 * best
-    )
-    if rules.jitter:
-        noise = locate(wall.x, wall.y, 0.05, rules.seed) >> np.uint64(54)
-        wall.doubt += rules.jitter * noise / 1024
+    doubt = math.log(rivals) + (0.1 * math.log(count + passed) if rules.strict else -0.02 * best)
+    chance = rules.jitter * (locate(wall.x, wall.y, 0.05, rules.seed) >> np.uint64(54)) / 1024
+    partner = walls[wall.link]
+    if rules.noisy:
+        doubt += SHORT_SIDE * rules.reach / min(wall.length, partner.length)
+        if wall.of_frame and partner.of_frame:
+            doubt += NEW_START + START_JITTER * chance
+    return doubt + chance, best - toll
 
 
 @kernel

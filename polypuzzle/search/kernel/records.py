@@ -41,7 +41,7 @@ STALE = -1e9  # the doubt of an end whose moves must be looked at again
 FACE = _record(f8="radius left right low high", i4="first stop core_first core_stop kind")
 SEGMENT = _record(f8="x0 y0 x1 y1")
 # Congruent pieces are one kind. `units` is the area as a whole number, where areas allow that.
-KIND = _record(f8="area credit", i4="count units ends")
+KIND = _record(f8="area", i4="count units ends")
 # `gain` is the move's own evidence, less the toll for having had a choice; `merit` sums the gains
 # from the root; `rank` orders the moves of one depth.
 MOVE = _record(f8="cos sin x y", f4="gain merit rank touching", i4="face parent depth anchor")
@@ -52,11 +52,12 @@ CONTACT = _record(f8="start stop near far before after", i4="edge wall")
 # What touches one end of an edge: the length covered, and the wall end that lies most nearly flush.
 MARK = _record(f8="covered offset", i4="wall")
 CUT = _record(f8="start stop")
+RATING = _record(u8="key", f4="doubt best")
 PICK = _record(f8="promise", i4="end")
 
 # The thresholds of one walk; `Plan` in walk.py explains them.
 RULES = _record(
-    f8="noise reach shortest sharpest widest area_unit hull_area contrast gloom doom margin jitter toll "
+    f8="noise reach shortest sharpest widest area_unit hull_area contrast gloom doom margin jitter "
     + " ".join(Style._fields),
     i8="width breadth anchors seed",
     b1="noisy strict retreat forget",
@@ -84,7 +85,7 @@ class Tables(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Working space, which holds nothing between nodes."""
+    """Working space."""
 
     near: Array
     contacts: Array
@@ -96,6 +97,7 @@ class Scratch(NamedTuple):
     rim: Array  # the walls that a whole piece would add
     renumber: Array
     sums: Array
+    ratings: Array  # of anchors, by a hash of their corner
 
 
 class Tree(NamedTuple):

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from backtrack.kernels.subtree import compiled
 from polypuzzle.search.kernel.moves import choose, find_moves, judge, survey
 from polypuzzle.search.kernel.prune import hopeless
 from polypuzzle.search.kernel.records import (
@@ -174,7 +174,7 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
             best = max(best, move.gain)
         for move in scratch.found[:count]:
             weak = move.gain < best - OUTCLASSED
-            move.gain += tables.kinds[tables.faces[move.face].kind].credit - toll
+            move.gain -= toll
             move.parent, move.depth, move.merit = index, depth, made.merit + move.gain
             move.anchor = anchor
             if below.first_move + below.moves + len(tree.given) >= len(tree.moves):
@@ -188,7 +188,6 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
 
 
 def _compile(sources: int) -> Any:
-    @njit(cache=True, nogil=True, _nrt=False, error_model="numpy")  # type: ignore[call-overload]
     def advance(tables: Tables, tree: Tree, settings: Array, scratch: Scratch, nodes: int) -> int:
         """Walk on for up to `nodes` nodes, and say why the walk stopped."""
         cursor, rules = tree.cursor[0], settings[0]
@@ -231,7 +230,7 @@ def _compile(sources: int) -> Any:
             below.first_move, below.moves = level.first_move + level.moves, 0
         return PAUSED
 
-    return advance
+    return compiled(advance, _nrt=False, error_model="numpy")
 
 
 # Numba keys its cache on one file and on the values that a function closes over. Closing over a
@@ -245,4 +244,5 @@ advance = _compile(SOURCES)
 def is_compiled() -> bool:
     """Whether a walk can start without a wait for the compiler."""
     cache, codegen = advance._cache, advance.targetctx.codegen()
-    return any(key == cache._index_key(key[0], codegen) for key in cache._cache_file._load_index())
+    keys = cache._cache_file._load_index() if advance.stats.cache_path else ()
+    return any(key == cache._index_key(key[0], codegen) for key in keys)

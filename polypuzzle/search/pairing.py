@@ -1,0 +1,67 @@
+"""Which loose pieces match each other, and how surely."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from polypuzzle.search.board import Board
+from polypuzzle.search.scene import Pose
+from polypuzzle.search.styles import Style
+from polypuzzle.search.walk import Plan, Walk
+
+RIVALRY = 4.0  # a move whose gain is this far below zero is no rival
+
+
+class Match(NamedTuple):
+    """Piece `first`, as it lies, and another in `pose`."""
+
+    odds: float  # the log odds against chance and all rivals
+    evidence: float
+    first: int
+    pose: Pose
+
+
+def matches(board: Board, style: Style, run: Callable[[Walk], None]) -> list[Match]:
+    """The likely pairs on a board with no frame: each piece is laid down, and all tried against it."""
+    singles = [kind.members[0] for kind in board.kinds]
+    given = board.moves(singles)[0]
+    given["depth"] = 0
+    plan = Plan(
+        style, width=len(given), nodes=1, forget=False, breadth=12, anchors=0, margin=RIVALRY
+    )
+    walk = Walk(board, plan, given)
+    run(walk)
+    parents, moves = walk.children
+    kinds, counts, gains = board.tables.faces["kind"], board.tables.kinds["count"], moves["gain"]
+    owners, others = kinds[parents["face"]], kinds[moves["face"]]
+    weights = np.exp(np.minimum(gains, 600.0), dtype=float) * counts[others]
+    _, corner = np.unique(moves["parent"].astype(int) << 24 | moves["anchor"], return_inverse=True)
+    odds = gains - np.log1p(np.maximum(np.bincount(corner, weights)[corner] - weights, 0))
+
+    # A match is seen from both pieces, and often from several corners. Other poses are its rivals.
+    best: dict[tuple[int, int], int] = {}
+    surest: dict[tuple[int, int], float] = defaultdict(lambda: -math.inf)
+    lead: dict[tuple[int, int], float] = {}
+    centres, faces = (moves["x"] + 1j * moves["y"]).tolist(), moves["face"].tolist()
+    order = np.argsort(-gains, kind="stable")
+    for index in order[(counts[owners] * counts[others] == 1)[order]].tolist():
+        pair = int(owners[index]), int(others[index])
+        top = best.setdefault(pair, index)
+        if faces[index] == faces[top] and abs(centres[index] - centres[top]) < 2 * board.fit.reach:
+            surest[pair] = max(surest[pair], float(odds[index]))
+        else:
+            lead.setdefault(pair, float(gains[top] - gains[index]))
+    toll = style.toll * math.log(board.tables.kinds["ends"].sum() / 2)
+    return [
+        Match(
+            min(surest[pair], surest[pair[::-1]], lead.get(pair, math.inf)),
+            float(gains[index]) + toll,
+            singles[pair[0]].piece,
+            *board.poses(moves[index : index + 1]),
+        )
+        for pair, index in best.items()
+        if pair[0] < pair[1] and pair[::-1] in best
+    ]

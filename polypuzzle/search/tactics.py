@@ -1,0 +1,151 @@
+"""How one walk of the fallback is set up. Much is drawn at random: no one way suits all puzzles."""
+
+import math
+from dataclasses import dataclass, replace
+from random import Random
+
+import numpy as np
+
+from polypuzzle.search import repair
+from polypuzzle.search.arrangement import Arrangement
+from polypuzzle.search.board import Board
+from polypuzzle.search.guesses import ROUNDING
+from polypuzzle.search.jobs import Job
+from polypuzzle.search.merging import Merging
+from polypuzzle.search.relax import settle
+from polypuzzle.search.scene import Pose, Scene
+from polypuzzle.search.styles import ANY, CELLS, HALVES, likeliest_style
+from polypuzzle.search.walk import ALL, Plan
+
+MANY = 60  # pieces: with more, only evidence can lead the way
+MOST_STATES = 60_000  # in one walk: its width times its depth
+WIDE_MOVES = 50  # under noise a wide walk ends after so many moves, and repairs carry it on
+MOST_SHAKES = 40
+SNUG = 2.0  # the favour for a piece-size of contact, where packing counts
+
+# The chances of the repairs: take some pieces off; keep one cluster; move it, or all, to another
+# corner; grow it outside the frame first; start again with the clusters as blocks.
+REPAIRS = ("rewind", "peel", "clear", "keep", "reseat", "reseat all", "lift", "regroup")
+CHANCES = (2, 1.5, 2, 0.8, 0.8, 1.2, 0.7, 1)
+CHANCES_FOR_CELLS = (1.5, 2.5, 1, 1, 0.8, 1.2, 2, 0)
+
+
+@dataclass
+class Tactics:
+    """`noises` are those that a repair may turn to. With none, it keeps to the noise that it has."""
+
+    scene: Scene
+    noises: list[float]
+    fixed_kerf: bool
+    random: Random
+
+    def __post_init__(self) -> None:
+        self.style = likeliest_style(self.scene)
+        self.movable = bool(self.scene.frame) and not self.scene.hints
+        # Where matches are cheap, as among rectangles, only a full frame tells right from wrong.
+        self.packs = (
+            bool(self.scene.frame) and self.style != CELLS and len(self.scene.pieces) < MANY
+        )
+
+    def _plan(self, plan: Plan) -> Plan:
+        plan = replace(plan, style=self.style)
+        # With no frame, any corner may be the rim, where nothing belongs.
+        return plan if self.scene.frame else replace(plan, widest=math.tau, gloom=0.0, doom=0.0)
+
+    def greedy(self, board: Board, strict: bool, pieces_first: bool) -> Job:
+        """One descent: from the frame inward, or after matching the pieces with each other."""
+        plan = Plan(strict=strict, breadth=ALL if strict and board.pieces < MANY else 16)
+        job = Job(board, self._plan(plan), [*self.scene.hints])
+        if pieces_first and self.style == CELLS:
+            job.lift = self.movable  # a pair of cells says little, but a growing cluster says much
+        elif pieces_first:
+            job.merging = Merging()
+        return job
+
+    def fresh(self, board: Board, strict: bool, effort: float) -> Job:
+        random = self.random
+        if board.fit.noisy and self.noises and effort > 5 * board.pieces:
+            noise = board.fit.noise * random.uniform(0.8, 1.25)
+            board = Board(self.scene, replace(board.fit, noise=noise))
+        strict = strict or (self.packs and board.is_crisp and random.random() < 0.7)
+        snug = random.choice((0.0, 0.0, SNUG / 2)) if self.packs else 0.0
+        job = self._job(board, [*self.scene.hints], strict, snug, effort)
+        job.lift = self.style == CELLS and self.movable and random.random() < 0.3
+        return job
+
+    def repair(self, found: Arrangement, snug: float, strict: bool, effort: float) -> Job:
+        """A walk from what is kept of an arrangement."""
+        random, settled = self.random, found.settled
+        board = self._refitted(found, snug)
+        (way,) = random.choices(REPAIRS, CHANCES_FOR_CELLS if self.style == CELLS else CHANCES)
+        if way in ("rewind", "peel", "clear"):
+            poses = getattr(repair, way)(settled, random)
+        elif way == "reseat all":
+            poses = settled.poses if self.movable else []
+        elif way == "regroup":
+            poses = []
+        else:
+            groups = repair.clusters(found, np.ones(len(found.poses), bool), random)
+            (poses,) = random.choices(groups, [len(group) ** 2 for group in groups])
+        if way.startswith("reseat") and self.movable:
+            poses = repair.reseat(poses, board, random, must_move=True)
+            poses = settle(board, poses).poses if board.fit.noisy else poses
+        hinted = {hint.piece for hint in self.scene.hints}
+        poses = [*self.scene.hints, *(pose for pose in poses if pose.piece not in hinted)]
+        job = self._job(board, poses, strict and not board.fit.noisy, snug, effort)
+        if way == "lift" and self.movable:
+            job.lift, job.merging = True, None
+        elif job.merging and random.random() < 0.7:
+            kept = {pose.piece for pose in poses}
+            freed = np.array([pose.piece not in kept for pose in found.poses])
+            job.merging = replace(job.merging, groups=repair.clusters(found, freed, random))
+        return job
+
+    def _refitted(self, found: Arrangement, snug: float) -> Board:
+        """A board with the fit that an arrangement suggests, and perhaps another noise."""
+        random, fit = self.random, found.board.fit
+        if fit.noisy:
+            growth = fit.growth if self.fixed_kerf else found.settled.fit.growth
+            fit = replace(found.settled.fit, growth=growth)
+        if self.noises and not snug:  # any pieces pack snugly if the noise may grow
+            if len(found.poses) > 0.8 * found.board.pieces and random.random() < 0.1:
+                # A few pieces may be measured much worse than the rest.
+                fit = replace(fit, noise=max(fit.noise, random.choice(self.noises)))
+            elif fit.noisy:
+                noise = fit.noise * random.choice((0.75, 1, 1, 1.33, 1.7))
+                fit = replace(fit, noise=min(max(noise, 2 * ROUNDING[1]), max(self.noises)))
+        return found.board if fit == found.board.fit else Board(self.scene, fit)
+
+    def _job(
+        self, board: Board, poses: list[Pose], strict: bool, snug: float, effort: float
+    ) -> Job:
+        """A walk on from `poses` that takes about `effort` nodes."""
+        random, pick = self.random, self.random.choice
+        depth = max(1, board.pieces - len(poses))
+        wide = min(depth, WIDE_MOVES) if board.fit.noisy else depth
+        width = int(min(2 + effort / wide, MOST_STATES / wide + 1))
+        plan = Plan(
+            strict=strict,
+            width=width,
+            nodes=(3 if strict else 1) * (width + 1) * (wide + 1) + 10 * depth,
+            retreat=strict,
+            contrast=pick((0.4, 1.0)),
+            jitter=0.3,
+            seed=random.getrandbits(30),
+        )
+        if strict:
+            plan = replace(plan, breadth=ALL if board.pieces < MANY else 32 * width)
+            plan = replace(plan, snug=pick((0, 1, 3)), bulk=pick((0, 2, 6)), gloom=pick((0, 0.5)))
+        else:
+            plan = replace(plan, breadth=pick((16, 32)) + min(width, 100) // 2)
+            plan = replace(plan, snug=snug, anchors=pick((1, 2, 2, 3)), doom=pick((0, 8)))
+        job = Job(board, self._plan(plan), poses)
+        merges = 0.0 if self.style == CELLS or depth < 7 else 0.5 if depth < MANY / 2 else 0.8
+        if random.random() < (merges / 2 if strict and depth < MANY else merges):
+            job.merging = Merging(
+                style=pick((HALVES, HALVES, ANY)) if self.packs else HALVES,
+                least_odds=random.triangular(-1.5, 2.5, -0.3),
+                leeway=random.uniform(0.9, 1.4),
+                shakes=random.randint(0, int(min(depth / 3, effort / 30, MOST_SHAKES))),
+            )
+        return job
