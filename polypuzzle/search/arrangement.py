@@ -10,6 +10,9 @@ from polypuzzle.search.relax import Settled, settle
 from polypuzzle.search.scene import Pose
 
 CONVINCING = 30.0  # merit that chance does not reach
+FILLING = (
+    8.0  # the contact that a mean piece's area is worth, so that large pieces are not left out
+)
 
 
 @dataclass(eq=False)
@@ -33,8 +36,10 @@ class Arrangement:
         return float(self.gains.sum())
 
     def value(self, snug: float) -> float:
-        """Merit, and `snug` for each piece-size of contact. Where matches are cheap, packing tells."""
-        return self.merit + snug * float(self.contacts.sum())
+        """Merit, and `snug` for each piece-size of contact and for the area that is filled."""
+        areas = self.board.scene.areas
+        filled = sum(areas[pose.piece] for pose in self.poses) / np.mean(areas)
+        return self.merit + snug * float(self.contacts.sum() + FILLING * filled)
 
     @property
     def is_all(self) -> bool:

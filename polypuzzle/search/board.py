@@ -22,6 +22,7 @@ from polypuzzle.search.outlines import true_frame, true_pieces
 from polypuzzle.search.scene import Fit, Loop, Outline, Pose, Scene, area, mirrored, polygon
 
 SUMS = 96  # how many of the smallest sums of angles, and of lengths, are tabled
+DEEPEST = 1.6  # reaches of overlap that noise may cause: a scorched tip is far worse than an edge
 CRISP = 5.0  # reaches
 MOST_UNITS = 8192  # the finest division of the area that is tried for subset sums
 RAREST = 0.05  # the fewest chance matches that a length or an angle is credited with
@@ -123,7 +124,9 @@ class Board:
         fit = self.fit
         outlines: list[Outline] = []
         cores, distinct = [], []
-        shrunk = _cores([kind.outline for kind in self.kinds], fit.reach)
+        shrunk = _cores(
+            [kind.outline for kind in self.kinds], fit.reach * (DEEPEST if fit.noisy else 1)
+        )
         for number, (kind, core) in enumerate(zip(self.kinds, shrunk, strict=True)):
             sides = [(kind.outline, core)]
             back = mirrored(kind.outline)

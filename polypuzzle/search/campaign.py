@@ -22,8 +22,10 @@ from polypuzzle.search.walk import ALL
 
 JOB_COST = 150  # what it takes to set a walk up and to digest it, in nodes
 PATIENCE = 6  # the fewest fruitless repairs that end a lineage
+PACKER_PATIENCE = 20  # and the most for the packer, which has no evidence to build on
 PROGRESS = 2.0  # a smaller rise in value is no fruit
 SETBACK = 3.0  # the mean fall in value that a challenger accepts, to get out of a rut
+REPAIR_EFFORT = 0.3, 0.7  # as a power of the nodes spent so far: many small repairs do best
 HOPELESS = 0.03  # the share left to a fit that has found nothing where another has
 
 
@@ -47,13 +49,16 @@ class Lineage:
     current: Arrangement | None = None
     snug: float = 0.0
     fruitless: int = 0
+    record: float = -math.inf
 
     def offer(self, found: Arrangement, setback: float) -> None:
-        rise = found.value(self.snug) - (
-            self.current.value(self.snug) if self.current else -math.inf
-        )
-        self.fruitless = 0 if rise > PROGRESS else self.fruitless
-        self.current = found if rise > -setback else self.current
+        if self.snug and self.current and found.board.fit.noise > self.current.board.fit.noise:
+            return  # any pieces pack snugly if the noise may grow
+        value = found.value(self.snug)
+        if value > self.record + PROGRESS:
+            self.record, self.fruitless = value, 0
+        if not self.current or value > self.current.value(self.snug) - setback:
+            self.current = found
 
 
 class Campaign:
@@ -108,13 +113,15 @@ class Campaign:
             job = self.tactics.fresh(self._board(line), line.strict, effort)
             return self._begin(job, line, self.newcomer)
         lineage = self._lineage()
-        effort = 100 + (line.spent / 4) ** random.uniform(0.5, 0.9)
+        effort = 100 + line.spent ** random.uniform(*REPAIR_EFFORT)
         if lineage.current:
             strict = self.exact_in_doubt and random.random() < 0.5
             job = self.tactics.repair(lineage.current, lineage.snug, strict, effort)
         else:
             (start,) = random.choices(self.fresh, [other.share**2 for other in self.fresh])
-            job = self.tactics.fresh(self._board(start), False, effort)
+            job = self.tactics.packing(
+                self._board(start), self.champion.current, lineage.snug, effort
+            )
         return self._begin(job, line, lineage)
 
     def _shares(self) -> dict[Line, float]:
@@ -125,25 +132,25 @@ class Campaign:
         total = sum(shares.values())
         if self.sweep.subtrees:
             shares[self.sweep] = max(share for line, share in shares.items() if line.strict) / 4
-        worthwhile = (top > CONVINCING / 2 or self.tactics.packs) and not self.exact_in_doubt
-        shares[self.repairs] = total * (2.0 if worthwhile else 0.4)
+        worth = 4.0 if self.tactics.packs else 2.0 if top > CONVINCING / 2 else 0.4
+        shares[self.repairs] = total * (0.4 if self.exact_in_doubt else worth)
         return shares
 
     def _lineage(self) -> Lineage:
         """The champion while it improves, and now and then after; else one of its challengers."""
-        random, patience = self.random, PATIENCE + math.sqrt(self.repairs.spent / 100)
+        random, patience = self.random, PATIENCE + math.sqrt(self.repairs.spent / 200)
         if self.newcomer.current and (
             not self.challenger.current or self.challenger.fruitless > patience
         ):
             self.challenger, self.newcomer = self.newcomer, Lineage()
-        if self.packer.fruitless > patience:
-            self.packer = Lineage(snug=random.uniform(0.5, 1.2) * SNUG)
+        if self.packer.fruitless > min(patience, PACKER_PATIENCE):
+            self.packer = Lineage(snug=random.uniform(0.7, 1.2) * SNUG)
         rising = self.champion.fruitless < patience / 2 and self._top > CONVINCING / 2
         if random.random() < (0.6 if rising else 0.15):
             lineage = self.champion
         else:
             lineage = (
-                self.packer if self.tactics.packs and random.random() < 0.7 else self.challenger
+                self.packer if self.tactics.packs and random.random() < 0.8 else self.challenger
             )
         lineage.fruitless += 1
         return lineage
@@ -182,6 +189,10 @@ class Campaign:
                 found, self.random.expovariate(1 / SETBACK) if line is self.repairs else 0
             )
         return found
+
+    def polish(self, answer: Arrangement) -> None:
+        """Look near a doubtful answer for a better one."""
+        self.challenger, self.packer = Lineage(answer), Lineage(snug=SNUG)
 
     def _rule_out(self, fit: Fit) -> None:
         """A complete search under an exact fit has found nothing, so allow for more rounding."""

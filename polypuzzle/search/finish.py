@@ -7,13 +7,15 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
+from backtrack import Meter
 from polypuzzle.model import Puzzle, Result, Shape
 from polypuzzle.search.arrangement import CONVINCING, Arrangement
 from polypuzzle.search.board import Board
 from polypuzzle.search.guesses import is_exact
 from polypuzzle.search.jobs import Job, work
 from polypuzzle.search.scene import Fit, Pose, Scene, area, polygon
-from polypuzzle.search.walk import Plan
+from polypuzzle.search.styles import ANY
+from polypuzzle.search.walk import Plan, Walk
 from polypuzzle.verify import loosest_tolerance, verify
 
 # The widest gap between measured pieces that are rightly placed is some kerfs, since gaps widen
@@ -24,11 +26,13 @@ MOST_SCATTERS, MOST_EXTRA = 8.0, 0.003
 LEADER_SCATTERS = 2.0  # the best matches are chosen for fitting well, so they flatter the rest
 EXACT_REACHES = 3.0  # the tolerance of an exact fit
 # Pieces this loose, in piece sizes, fill a frame by chance, so they need evidence besides.
-STUFFED = 0.012
+STUFFED = 0.018
+CLEAR_MERIT, TELLING_GAP = 3.0, 0.025  # for each piece; in piece sizes
 ROUGH_PIECE = 0.006
 TUCK_TURNS = 24
-SUPPORTED_COVER = 0.5  # a piece with less of its outline in contact needs
-SUPPORTED_GAIN = 3.0  # this much evidence of its own to stay in a partial result
+# A piece stays in a partial result if this much of its outline is in contact, or if there is this
+# much evidence for it, which the best of all ways to stuff a piece into a gap seldom has.
+SUPPORTED_COVER, SUPPORTED_EVIDENCE = 0.75, 5.0
 
 
 def _allowance(found: Arrangement, leader: Arrangement, scatters: float, extra: float) -> float:
@@ -59,8 +63,12 @@ def may_be_whole(found: Arrangement) -> bool:
 def misfit(found: Arrangement, leader: Arrangement, result: Result) -> float:
     """The worst gap or overlap of a solved result, over what its typical fit would lead to."""
     if not found.board.frame:
-        return 1.5  # a misplaced piece on the rim leaves no gap to show it
+        return 1.2  # a misplaced piece on the rim leaves no gap to show it
     usual = _allowance(found, leader, USUAL_SCATTERS, USUAL_EXTRA) * found.board.scene.size
+    if found.merit < CLEAR_MERIT * len(found.poses):  # a looser fit than this may be chance
+        usual = min(
+            usual, result.kerf + TELLING_GAP * found.board.piece_size * found.board.scene.size
+        )
     return max(result.gap, result.overlap) / usual
 
 
@@ -79,20 +87,12 @@ def topped_up(found: Arrangement, noises: list[float]) -> Arrangement:
     for noise in noises:
         if noise > found.board.fit.noise and not found.is_all:
             board = Board(found.board.scene, replace(found.settled.fit, noise=noise))
-            kept = [
-                pose
-                for pose in _supported(found, 2 * board.fit.reach)
-                if pose.piece in board.outlines
-            ]
-            outcome = work(Job(board, Plan(anchors=3), kept))
+            kept = _supported(found, 2 * board.fit.reach)
+            outcome = work(Job(board, Plan(width=8, anchors=3), kept))
             more = Arrangement.of(board, outcome.poses, outcome.moves, 0.0)
-            sure = np.all(more.gains[len(kept) :] > SUPPORTED_GAIN)
-            if (
-                len(more.poses) > len(found.poses)
-                and sure
-                and more.settled.cover[len(kept) :].min() > 0.6
-            ):
-                found = more
+            added = range(len(kept), len(more.poses))
+            sure = all(_evidence(more, index) > 1.5 * SUPPORTED_EVIDENCE for index in added)
+            found = more if sure and len(more.poses) > len(kept) else found
     return found
 
 
@@ -172,10 +172,22 @@ def solved(found: Arrangement, leader: Arrangement, tolerance: float | None) -> 
     return _verified(scene, settled.fit, poses, Result("solved", scene.puzzle, (), tolerance))
 
 
+def _evidence(found: Arrangement, index: int) -> float:
+    """The evidence for one pose, given all the pieces that it touches."""
+    board, poses, pairs = found.board, found.settled.poses, found.settled.neighbours
+    others = set(pairs[(pairs == index).any(axis=1)].ravel().tolist()) - {index}
+    given, _ = board.moves([*(poses[other] for other in sorted(others)), poses[index]])
+    walk = Walk(board, Plan(ANY._replace(toll=0.0), nodes=1, anchors=0, breadth=1), given)
+    next(walk.solutions(Meter(), lambda: False), None)
+    return float(walk.tree.given[-1]["gain"])
+
+
 def _supported(found: Arrangement, tolerance: float) -> list[Pose]:
     """The poses that there is evidence for, and that keep clear of each other and of the frame."""
     scene, settled = found.board.scene, found.settled
-    kept = (settled.cover >= SUPPORTED_COVER) | (found.gains >= SUPPORTED_GAIN)
+    kept = settled.cover >= SUPPORTED_COVER
+    for index in np.flatnonzero(~kept).tolist():
+        kept[index] = _evidence(found, index) >= SUPPORTED_EVIDENCE
     shapes = scene.shapes(settled.poses)
     cores = shapely.buffer(shapes, -tolerance / 2)
     if scene.frame:

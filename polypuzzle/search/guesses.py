@@ -1,6 +1,7 @@
 """The fits worth trying on a puzzle, from what its areas say and what the user has set."""
 
 import math
+from dataclasses import replace
 
 from polypuzzle.search.scene import Fit, Scene, perimeter
 
@@ -11,6 +12,7 @@ NOISIEST = 0.06  # of a piece's size: with more noise than this, any piece fits 
 TOLERANCE_IN_NOISES = 5.0
 WIDEST_GROWTH = 0.008  # a deficit of area that takes more growth to make up is no kerf
 USUAL_GROWTH = 0.002
+LENS_ERROR = 0.03  # the most that a scale is changed to make the areas agree with a measured kerf
 # A wide kerf and a rough edge have the same causes, so a clear kerf hints at the noise.
 CLEAR_GROWTH, NOISE_PER_GROWTH = 0.0004, 1.7
 # The odds of exact outlines against measured ones, if the areas agree to rounding, or fully.
@@ -38,6 +40,20 @@ def exact_fit(scene: Scene) -> Fit:
 def looser(fit: Fit) -> Fit | None:
     """The next fit to try when an exact one has no solution."""
     return Fit(min(50 * fit.noise, ROUNDING[1])) if fit.noise < ROUNDING[1] else None
+
+
+def balanced(scene: Scene, fit: Fit) -> Fit:
+    """The fit whose frame, at a slightly different scale, holds exactly all of the grown pieces."""
+    if not scene.resizable:
+        return fit
+    # What a picture takes off the edges of the pieces, it takes off those of the frame as well.
+    filled = sum(scene.areas) + fit.growth * sum(map(perimeter, [*scene.pieces, *scene.frame]))
+    scale = math.sqrt(filled / scene.frame_area)
+    return (
+        replace(fit, scale=scale, inset=fit.growth)
+        if abs(scale / fit.scale - 1) < LENS_ERROR
+        else fit
+    )
 
 
 def _explanations(scene: Scene, kerf: float | None) -> list[tuple[float, float, float]]:

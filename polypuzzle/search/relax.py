@@ -71,7 +71,7 @@ def settle(board: Board, poses: Sequence[Pose], reach: float = 0.0) -> Settled:
     inertia = np.full(3 * count + 4, POSE_INERTIA)
     inertia[2::3] *= board.piece_size**2
     inertia[-4:] = FIT_INERTIA
-    inertia[-2] = FIXED if scene.puzzle.scale_known or scene.hints else FIT_INERTIA / 10
+    inertia[-2] = FIT_INERTIA / 10 if scene.resizable else FIXED
     hinted = {hint.piece for hint in scene.hints}
     inertia[: 3 * count][np.repeat([pose.piece in hinted for pose in poses], 3).astype(bool)] = (
         FIXED
@@ -129,9 +129,9 @@ def settle(board: Board, poses: Sequence[Pose], reach: float = 0.0) -> Settled:
     covered = np.bincount(pairs.ravel(), np.tile(shared[touching], 2), count + 1)
     perimeters = np.bincount(owners, np.abs(stops - starts), count + 1)
     distances = np.abs(gaps[:, touching]).ravel()
-    # The frame is cut by the same beam as the pieces, or else it is given at its true size.
+    # The frame is cut and measured as the pieces are, so it errs by about as much.
     growth = max(float(fit.growth + growth), -fit.noise)
-    inset = min(max(float(fit.inset + inset), 0.0), max(1.5 * growth, 0.0))
+    inset = float(np.clip(fit.inset + inset, -abs(growth), 1.5 * abs(growth)))
     return Settled(
         [
             pose._replace(turn=complex(turn), centre=complex(centre))

@@ -101,6 +101,11 @@ class Scene:
         ]
         self.areas = [area(piece) for piece in self.pieces]
         self.frame_area = sum(area(opening) for opening in self.frame)
+        # A lens makes some parts of a photo larger than others, even of a single photo.
+        photographed = bool(puzzle.pictures) and puzzle.unit == "px"
+        self.resizable = (
+            bool(self.frame) and not puzzle.placed and (photographed or not puzzle.scale_known)
+        )
 
     def _outline(self, shape: Shape, centre: complex) -> Outline:
         return [[(complex(*point) - centre) / self.size for point in ring] for ring in shape.rings]

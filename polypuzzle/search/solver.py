@@ -77,6 +77,7 @@ class _Search:
             if flaw < self.answer_flaw:
                 self.answer, self.answer_flaw = replace(result, stage=self.stage), flaw
                 self.misfit = finish.misfit(found, self.leader, result)
+                self.campaign.polish(found)
                 if found.board.fit.noisy and self.campaign.exact_in_doubt:
                     self.misfit = max(self.misfit, 2.0)
 
@@ -84,7 +85,7 @@ class _Search:
         """Whether more search is of no use."""
         idle = (self.meter.statistics.nodes - self.last_progress) / len(self.scene.pieces)
         if self.answer:
-            return self.sure or idle > min(SECOND_LOOK * self.misfit**3 / 2, LONG_LOOK)
+            return self.sure or idle > min(SECOND_LOOK * self.misfit**3, 3 * LONG_LOOK)
         if self.disproved or self.short_of_area(loosest_tolerance(self.scene.puzzle)):
             return idle > SECOND_LOOK
         if self.leader and self.leader.merit > CONVINCING and idle > SECOND_LOOK:

@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 
 from polypuzzle.search import repair
-from polypuzzle.search.arrangement import Arrangement
+from polypuzzle.search.arrangement import CONVINCING, Arrangement
 from polypuzzle.search.board import Board
-from polypuzzle.search.guesses import ROUNDING
+from polypuzzle.search.guesses import ROUNDING, balanced
 from polypuzzle.search.jobs import Job
 from polypuzzle.search.merging import Merging
 from polypuzzle.search.relax import settle
@@ -21,6 +21,7 @@ MANY = 60  # pieces: with more, only evidence can lead the way
 MOST_STATES = 60_000  # in one walk: its width times its depth
 WIDE_MOVES = 50  # under noise a wide walk ends after so many moves, and repairs carry it on
 MOST_SHAKES = 40
+PACKING_NOISE = 0.007, 0.016  # of a piece's size
 SNUG = 2.0  # the favour for a piece-size of contact, where packing counts
 
 # The chances of the repairs: take some pieces off; keep one cluster; move it, or all, to another
@@ -73,6 +74,23 @@ class Tactics:
         job.lift = self.style == CELLS and self.movable and random.random() < 0.3
         return job
 
+    def packing(self, board: Board, best: Arrangement | None, snug: float, effort: float) -> Job:
+        """The first walk of a lineage that values packing. It needs room, but not too much."""
+        if (
+            best
+            and best.board.fit.noisy
+            and best.merit > CONVINCING / 2
+            and self.random.random() < 0.4
+        ):
+            board = self._refitted(best, snug)
+        elif self.scene.resizable and board.fit.noisy and not self.fixed_kerf:
+            growth = board.fit.growth * self.random.uniform(0.6, 1.6)
+            board = Board(self.scene, balanced(self.scene, replace(board.fit, growth=growth)))
+        if self.noises and snug:
+            noise = board.piece_size * math.exp(self.random.uniform(*map(math.log, PACKING_NOISE)))
+            board = Board(self.scene, replace(board.fit, noise=noise))
+        return self._job(board, [*self.scene.hints], False, snug, effort)
+
     def repair(self, found: Arrangement, snug: float, strict: bool, effort: float) -> Job:
         """A walk from what is kept of an arrangement."""
         random, settled = self.random, found.settled
@@ -107,13 +125,15 @@ class Tactics:
         if fit.noisy:
             growth = fit.growth if self.fixed_kerf else found.settled.fit.growth
             fit = replace(found.settled.fit, growth=growth)
-        if self.noises and not snug:  # any pieces pack snugly if the noise may grow
-            if len(found.poses) > 0.8 * found.board.pieces and random.random() < 0.1:
-                # A few pieces may be measured much worse than the rest.
-                fit = replace(fit, noise=max(fit.noise, random.choice(self.noises)))
-            elif fit.noisy:
-                noise = fit.noise * random.choice((0.75, 1, 1, 1.33, 1.7))
-                fit = replace(fit, noise=min(max(noise, 2 * ROUNDING[1]), max(self.noises)))
+            fit = balanced(self.scene, fit) if random.random() < (0.9 if snug else 0.5) else fit
+        nearly = len(found.poses) > 0.85 * found.board.pieces
+        if self.noises and nearly and random.random() < 0.15:
+            # A few pieces may be measured much worse than the rest.
+            fit = replace(fit, noise=max(1.5 * fit.noise, random.choice(self.noises)))
+        elif self.noises and fit.noisy and not snug:
+            fit = replace(fit, noise=fit.noise * random.choice((0.75, 1, 1, 1.33, 1.7)))
+        if self.noises and fit.noisy:
+            fit = replace(fit, noise=min(max(fit.noise, 2 * ROUNDING[1]), max(self.noises)))
         return found.board if fit == found.board.fit else Board(self.scene, fit)
 
     def _job(
@@ -139,6 +159,7 @@ class Tactics:
         else:
             plan = replace(plan, breadth=pick((16, 32)) + min(width, 100) // 2)
             plan = replace(plan, snug=snug, anchors=pick((1, 2, 2, 3)), doom=pick((0, 8)))
+            plan = replace(plan, bulk=pick((0, 0, 2 * snug)), margin=100.0 if snug else plan.margin)
         job = Job(board, self._plan(plan), poses)
         merges = 0.0 if self.style == CELLS or depth < 7 else 0.5 if depth < MANY / 2 else 0.8
         if random.random() < (merges / 2 if strict and depth < MANY else merges):

@@ -2,10 +2,11 @@
 
 import math
 
-from polypuzzle.search.kernel.records import Array, Record, Scratch, kernel
+from polypuzzle.search.kernel.records import Array, Record, Scratch, Tables, kernel
 
 OVERLAP = -1
 PARALLEL = 0.7  # the least cosine between an edge and a wall that it touches
+FARTHEST = 5.0  # reaches from which a wall is felt for
 STRAIGHT = 4.5  # half the squared deviations, past which a sum of angles is not 180°
 NARROW = 1.2  # radians
 
@@ -218,3 +219,38 @@ def score(
             else:
                 evidence += rules.bent + (rules.narrow if spare < NARROW else 0.0)
     return evidence
+
+
+@kernel
+def fit_in(
+    tables: Tables,
+    move: Record,
+    lever: float,
+    walls: Array,
+    near: Array,
+    rules: Record,
+    scratch: Scratch,
+    keep: bool,
+) -> bool:
+    """Settle a roughly posed piece against the walls and set its gain. False if it overlaps them.
+
+    Under noise, a turn that was set by a short `lever` leaves the far side of a piece well out, so
+    the walls are felt for from afar at first.
+    """
+    ends, face, contacts = tables.ends, tables.faces[move.face], scratch.contacts
+    reach = rules.reach * (min(max(face.radius / lever, 2.0), FARTHEST) if rules.noisy else 1.0)
+    while True:
+        last = reach < 1.4 * rules.reach
+        reach = rules.reach if last else reach
+        count = touch(ends, tables.cores, face, move, walls, near, reach, last, contacts)
+        if count == OVERLAP:
+            return False
+        if keep or not last:
+            straighten = rules.noisy and last and rules.straight_rarity > 0
+            refit(ends, contacts[:count], walls, rules, straighten, scratch.normal, move)
+        if last:
+            move.gain = (
+                score(ends, face, move, walls, rules, scratch, count) if rules.contrast else 0
+            )
+            return True
+        reach /= 2.2

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from polypuzzle.search.kernel.contact import OVERLAP, refit, score, touch
+from polypuzzle.search.kernel.contact import fit_in, score, touch
 from polypuzzle.search.kernel.prune import is_sum
 from polypuzzle.search.kernel.records import (
     STALE,
@@ -120,20 +120,24 @@ def _shortlist(
 
 
 @kernel
-def _pose(ends: Array, index: int, walls: Array, anchor: int, rules: Record, move: Record) -> None:
-    """Put an edge end on the anchor. Where the corner fills the corner, both sides set the turn."""
+def _pose(ends: Array, index: int, walls: Array, anchor: int, rules: Record, move: Record) -> float:
+    """Put an edge end on the anchor, and return the length of the side that set the turn.
+
+    Where the piece's corner fills the corner, both sides do.
+    """
     end, wall = ends[index], walls[anchor]
     beside, partner = ends[end.link], walls[wall.link]
     cos, sin = end.ux * wall.ux + end.uy * wall.uy, end.ux * wall.uy - end.uy * wall.ux
     first, second = min(end.length, wall.length), min(beside.length, partner.length)
     if abs(wall.angle - end.angle) < angle_slack(min(first, second), rules):
-        weight = (second / first) ** 2
+        weight, first = (second / first) ** 2, max(first, second)
         cos += weight * (beside.ux * partner.ux + beside.uy * partner.uy)
         sin += weight * (beside.ux * partner.uy - beside.uy * partner.ux)
     norm = math.sqrt(cos * cos + sin * sin)
     move.face, move.cos, move.sin = end.face, cos / norm, sin / norm
     move.x = wall.x - end.x * move.cos + end.y * move.sin
     move.y = wall.y - end.x * move.sin - end.y * move.cos
+    return first
 
 
 @kernel
@@ -177,32 +181,8 @@ def find_moves(
                 passed += 1
                 continue
             move = scratch.found[count]
-            _pose(ends, pick.end, walls, anchor, rules, move)
-            face = tables.faces[move.face]
-            contacts = 0
-            for last in range(0 if rules.noisy else 1, 2):
-                reach = rules.reach * (1.0 if last else 2.0)
-                contacts = touch(
-                    ends, tables.cores, face, move, walls, near, reach, last == 1, scratch.contacts
-                )
-                if contacts != OVERLAP and (keep or not last):
-                    straighten = rules.noisy and last == 1 and rules.straight_rarity > 0
-                    refit(
-                        ends,
-                        scratch.contacts[:contacts],
-                        walls,
-                        rules,
-                        straighten,
-                        scratch.normal,
-                        move,
-                    )
-            if contacts != OVERLAP:
-                move.gain = (
-                    score(ends, face, move, walls, rules, scratch, contacts)
-                    if rules.contrast
-                    else 0
-                )
-                count += 1
+            lever = _pose(ends, pick.end, walls, anchor, rules, move)
+            count += fit_in(tables, move, lever, walls, near, rules, scratch, keep)
         if count or not keep or rules.anchors == 0:
             break
     return count, passed
