@@ -165,9 +165,9 @@ class Puzzle:
 class Result:
     """An arrangement of a puzzle, and how it was found. Lengths are in the puzzle's unit.
 
-    `tolerance` is the widest gap or overlap that counts as a fit; `gap` and `overlap` are the widest
-    measured. `open` is the part of the frame left uncovered. `stage` names what finished the job,
-    and `reason` says why a puzzle is not solved. With no frame, `outline` is the joined shape.
+    `tolerance` is the widest gap or overlap that counts as a fit; `gap` and `overlap` are the
+    widest measured. `open` is the part of the frame left uncovered. `stage` names what finished the
+    job, and `reason` says why it is not solved. With no frame, `outline` is the joined shape.
     """
 
     status: Status

@@ -41,7 +41,7 @@ def loosest_tolerance(puzzle: Puzzle) -> float:
 
 
 def widest_disc(regions: np.ndarray, resolution: float) -> float:
-    """The diameter of the largest disc that fits in one of `regions`, to 2%, by repeated erosion."""
+    """The diameter of the largest disc that fits in one of `regions`, to 2%, by erosion."""
     parts = shapely.get_parts(regions)
     parts = parts[shapely.area(parts) > resolution**2]
     radius, step = 0.0, math.inf

@@ -85,7 +85,7 @@ class Campaign:
 
     @property
     def exact_in_doubt(self) -> bool:
-        """Whether the areas hint at exact outlines, and a strict search has yet to rule that out."""
+        """Whether the areas hint at exact outlines, and no strict search has ruled that out."""
         return any(line.strict and line.share >= LIKELY_EXACT for line in self.fresh)
 
     @property

@@ -19,11 +19,12 @@ from polypuzzle.search.guesses import exact_fit, is_exact, looser
 from polypuzzle.search.jobs import SWEEP, Job, run_jobs, workers
 from polypuzzle.search.kinds import turns
 from polypuzzle.search.outlines import simplified
-from polypuzzle.search.scene import Fit, Pose, Scene, mirrored
+from polypuzzle.search.scene import Fit, Pose, Scene, edges, mirrored
 from polypuzzle.search.solver import solve
 from polypuzzle.search.walk import Plan
 
 Progress = Callable[[int, int, int], object]  # answers found, 0 for the unknown total, nodes
+CONVEX_NOISE = 2e-5  # with no frame to compare areas with, allow for five typed digits
 MEASURED_SECONDS = 20.0  # the longest search for one solution of a puzzle that is not exact
 
 
@@ -43,10 +44,10 @@ class _Points:
 
 
 def _sweep(
-    board: Board, plan: Plan, starts: list[list[Pose]], executor: Executor, meter: Meter
+    board: Board, plan: Plan, start: list[Pose], executor: Executor, meter: Meter
 ) -> Iterator[list[Pose]]:
-    """Every full arrangement that goes on from one of `starts`, a subtree to a task."""
-    jobs = deque(Job(board, plan, poses, subtree=board.moves(poses)[0]) for poses in starts)
+    """Every full arrangement that goes on from `start`, a subtree to a task."""
+    jobs = deque([Job(board, plan, start, subtree=board.moves(start)[0])])
     with closing(run_jobs(executor, jobs, meter)) as finished:
         for job, outcome in finished:
             jobs.extendleft(replace(job, subtree=moves) for moves in outcome.rest)
@@ -111,7 +112,7 @@ def enumerate_solutions(
         while fit and not found and not meter.stopped:
             board, keys = Board(scene, fit), set()
             key = _up_to_symmetry(board)
-            for poses in _sweep(board, plan, [[*scene.hints]], running, meter):
+            for poses in _sweep(board, plan, [*scene.hints], running, meter):
                 if (name := key(poses)) not in keys and (result := finish.exact(scene, fit, poses)):
                     keys.add(name)
                     found.append(result)
@@ -138,6 +139,16 @@ def _hull(board: Board, poses: list[Pose]) -> list[complex]:
     return simplified([complex(*xy) for xy in hull.exterior.coords[:-1]], board.fit.reach)
 
 
+def _framed(board: Board, hull: list[complex], poses: list[Pose]) -> Result | None:
+    """The result for poses that fill `hull`, with that as the frame, stood on its longest side."""
+    scene, base = board.scene, max((stop - start for start, stop in edges(hull)), key=abs)
+    upright = Pose(0, False, -cmath.rect(1, -cmath.phase(base)), 0j)
+    corners = [point * scene.size for point in upright.move([hull])[0]]
+    frame = Shape(tuple((point.real, point.imag) for point in corners))
+    framed = Scene(replace(scene.puzzle, frame=(frame,), scale_known=True, pictures=()))
+    return finish.exact(framed, board.fit, [upright.carry(pose) for pose in poses])
+
+
 def convex_shapes(
     puzzle: Puzzle,
     *,
@@ -149,19 +160,20 @@ def convex_shapes(
     """One solution for each convex polygon, up to congruence, that all the pieces make exactly.
 
     Any notch between placed pieces lies inside the final shape, so it is a corner to branch on as
-    in a frame. Some piece touches the final rim, so each kind of piece is tried as the first.
+    in a frame. With no notch left, some corner of the cluster has a neighbour's corner against it,
+    since no two neighbours can both run past one corner. So any piece will do as the first.
     """
     if not puzzle.pieces:
         raise InputError("the puzzle has no pieces")
     found: list[Result] = []
     meter = _meter(time_limit, found, progress)
     scene = Scene(replace(puzzle, frame=(), placed=()))
-    board = Board(scene, Fit(2e-5))
+    board = Board(scene, Fit(CONVEX_NOISE))
     plan = replace(SWEEP, hull_area=1 + 8 * board.fit.reach)
-    starts = [[Pose(kind.members[0].piece, False, 1, 0j)] for kind in board.kinds]
+    start = [Pose(int(np.argmax(scene.areas)), False, 1, 0j)]
     hulls: list[list[complex]] = []
     with meter, workers(jobs, executor) as running:
-        for poses in _sweep(board, plan, starts, running, meter):
+        for poses in _sweep(board, plan, start, running, meter):
             hull = _hull(board, poses)
             middle = sum(hull) / len(hull)
             hull = [point - middle for point in hull]
@@ -170,16 +182,9 @@ def convex_shapes(
                 any(turns(side, [other], 4 * board.fit.reach)) for other in hulls for side in sides
             ):
                 continue
-            # Stand the shape on its longest side.
-            base = max((b - a for a, b in zip(hull, hull[1:] + hull[:1], strict=True)), key=abs)
-            turn = -cmath.rect(1, -cmath.phase(base))
-            poses = [
-                p._replace(turn=p.turn * turn, centre=(p.centre - middle) * turn) for p in poses
-            ]
-            corners = (point * turn * scene.size for point in hull)
-            frame = (Shape(tuple((point.real, point.imag) for point in corners)),)
-            framed = replace(scene.puzzle, frame=frame, scale_known=True)
-            if result := finish.exact(Scene(framed), board.fit, poses):
+            if result := _framed(
+                board, hull, [p._replace(centre=p.centre - middle) for p in poses]
+            ):
                 hulls.append(hull)
                 found.append(result)
     found.sort(

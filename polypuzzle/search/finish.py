@@ -1,4 +1,4 @@
-"""From poses to a verified result."""
+"""From an arrangement to a verified solution, and the tolerance that it earns."""
 
 import cmath
 import math
@@ -7,15 +7,10 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from backtrack import Meter
 from polypuzzle.model import Puzzle, Result, Shape
 from polypuzzle.search.arrangement import CONVINCING, Arrangement
-from polypuzzle.search.board import Board
 from polypuzzle.search.guesses import is_exact
-from polypuzzle.search.jobs import Job, work
 from polypuzzle.search.scene import Fit, Pose, Scene, area, polygon
-from polypuzzle.search.styles import ANY
-from polypuzzle.search.walk import Plan, Walk
 from polypuzzle.verify import loosest_tolerance, verify
 
 # The widest gap between measured pieces that are rightly placed is some kerfs, since gaps widen
@@ -27,12 +22,11 @@ LEADER_SCATTERS = 2.0  # the best matches are chosen for fitting well, so they f
 EXACT_REACHES = 3.0  # the tolerance of an exact fit
 # Pieces this loose, in piece sizes, fill a frame by chance, so they need evidence besides.
 STUFFED = 0.018
-CLEAR_MERIT, TELLING_GAP = 3.0, 0.025  # for each piece; in piece sizes
-ROUGH_PIECE = 0.006
-TUCK_TURNS = 24
-# A piece stays in a partial result if this much of its outline is in contact, or if there is this
-# much evidence for it, which the best of all ways to stuff a piece into a gap seldom has.
-SUPPORTED_COVER, SUPPORTED_EVIDENCE = 0.75, 5.0
+# With less merit than this for each piece, a gap of this many piece sizes may hide a wrong swap.
+CLEAR_MERIT, TELLING_GAP = 3.0, 0.025
+ROUGH_PIECE = 0.006  # the gap that one badly measured corner may leave
+ROUNDED = 0.002  # and the widest that rounding may leave between pieces whose areas add up exactly
+TUCK_TURNS = 24  # directions in which a speck is tried
 
 
 def _allowance(found: Arrangement, leader: Arrangement, scatters: float, extra: float) -> float:
@@ -44,7 +38,7 @@ def _allowance(found: Arrangement, leader: Arrangement, scatters: float, extra: 
     return kerf + (scatters * scatter + extra if fit.noisy else EXACT_REACHES * fit.reach)
 
 
-def _tolerance(found: Arrangement, leader: Arrangement, given: float | None) -> float:
+def earned_tolerance(found: Arrangement, leader: Arrangement, given: float | None) -> float:
     """The user's tolerance, or else the one that the fit of the pieces earns."""
     if given is not None:
         return given
@@ -72,30 +66,6 @@ def misfit(found: Arrangement, leader: Arrangement, result: Result) -> float:
     return max(result.gap, result.overlap) / usual
 
 
-def has_strangers(found: Arrangement) -> bool:
-    """Whether most pieces are placed, and the rest differ in area from what is left open."""
-    board = Board(found.board.scene, found.settled.fit)
-    areas = [area(outline) for outline in board.outlines.values()]
-    return (
-        len(found.poses) >= 0.75 * len(areas)
-        and abs(area(board.frame) - sum(areas)) > min(areas) / 3
-    )
-
-
-def topped_up(found: Arrangement, noises: list[float]) -> Arrangement:
-    """Add the pieces that were measured worse than the rest, if they clearly belong."""
-    for noise in noises:
-        if noise > found.board.fit.noise and not found.is_all:
-            board = Board(found.board.scene, replace(found.settled.fit, noise=noise))
-            kept = _supported(found, 2 * board.fit.reach)
-            outcome = work(Job(board, Plan(width=8, anchors=3), kept))
-            more = Arrangement.of(board, outcome.poses, outcome.moves, 0.0)
-            added = range(len(kept), len(more.poses))
-            sure = all(_evidence(more, index) > 1.5 * SUPPORTED_EVIDENCE for index in added)
-            found = more if sure and len(more.poses) > len(kept) else found
-    return found
-
-
 def _rescaled(scene: Scene, scale: float) -> Puzzle:
     if scale == 1:
         return scene.puzzle
@@ -105,7 +75,7 @@ def _rescaled(scene: Scene, scale: float) -> Puzzle:
     return replace(scene.puzzle, frame=tuple(map(Shape.of, frame)))
 
 
-def _verified(scene: Scene, fit: Fit, poses: list[Pose], claim: Result) -> Result | None:
+def verified(scene: Scene, fit: Fit, poses: list[Pose], claim: Result) -> Result | None:
     """`claim` with the placements of `poses` and its measured fit, if it passes `verify`."""
     puzzle = _rescaled(scene, fit.scale)
     hints = {hint.piece: hint for hint in puzzle.placed}
@@ -122,7 +92,7 @@ def _verified(scene: Scene, fit: Fit, poses: list[Pose], claim: Result) -> Resul
 
 
 def _tucked(scene: Scene, poses: list[Pose], scale: float, tolerance: float) -> list[Pose]:
-    """Poses for the pieces that are too small to be matched, each in the widest gap that is left."""
+    """Poses for the pieces that are too small to be matched, each in the widest gap left."""
     placed = {pose.piece for pose in poses}
     left = [
         number
@@ -155,7 +125,7 @@ def exact(scene: Scene, fit: Fit, poses: list[Pose]) -> Result | None:
     claim = Result(
         "solved", scene.puzzle, (), EXACT_REACHES * fit.reach * scene.size, stage="backtrack"
     )
-    return _verified(scene, fit, poses, claim)
+    return verified(scene, fit, poses, claim)
 
 
 def solved(found: Arrangement, leader: Arrangement, tolerance: float | None) -> Result | None:
@@ -163,71 +133,12 @@ def solved(found: Arrangement, leader: Arrangement, tolerance: float | None) -> 
     scene, settled = found.board.scene, found.settled
     if tolerance is None and found.merit < 0 and settled.scatter > STUFFED * found.board.piece_size:
         return None
-    given, tolerance, poses = tolerance, _tolerance(found, leader, tolerance), settled.poses
-    if given is None and found.is_all and scene.frame and not is_exact(scene):
-        # When every piece has found a place, a few that were measured worse do not spoil it.
-        tolerance = max(tolerance, ROUGH_PIECE * scene.size * settled.fit.noisy)
+    given, tolerance, poses = tolerance, earned_tolerance(found, leader, tolerance), settled.poses
+    if given is None and scene.frame and settled.fit.noisy:
+        if is_exact(scene) and not scene.hints:
+            tolerance = min(tolerance, ROUNDED * scene.size)
+        elif found.is_all:  # every piece has found a place, so a rough one does not spoil it
+            tolerance = max(tolerance, ROUGH_PIECE * scene.size)
     if scene.frame and settled.fit.noisy:
         poses = poses + _tucked(scene, poses, settled.fit.scale, tolerance / scene.size)
-    return _verified(scene, settled.fit, poses, Result("solved", scene.puzzle, (), tolerance))
-
-
-def _evidence(found: Arrangement, index: int) -> float:
-    """The evidence for one pose, given all the pieces that it touches."""
-    board, poses, pairs = found.board, found.settled.poses, found.settled.neighbours
-    others = set(pairs[(pairs == index).any(axis=1)].ravel().tolist()) - {index}
-    given, _ = board.moves([*(poses[other] for other in sorted(others)), poses[index]])
-    walk = Walk(board, Plan(ANY._replace(toll=0.0), nodes=1, anchors=0, breadth=1), given)
-    next(walk.solutions(Meter(), lambda: False), None)
-    return float(walk.tree.given[-1]["gain"])
-
-
-def _supported(found: Arrangement, tolerance: float) -> list[Pose]:
-    """The poses that there is evidence for, and that keep clear of each other and of the frame."""
-    scene, settled = found.board.scene, found.settled
-    kept = settled.cover >= SUPPORTED_COVER
-    for index in np.flatnonzero(~kept).tolist():
-        kept[index] = _evidence(found, index) >= SUPPORTED_EVIDENCE
-    shapes = scene.shapes(settled.poses)
-    cores = shapely.buffer(shapes, -tolerance / 2)
-    if scene.frame:
-        kept &= shapely.covers(scene.room(settled.fit.scale), cores) | shapely.is_empty(cores)
-    core, shape = shapely.STRtree(shapes).query(cores, "intersects")
-    kept[np.maximum(core, shape)[core != shape]] = False
-    kept[: len(scene.hints)] = True
-    return [pose for pose, stays in zip(settled.poses, kept, strict=True) if stays]
-
-
-def partial(scene: Scene, found: Arrangement | None, tolerance: float | None) -> Result:
-    """The partial result for the best arrangement, with the part of the frame that it leaves open."""
-    loosest = loosest_tolerance(scene.puzzle)
-    claim = Result(
-        "partial", scene.puzzle, scene.puzzle.placed, loosest if tolerance is None else tolerance
-    )
-    if found:
-        earned = min(_tolerance(found, found, tolerance), loosest)
-        poses = _supported(found, earned / scene.size)
-        claim = (
-            _verified(scene, found.settled.fit, poses, replace(claim, tolerance=earned)) or claim
-        )
-    frame = shapely.union_all([opening.polygon for opening in claim.puzzle.frame])
-    return replace(claim, open=_shapes(frame.difference(_covered(claim)), claim.tolerance))
-
-
-def joined_outline(result: Result) -> tuple[Shape, ...]:
-    return _shapes(_covered(result), result.tolerance / 4)
-
-
-def _covered(result: Result) -> shapely.Geometry:
-    """The placed pieces as one region, with the gaps that the tolerance allows closed."""
-    shapes = [p.polygon(result.puzzle.shapes[p.piece]) for p in result.placements]
-    grown = shapely.buffer(shapes, result.tolerance / 2, join_style="mitre", mitre_limit=2)
-    return shapely.union_all(grown).buffer(-result.tolerance / 2, join_style="mitre")
-
-
-def _shapes(region: shapely.Geometry, tolerance: float) -> tuple[Shape, ...]:
-    """The parts of a region that are wider than `tolerance`, without their hairs."""
-    core = region.buffer(-tolerance / 2, join_style="mitre")
-    opened = core.buffer(tolerance / 2, join_style="mitre", mitre_limit=20).intersection(region)
-    parts = shapely.get_parts(opened.simplify(tolerance / 4))
-    return tuple(Shape.of(part) for part in parts if part.area > tolerance**2 and part.is_valid)
+    return verified(scene, settled.fit, poses, Result("solved", scene.puzzle, (), tolerance))

@@ -41,7 +41,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The best arrangement of a walk as poses and as moves; of a subtree, its solutions and rest."""
+    """A walk's best arrangement, as poses and as moves; a subtree's solutions, and its rest."""
 
     statistics: Statistics
     poses: list[Pose]
@@ -84,15 +84,13 @@ class _Worker:
             board = Board(board.scene, replace(board.fit, noise=merging.leeway * board.fit.noise))
         apart = {pose.piece for pose in known} & board.outlines.keys()
         blocks, members = merge(board, apart, merging, self.random, self.run)
-        width = max(
-            plan.width, BLOCK_NODES // max(1, blocks.pieces - len(apart)) * (plan.width > 1)
-        )
-        _, poses = self.walk(blocks, replace(plan, width=min(width, 10 * plan.width)), known)
+        if plan.width > 1:
+            affordable = BLOCK_NODES // max(1, blocks.pieces - len(apart))
+            plan = replace(plan, width=min(max(plan.width, affordable), 10 * plan.width))
+        _, poses = self.walk(blocks, plan, known)
         poses = [pose.carry(member) for pose in poses for member in members[pose.piece]]
         largest = max(members.values(), key=len)
-        if (
-            len(largest) > 2 * len(poses) and board.frame and not known
-        ):  # it has bent too far to fit
+        if len(largest) > 2 * len(poses) and board.frame and not known:  # too bent to fit as one
             poses = reseat(largest, board, self.random, must_move=False, reach=2 * blocks.fit.reach)
         for reach in (blocks.fit.reach, board.fit.reach) if noisy else ():
             poses = settle(board, poses, reach).poses
@@ -103,11 +101,9 @@ class _Worker:
         board, plan = self.job.board, self.job.plan
         free = Board(board.scene, board.fit, board.outlines, framed=False)
         plan = replace(plan, strict=False, retreat=False, gloom=0.0, doom=0.0, snug=0.0)
-        _, poses = self.walk(
-            free,
-            replace(plan, widest=math.tau) if len(self.job.known) < 2 else plan,
-            self.job.known,
-        )
+        if len(self.job.known) < 2:  # a lone piece makes no notch to start at
+            plan = replace(plan, widest=math.tau)
+        _, poses = self.walk(free, plan, self.job.known)
         poses = reseat(settle(free, poses).poses, board, self.random, must_move=False)
         return settle(board, poses).poses if board.fit.noisy else poses
 

@@ -35,7 +35,7 @@ class Merging:
 
 @dataclass(frozen=True)
 class Block:
-    """Pieces in `members` that make `outline`, centred; the blocks joined last; all joints' worth."""
+    """`members` make `outline`, centred. `parts` were joined last; `worth` sums all joints."""
 
     outline: Outline
     members: list[Pose]

@@ -25,7 +25,7 @@ class Match(NamedTuple):
 
 
 def matches(board: Board, style: Style, run: Callable[[Walk], None]) -> list[Match]:
-    """The likely pairs on a board with no frame: each piece is laid down, and all tried against it."""
+    """The likely pairs on a frameless board: each piece is laid down, and the rest tried on it."""
     singles = [kind.members[0] for kind in board.kinds]
     given = board.moves(singles)[0]
     given["depth"] = 0

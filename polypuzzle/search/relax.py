@@ -67,7 +67,7 @@ def settle(board: Board, poses: Sequence[Pose], reach: float = 0.0) -> Settled:
     turns = np.array([*(pose.turn for pose in poses), 1], complex)
     first, second = _pairs(starts, stops, owners, 3 * reach)
 
-    # The unknowns are (x, y, turn) for each piece, (inset, unused, scale) for the frame, then growth.
+    # Unknowns: (x, y, turn) for each piece, (inset, unused, scale) for the frame, then growth.
     inertia = np.full(3 * count + 4, POSE_INERTIA)
     inertia[2::3] *= board.piece_size**2
     inertia[-4:] = FIT_INERTIA

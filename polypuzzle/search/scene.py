@@ -18,7 +18,7 @@ Outline = list[Loop]  # the outer loop, then the holes; the inside lies to the l
 
 
 class Pose(NamedTuple):
-    """Piece number `piece` is mirrored if `flipped`, multiplied by `turn`, and moved to `centre`."""
+    """Piece `piece` is mirrored if `flipped`, multiplied by `turn`, and moved to `centre`."""
 
     piece: int
     flipped: bool
@@ -50,7 +50,6 @@ class Fit:
     growth: float = 0.0
     inset: float = 0.0
     scale: float = 1.0
-    likeness: float = 2.5  # noises: shapes whose corners lie this near are taken to be congruent
 
     @property
     def noisy(self) -> bool:
@@ -146,7 +145,7 @@ class Scene:
 
 
 def _openings(puzzle: Puzzle) -> tuple[Shape, ...]:
-    """The frame's openings, with any that overlap or share an edge joined, as `verify` sees them."""
+    """The frame's openings, joined where they overlap or share an edge, as `verify` sees them."""
     if len(puzzle.frame) < 2:
         return puzzle.frame
     union = shapely.union_all([opening.polygon for opening in puzzle.frame])

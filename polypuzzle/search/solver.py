@@ -10,7 +10,7 @@ from dataclasses import replace
 from backtrack import Limits, Meter, Statistics
 from backtrack.parallel import worker_count
 from polypuzzle.model import InputError, Puzzle, Result, Strategy
-from polypuzzle.search import finish
+from polypuzzle.search import finish, partial
 from polypuzzle.search.arrangement import CONVINCING, Arrangement
 from polypuzzle.search.campaign import Campaign
 from polypuzzle.search.guesses import is_exact
@@ -62,7 +62,10 @@ class _Search:
         return job
 
     def digest(self, job: Job, outcome: Outcome) -> None:
+        ruled_out = self.campaign.no_exact_solution
         found = self.campaign.digest(job, outcome)
+        if self.campaign.no_exact_solution != ruled_out:  # rougher fits get their turn from now
+            self.last_progress = self.meter.statistics.nodes
         if found is None:
             return
         if self.leader is None or found.merit > self.leader.merit + 3:
@@ -89,7 +92,7 @@ class _Search:
         if self.disproved or self.short_of_area(loosest_tolerance(self.scene.puzzle)):
             return idle > SECOND_LOOK
         if self.leader and self.leader.merit > CONVINCING and idle > SECOND_LOOK:
-            return self.leader.is_all or (idle > LONG_LOOK and finish.has_strangers(self.leader))
+            return self.leader.is_all or (idle > LONG_LOOK and partial.has_strangers(self.leader))
         return False
 
     @property
@@ -103,7 +106,7 @@ class _Search:
     def short_of_area(self, tolerance: float) -> bool:
         """Whether the frame is larger than the pieces, with half a gap added all round each."""
         scene, margin = self.scene, tolerance / self.scene.size / 2
-        if not scene.frame or not scene.puzzle.scale_known:
+        if not scene.frame or scene.resizable or not scene.puzzle.scale_known:
             return False
         outlines = [*scene.pieces, *scene.frame]
         rims = margin * sum(map(perimeter, outlines))
@@ -132,8 +135,8 @@ class _Search:
 
     def unsolved(self) -> Result:
         if self.leader and self.leader.merit > CONVINCING and self.meter.stopped != "interrupt":
-            self.leader = finish.topped_up(self.leader, self.campaign.tactics.noises)
-        result = finish.partial(self.scene, self.leader, self.tolerance)
+            self.leader = partial.topped_up(self.leader, self.campaign.tactics.noises)
+        result = partial.best_result(self.scene, self.leader, self.tolerance)
         puzzle, left = self.scene.puzzle, len(result.unplaced)
         # The tolerance is known once every piece has shown how well it fits.
         known = self.tolerance is not None or not left
@@ -203,6 +206,6 @@ def solve(
                 search.fallback(running)
     result = search.answer or replace(search.unsolved(), stage=search.stage)
     if not puzzle.frame:
-        result = replace(result, outline=finish.joined_outline(result))
+        result = replace(result, outline=partial.joined_outline(result))
     statistics = search.meter.statistics
     return replace(result, nodes=statistics.nodes, seconds={"search": statistics.seconds})

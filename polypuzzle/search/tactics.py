@@ -33,7 +33,7 @@ CHANCES_FOR_CELLS = (1.5, 2.5, 1, 1, 0.8, 1.2, 2, 0)
 
 @dataclass
 class Tactics:
-    """`noises` are those that a repair may turn to. With none, it keeps to the noise that it has."""
+    """`noises` are those that a repair may turn to. With none, it keeps the noise it has."""
 
     scene: Scene
     noises: list[float]

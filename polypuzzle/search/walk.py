@@ -17,6 +17,7 @@ from polypuzzle.search.styles import ANY, Style
 SLICE_SECONDS = 0.01  # between looks at the limits and at Ctrl-C
 WALL_BYTES = 300e6  # the most memory for one walk's walls, beyond what one descent needs
 MOST_MOVES = 1_500_000
+SHORTEST_WALL = 0.8  # reaches: a shorter remnant is noise
 ALL = 1 << 30
 
 
@@ -31,7 +32,7 @@ class Plan:
     retreat: bool = False  # whether to backtrack from a dead end
     forget: bool = True  # whether to drop a state that has been met before
     breadth: int = 16  # moves tried in full at an anchor
-    anchors: int = 1  # corners to branch on; noise can hide the right move from one of them
+    anchors: int = 1  # corners to branch on, since noise can hide a move at one; 0 for every edge
     contrast: float = 1.0  # how far evidence counts in choosing the corner; at 0, only the count
     snug: float = 0.0  # evidence for each piece-size of contact
     gloom: float = 0.3  # the weight of corners that nothing fits well
@@ -51,13 +52,19 @@ class Walk:
         self.board, self.plan = board, plan
         self.outcome = PAUSED
         tables, fit = board.tables, board.fit
+        breadth = min(plan.breadth, len(tables.angles))
+        ends = [2 * sum(map(len, outline)) for outline in board.outlines.values()]
+        most_ends = 3 * (len(board.walls) + sum(ends)) + 16  # a touching corner splits a wall
+        corners = most_ends if plan.hull_area else plan.anchors or max(ends)
+        brood = len(given) + corners * breadth  # the most moves that one state can have
         self.rules = np.zeros(1, records.RULES)
         values = vars(plan) | {
             "noise": fit.noise,
             "reach": fit.reach,
             "noisy": fit.noisy,
-            "shortest": 0.8 * fit.reach,
-            "sharpest": board.sharpest,
+            "shortest": SHORTEST_WALL * fit.reach,
+            "sharpest": tables.angles[0],
+            "room": brood,
             "area_unit": board.area_unit,
             **plan.style._asdict(),
             "contact": (plan.style.contact + plan.snug) / board.piece_size,
@@ -65,8 +72,6 @@ class Walk:
         for name in records.RULES.names or ():
             self.rules[name] = values[name]
 
-        most_ends = 3 * (len(board.walls) + board.ends_of_all_pieces) + 16
-        breadth = min(plan.breadth, len(tables.angles))
         self.scratch = Scratch(
             near=np.empty(most_ends, np.int32),
             contacts=np.empty(most_ends, records.CONTACT),
@@ -93,14 +98,7 @@ class Walk:
             stocks=np.empty((states, len(tables.kinds)), np.int16),
             trail=np.empty(states, records.MOVE),
             walls=np.empty(int(min(states * most_ends, room)) + most_ends, records.WALL_END),
-            moves=np.empty(
-                min(4 * states * breadth, MOST_MOVES)
-                + len(given)
-                + len(given)
-                + most_ends * 8
-                + 80 * breadth,
-                records.MOVE,
-            ),
+            moves=np.empty(min(4 * states * breadth, MOST_MOVES) + 2 * brood + 1, records.MOVE),
             given=given.copy(),
             best=np.empty(depths, records.MOVE),
             seen=np.zeros(min(states * 64, 1 << 21) + 1, np.uint64),

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from polypuzzle.search.kernel.contact import fit_in, score, touch
+from polypuzzle.search.kernel.contact import fit_in, touch
 from polypuzzle.search.kernel.prune import is_sum
 from polypuzzle.search.kernel.records import (
     STALE,
@@ -21,6 +21,7 @@ from polypuzzle.search.kernel.records import (
     locate,
 )
 from polypuzzle.search.kernel.region import angle_slack, gather, side
+from polypuzzle.search.kernel.score import score
 
 NO_ANCHOR = 1e9  # the doubt of a wall end where there is nothing to branch on
 DEAD = -1e3  # the best gain at an anchor with no move
@@ -215,7 +216,7 @@ def _rate(
     wall.doubt, wall.best = NO_ANCHOR, 0.0
     if wall.angle > rules.widest - angle_slack(shorter, rules):
         return
-    # The states of a wide walk make many of the same corners. A rating is no proof, so it is reused.
+    # The states of a wide walk make many of the same corners. Ratings are no proof: reuse them.
     key = locate(
         wall.x + wall.length + wall.angle, wall.y + walls[wall.link].length, 1e-9, anchor & 1
     )

@@ -99,7 +99,7 @@ def _hull_area(walls: Array) -> float:
 
 @kernel
 def hopeless(tables: Tables, stock: Array, walls: Array, rules: Record, scratch: Scratch) -> bool:
-    """Whether a corner, a side or a pocket is beyond any sum of the pieces' angles, edges or areas."""
+    """Whether a corner, a side or a pocket is no sum of the pieces' angles, edges or areas."""
     for index in range(0, len(walls), 2):
         end = walls[index]
         slack = angle_slack(min(end.length, walls[end.link].length), rules)

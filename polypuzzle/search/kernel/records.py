@@ -1,6 +1,6 @@
 """The data that the kernels work on.
 
-Lengths are fractions of sqrt(area), angles are radians, and evidence is a natural logarithm of odds.
+Lengths are fractions of sqrt(area), angles are radians, and evidence is natural log odds.
 
 A straight segment is stored as its two *ends*, at indices `i` and `i ^ 1`: the even one is where it
 starts. The inside of a piece lies to the left of its edges, and the free region to the left of its
@@ -31,9 +31,7 @@ def _record(**fields: str) -> np.dtype:
 
 # (ux, uy) points from this end along the segment. `slack` says how many times less sure than its
 # sides a corner's position is. A `worth` is the evidence in a match of the length or the angle.
-EDGE_END = _record(
-    f8="x y ux uy length angle slack length_worth angle_worth", i4="link face kind", b1="distinct"
-)
+EDGE_END = _record(f8="x y ux uy length angle slack length_worth angle_worth", i4="link face kind")
 # `doubt` is how unclear it is which move belongs at this end, and `best` the gain of the likeliest.
 WALL_END = _record(f8="x y ux uy length", f4="angle doubt best", i4="link", b1="of_frame")
 STALE = -1e9  # the doubt of an end whose moves must be looked at again
@@ -59,12 +57,12 @@ PICK = _record(f8="promise", i4="end")
 RULES = _record(
     f8="noise reach shortest sharpest widest area_unit hull_area contrast gloom doom margin jitter "
     + " ".join(Style._fields),
-    i8="width breadth anchors seed",
+    i8="width breadth anchors seed room",
     b1="noisy strict retreat forget",
 )
 CURSOR = _record(
     f8="best_merit",
-    i8="depth state_top end_top nodes pruned work best_depth",
+    i8="depth state_top end_top nodes pruned best_depth",
     b1="truncated",
 )
 

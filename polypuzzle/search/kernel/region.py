@@ -144,7 +144,7 @@ def subtract(
     scratch: Scratch,
     out: Array,
 ) -> int:
-    """Write to `out` the walls that are left once a piece is placed, and return their ends' number."""
+    """Write to `out` the walls left once a piece is placed, and return their count of ends."""
     rim = scratch.rim[: face.stop - face.first]
     for index in range(len(rim)):
         edge, end = ends[face.first + (index ^ 1)], rim[index]

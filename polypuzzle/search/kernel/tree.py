@@ -98,7 +98,7 @@ def _make(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scratc
 
 @kernel
 def _lies_free(tables: Tables, tree: Tree, move: Record, rules: Record) -> bool:
-    """Whether a piece is in the free region. Under noise, a thin tip can reach right through a wall."""
+    """Whether a piece is in the free region. Under noise, a thin tip can pass through a wall."""
     face, parent = tables.faces[move.face], tree.states[move.parent]
     if face.core_first == face.core_stop:
         return True
@@ -121,7 +121,7 @@ def _remember(tree: Tree, index: int, merit: float) -> None:
 
 @kernel
 def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scratch) -> int:
-    """Put a state's children on the heap one depth down. Returns FOUND, STUCK if dead, or PAUSED."""
+    """Put a state's children on the heap one depth down. Gives FOUND, STUCK or PAUSED."""
     cursor, state, made = tree.cursor[0], tree.states[index], tree.trail[index]
     stock, walls = tree.stocks[index], tree.walls[state.first : state.stop]
     depth = made.depth + 1
@@ -161,10 +161,10 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
         return FOUND if rules.strict or len(walls) == 0 else PAUSED
     chosen = scratch.renumber
     corners = choose(walls, rules.anchors, chosen)
-    # With no frame, the pieces placed may form a convex shape. The next then sits at any corner.
-    everywhere = rules.anchors == 0 or (corners == 0 and rules.hull_area > 0)
+    # Frameless pieces may form a convex shape. The next then sits at any corner, on either side.
+    everywhere = corners == 0 and rules.hull_area > 0
     for anchor in range(len(walls)):
-        if not (anchor & 1 if everywhere else chosen[anchor]):
+        if not (chosen[anchor] or everywhere or (rules.anchors == 0 and anchor & 1)):
             continue
         count, passed = find_moves(tables, stock, walls, anchor, rules, scratch, True)
         if passed:
@@ -177,8 +177,6 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
             move.gain -= toll
             move.parent, move.depth, move.merit = index, depth, made.merit + move.gain
             move.anchor = anchor
-            if below.first_move + below.moves + len(tree.given) >= len(tree.moves):
-                return FULL
             if rules.strict or not (weak or move.merit < cursor.best_merit - rules.margin):
                 move.rank = (
                     move.merit - gloom + state.favour + tree.favour[tables.faces[move.face].kind]
@@ -196,6 +194,8 @@ def _compile(sources: int) -> Any:
             if level.moves and level.taken < rules.width:
                 index = cursor.state_top
                 if cursor.end_top + len(scratch.renumber) > len(tree.walls):
+                    return FULL
+                if below.first_move + below.moves + rules.room > len(tree.moves):
                     return FULL
                 tree.trail[index] = tree.moves[level.first_move]
                 _drop_top(tree.moves, level)

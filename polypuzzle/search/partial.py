@@ -1,0 +1,104 @@
+"""What can be said of an arrangement that does not fill the frame."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from backtrack import Meter
+from polypuzzle.model import Result, Shape
+from polypuzzle.search.arrangement import Arrangement
+from polypuzzle.search.board import Board
+from polypuzzle.search.finish import earned_tolerance, verified
+from polypuzzle.search.jobs import Job, work
+from polypuzzle.search.scene import Pose, Scene, area
+from polypuzzle.search.styles import ANY
+from polypuzzle.search.walk import Plan, Walk
+from polypuzzle.verify import loosest_tolerance
+
+# A piece stays in a partial result if this much of its outline is in contact, or if there is this
+# much evidence for it, which the best of all ways to stuff a piece into a gap seldom has.
+SUPPORTED_COVER, SUPPORTED_EVIDENCE = 0.75, 5.0
+
+
+def has_strangers(found: Arrangement) -> bool:
+    """Whether most pieces are placed, and the rest differ in area from what is left open."""
+    board = Board(found.board.scene, found.settled.fit)
+    areas = [area(outline) for outline in board.outlines.values()]
+    return (
+        len(found.poses) >= 0.75 * len(areas)
+        and abs(area(board.frame) - sum(areas)) > min(areas) / 3
+    )
+
+
+def topped_up(found: Arrangement, noises: list[float]) -> Arrangement:
+    """Add the pieces that were measured worse than the rest, if they clearly belong."""
+    for noise in noises:
+        if noise > found.board.fit.noise and not found.is_all:
+            board = Board(found.board.scene, replace(found.settled.fit, noise=noise))
+            kept = _supported(found, 2 * board.fit.reach)
+            outcome = work(Job(board, Plan(width=8, anchors=3), kept))
+            more = Arrangement.of(board, outcome.poses, outcome.moves, 0.0)
+            added = range(len(kept), len(more.poses))
+            sure = all(_evidence(more, index) > 1.5 * SUPPORTED_EVIDENCE for index in added)
+            found = more if sure and len(more.poses) > len(kept) else found
+    return found
+
+
+def _evidence(found: Arrangement, index: int) -> float:
+    """The evidence for one pose, given all the pieces that it touches."""
+    board, poses, pairs = found.board, found.settled.poses, found.settled.neighbours
+    others = set(pairs[(pairs == index).any(axis=1)].ravel().tolist()) - {index}
+    given, _ = board.moves([*(poses[other] for other in sorted(others)), poses[index]])
+    walk = Walk(board, Plan(ANY._replace(toll=0.0), nodes=1, anchors=0, breadth=1), given)
+    next(walk.solutions(Meter(), lambda: False), None)
+    return float(walk.tree.given[-1]["gain"])
+
+
+def _supported(found: Arrangement, tolerance: float) -> list[Pose]:
+    """The poses that there is evidence for, and that keep clear of each other and of the frame."""
+    scene, settled = found.board.scene, found.settled
+    kept = settled.cover >= SUPPORTED_COVER
+    for index in np.flatnonzero(~kept).tolist():
+        kept[index] = _evidence(found, index) >= SUPPORTED_EVIDENCE
+    shapes = scene.shapes(settled.poses)
+    cores = shapely.buffer(shapes, -tolerance / 2)
+    if scene.frame:
+        kept &= shapely.covers(scene.room(settled.fit.scale), cores) | shapely.is_empty(cores)
+    core, shape = shapely.STRtree(shapes).query(cores, "intersects")
+    kept[np.maximum(core, shape)[core != shape]] = False
+    kept[: len(scene.hints)] = True
+    return [pose for pose, stays in zip(settled.poses, kept, strict=True) if stays]
+
+
+def best_result(scene: Scene, found: Arrangement | None, tolerance: float | None) -> Result:
+    """The partial result for the best arrangement, with what it leaves open of the frame."""
+    loosest = loosest_tolerance(scene.puzzle)
+    claim = Result(
+        "partial", scene.puzzle, scene.puzzle.placed, loosest if tolerance is None else tolerance
+    )
+    if found:
+        earned = min(earned_tolerance(found, found, tolerance), loosest)
+        poses = _supported(found, earned / scene.size)
+        claim = verified(scene, found.settled.fit, poses, replace(claim, tolerance=earned)) or claim
+    frame = shapely.union_all([opening.polygon for opening in claim.puzzle.frame])
+    return replace(claim, open=_shapes(frame.difference(_covered(claim)), claim.tolerance))
+
+
+def joined_outline(result: Result) -> tuple[Shape, ...]:
+    return _shapes(_covered(result), result.tolerance / 4)
+
+
+def _covered(result: Result) -> shapely.Geometry:
+    """The placed pieces as one region, with the gaps that the tolerance allows closed."""
+    shapes = [p.polygon(result.puzzle.shapes[p.piece]) for p in result.placements]
+    grown = shapely.buffer(shapes, result.tolerance / 2, join_style="mitre", mitre_limit=2)
+    return shapely.union_all(grown).buffer(-result.tolerance / 2, join_style="mitre")
+
+
+def _shapes(region: shapely.Geometry, tolerance: float) -> tuple[Shape, ...]:
+    """The parts of a region that are wider than `tolerance`, without their hairs."""
+    core = region.buffer(-tolerance / 2, join_style="mitre")
+    opened = core.buffer(tolerance / 2, join_style="mitre", mitre_limit=20).intersection(region)
+    parts = shapely.get_parts(opened.simplify(tolerance / 4))
+    return tuple(Shape.of(part) for part in parts if part.area > tolerance**2 and part.is_valid)

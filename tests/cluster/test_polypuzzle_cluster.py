@@ -1,0 +1,54 @@
+import json
+import time
+from dataclasses import replace
+
+from shapely import box
+
+import polypuzzle
+from backtrack.parallel import open_executor, worker_count
+from polypuzzle import Piece, Puzzle, Shape
+from polypuzzle.search import counting
+
+DOMINOES = Puzzle(
+    (Shape.of(box(0, 0, 6, 4)),), tuple(Piece(str(n), Shape.of(box(0, 0, 2, 1))) for n in range(12))
+)
+
+
+def test_count_equals_one_machine_s_though_a_worker_is_killed(cluster, monkeypatch):
+    alone = polypuzzle.enumerate_solutions(DOMINOES, jobs=1)
+    monkeypatch.setattr(counting, "SWEEP", replace(counting.SWEEP, nodes=30))
+    pending = [cluster.kill_worker]
+    with open_executor(1, cluster.address) as executor:
+        shared = polypuzzle.enumerate_solutions(
+            DOMINOES,
+            executor=executor,
+            progress=lambda found, *_: found and pending and pending.pop()(),
+        )
+        assert worker_count(executor) == 1
+    assert (len(shared.results), shared.complete) == (len(alone.results), True)
+
+
+def test_first_solution_ends_the_search_on_all_workers(cluster, polypuzzle_command):
+    polypuzzle.save(polypuzzle.generate("pentominoes").puzzle, "set.json")
+    run = polypuzzle_command("solve set.json --json - --scheduler", cluster.address)
+    result = json.loads(run.out)
+    assert (run.status, result["status"], result["stage"]) == (0, "solved", "backtrack")
+    with cluster.client() as client:
+        deadline = time.monotonic() + 30
+        while any(client.processing().values()) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert not any(client.processing().values())
+
+
+def test_bench_shares_out_a_folder(cluster, polypuzzle_command, workplace):
+    polypuzzle_command("generate --pieces 8 --count 3 -o folder")
+    run = polypuzzle_command("bench folder --csv rows.csv --scheduler", cluster.address)
+    assert run.status == 0
+    assert (workplace / "rows.csv").read_text().count(",solved,") == 3
+
+
+def test_unreachable_scheduler_is_one_line(dead_address, polypuzzle_command, monkeypatch):
+    monkeypatch.setattr("backtrack.parallel.CONNECT_SECONDS", 1)
+    run = polypuzzle_command("solve samples/tangram.json --scheduler", dead_address)
+    assert run.status == 2
+    assert "no Dask scheduler answers" in run.err

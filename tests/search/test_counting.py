@@ -1,0 +1,103 @@
+import math
+from dataclasses import replace
+
+import pytest
+import shapely
+from shapely import box
+
+from polypuzzle.generate import classic, generate
+from polypuzzle.search import convex_shapes, counting, enumerate_solutions
+from polypuzzle.verify import verify
+
+
+def domino_tilings(columns, rows):
+    """Every tiling, found on the grid itself, as a set of pairs of cells."""
+
+    def fill(free):
+        if not free:
+            yield frozenset()
+            return
+        x, y = cell = min(free)
+        for other in {(x + 1, y), (x, y + 1)} & free:
+            yield from (rest | {frozenset((cell, other))} for rest in fill(free - {cell, other}))
+
+    return list(fill({(x, y) for x in range(columns) for y in range(rows)}))
+
+
+def up_to_symmetry(tilings, columns, rows):
+    maps = [
+        lambda x, y, a=a, b=b, swap=swap: (abs(a - x), abs(b - y))[::swap]
+        for a in (0, columns - 1)
+        for b in (0, rows - 1)
+        for swap in ((1, -1) if columns == rows else (1,))
+    ]
+    images = (
+        frozenset(frozenset(frozenset(m(*cell) for cell in pair) for pair in tiling) for m in maps)
+        for tiling in tilings
+    )
+    return len(set(images))
+
+
+@pytest.mark.parametrize(("columns", "rows"), [(2, 2), (5, 2), (4, 3), (4, 4), (5, 4)])
+def test_domino_count_equals_a_count_on_the_grid(make_puzzle, columns, rows):
+    puzzle = make_puzzle(box(0, 0, columns, rows), [box(0, 0, 2, 1)] * (columns * rows // 2))
+    found = enumerate_solutions(puzzle)
+    assert found.complete
+    assert len(found.results) == up_to_symmetry(domino_tilings(columns, rows), columns, rows)
+
+
+def test_stomachion_has_its_536_solutions():
+    found = enumerate_solutions(classic("stomachion", 0).puzzle, jobs=2)
+    assert (len(found.results), found.complete) == (536, True)
+
+
+def test_pentominoes_fill_3_by_20_in_two_ways(make_puzzle):
+    puzzle = classic("pentominoes", 0).puzzle
+    square = math.sqrt(puzzle.pieces[0].shape.polygon.area / 5)
+    pieces = [shape.polygon for shape in puzzle.shapes.values()]
+    found = enumerate_solutions(make_puzzle(box(0, 0, 20 * square, 3 * square), pieces))
+    assert (len(found.results), found.complete) == (2, True)
+    assert all(verify(result).ok for result in found.results)
+
+
+def test_count_does_not_depend_on_how_the_tree_is_split(make_puzzle, monkeypatch):
+    puzzle = make_puzzle(box(0, 0, 5, 4), [box(0, 0, 2, 1)] * 10)
+    whole = enumerate_solutions(puzzle)
+    monkeypatch.setattr(counting, "SWEEP", replace(counting.SWEEP, nodes=7))
+    assert len(enumerate_solutions(puzzle, jobs=2).results) == len(whole.results)
+
+
+def test_limit_leaves_the_count_incomplete():
+    found = enumerate_solutions(classic("stomachion", 0).puzzle, limit=3)
+    assert (len(found.results), found.complete) == (3, False)
+
+
+def test_measured_puzzle_is_not_counted_as_having_no_solution():
+    found = enumerate_solutions(generate(8, "voronoi", 1, noise=0.001).puzzle)
+    assert (len(found.results), found.complete) == (1, False)
+
+
+def test_tangram_makes_thirteen_convex_shapes():
+    """Wang and Hsiung's count: a triangle, six quadrilaterals, two pentagons, four hexagons."""
+    found = convex_shapes(classic("tangram", 0).puzzle, jobs=2)
+    assert found.complete
+    corners = [len(result.puzzle.frame[0].outline) for result in found.results]
+    assert corners == [3] + [4] * 6 + [5] * 2 + [6] * 4
+    assert all(verify(result).ok for result in found.results)
+
+
+def test_golden_triangles_need_no_lattice(make_puzzle):
+    """Legs to legs they make a kite or a parallelogram, and base to base a rhombus."""
+    golden = (1 + math.sqrt(5)) / 2
+    triangle = shapely.Polygon([(0, 0), (1, 0), (0.5, math.sqrt(golden**2 - 0.25))])
+    found = convex_shapes(make_puzzle(box(0, 0, 1, 1), [triangle] * 2))
+    rims = sorted(result.puzzle.frame[0].polygon.length for result in found.results)
+    assert rims == pytest.approx([2 + 2 * golden, 2 + 2 * golden, 4 * golden])
+
+
+def test_pinwheel_is_found_from_its_middle(make_puzzle):
+    """The largest piece touches no side of the square, and no neighbour matches it at both ends."""
+    arms = [box(0, 0, 4.3, 1)] * 4
+    found = convex_shapes(make_puzzle(box(0, 0, 1, 1), [box(0, 0, 3.3, 3.3), *arms]))
+    rims = [result.puzzle.frame[0].polygon.length for result in found.results]
+    assert rims == pytest.approx([4 * 5.3])
