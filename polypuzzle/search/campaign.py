@@ -7,7 +7,8 @@ the plain complete search of an exact puzzle, a subtree at a time.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -93,12 +94,15 @@ class Campaign:
         return self.champion.current.merit if self.champion.current else 0.0
 
     def greedy_jobs(self) -> Iterator[Job]:
-        """One descent for each likely fit, from the frame inward; then again, pieces first."""
+        """Each way of greedy matching in turn, under the likeliest fits."""
         likely = [line for line in self.fresh[:2] if line.share > self.fresh[0].share / 3]
-        for pieces_first in (False, True):
-            for line in likely:
-                job = self.tactics.greedy(self._board(line), line.strict, pieces_first)
-                yield self._begin(job, line, self.newcomer)
+        ways: dict[Line, list[Job]] = {}
+        for way, line in product(range(3), likely):
+            jobs = ways[line] = ways.get(line) or self.tactics.greedy(
+                self._board(line), line.strict
+            )
+            if way < len(jobs):
+                yield self._begin(jobs[way], line, self.newcomer)
 
     def next_job(self) -> Job:
         """A job from the line of attack that has had least for its promise."""
@@ -191,8 +195,12 @@ class Campaign:
         return found
 
     def polish(self, answer: Arrangement) -> None:
-        """Look near a doubtful answer for a better one."""
+        """Look for a better answer near a doubtful one, and under the noise that it shows."""
         self.challenger, self.packer = Lineage(answer), Lineage(snug=SNUG)
+        fit, noise = answer.settled.fit, max(1.5 * answer.settled.scatter, 2 * ROUNDING[1])
+        if self.tactics.noises and noise < 0.7 * fit.noise and not self.tactics.fixed_kerf:
+            share = sum(self._shares().values())
+            self.fresh.append(Line(share, replace(fit, noise=noise), merit=self._top))
 
     def _rule_out(self, fit: Fit) -> None:
         """A complete search under an exact fit has found nothing, so allow for more rounding."""

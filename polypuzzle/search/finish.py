@@ -63,7 +63,10 @@ def misfit(found: Arrangement, leader: Arrangement, result: Result) -> float:
         usual = min(
             usual, result.kerf + TELLING_GAP * found.board.piece_size * found.board.scene.size
         )
-    return max(result.gap, result.overlap) / usual
+    board, worst = found.board, max(result.gap, result.overlap) / usual
+    # Pieces that were taken as alike may differ by more than the noise has turned out to be.
+    blurred = len(board.kinds) < board.pieces and board.fit.noise > 3 * found.settled.scatter
+    return max(worst, 1.01) if blurred and board.fit.noisy and worst > 0.3 else worst
 
 
 def _rescaled(scene: Scene, scale: float) -> Puzzle:

@@ -61,10 +61,12 @@ def _explanations(scene: Scene, kerf: float | None) -> list[tuple[float, float, 
     area, length = sum(scene.areas), sum(map(perimeter, scene.pieces))
     growth = (scene.frame_area - area) / length
     usual = [(0.0, 0.3), (USUAL_GROWTH, 0.1)] if kerf is None else [(kerf / 2 / scene.size, 1.0)]
+    if not scene.frame:
+        return [(usual[0][0], 1.0, 1.0)]
     found = []
-    if kerf is None and scene.frame and -0.001 < growth < WIDEST_GROWTH:
+    if kerf is None and -0.001 < growth < WIDEST_GROWTH:
         found.append((growth, 1.0, 1.0))
-    if scene.frame and not scene.puzzle.scale_known and not scene.hints:
+    if not scene.puzzle.scale_known and not scene.hints:
         found += [(g, math.sqrt((area + g * length) / scene.frame_area), odds) for g, odds in usual]
     # Or some pieces are missing or foreign, if the difference is large enough for one.
     astray = 1 if abs(scene.frame_area - area) > min(scene.areas) / 2 or not found else 0.2

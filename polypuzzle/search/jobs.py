@@ -127,7 +127,7 @@ def work(job: Job) -> Outcome:
     if job.merging or job.lift:
         with suppress(_StoppedError):
             known = worker.in_blocks(job.merging) if job.merging else worker.lifted()
-        plan = replace(plan, retreat=False, width=1 + plan.width // 4)
+        plan = replace(plan, strict=False, retreat=False, width=1 + plan.width // 4)
     walk, poses = worker.walk(board, plan, known)
     exhausted = walk.outcome == EXHAUSTED and not walk.truncated
     return Outcome(worker.meter.statistics, poses, walk.best, walk.outcome == FOUND, exhausted)

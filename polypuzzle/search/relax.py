@@ -72,6 +72,8 @@ def settle(board: Board, poses: Sequence[Pose], reach: float = 0.0) -> Settled:
     inertia[2::3] *= board.piece_size**2
     inertia[-4:] = FIT_INERTIA
     inertia[-2] = FIT_INERTIA / 10 if scene.resizable else FIXED
+    if not scene.frame:  # only a frame keeps shrunken cells from being pushed together
+        inertia[-1] = FIXED
     hinted = {hint.piece for hint in scene.hints}
     inertia[: 3 * count][np.repeat([pose.piece in hinted for pose in poses], 3).astype(bool)] = (
         FIXED

@@ -99,5 +99,7 @@ def reseat(
         moved = [motion.carry(pose) for pose in poses]
         return list(compress(moved, shapely.covers(room, board.scene.shapes(moved))))
 
-    tried = random.choices(seats, weights, k=random.choice((3, MOST_SEATS, MOST_SEATS)))
+    tried = random.choices(
+        seats, weights, k=3 if must_move and random.random() < 0.3 else MOST_SEATS
+    )
     return max((seated(*seat) for seat in tried), key=len)

@@ -43,6 +43,9 @@ class Tactics:
     def __post_init__(self) -> None:
         self.style = likeliest_style(self.scene)
         self.movable = bool(self.scene.frame) and not self.scene.hints
+        # A pair of cells says little, but a growing cluster says much. And the larger a cluster,
+        # the later it finds out that it began in the wrong corner.
+        self.lifts = self.movable and (self.style == CELLS or len(self.scene.pieces) >= MANY)
         # Where matches are cheap, as among rectangles, only a full frame tells right from wrong.
         self.packs = (
             bool(self.scene.frame) and self.style != CELLS and len(self.scene.pieces) < MANY
@@ -50,18 +53,26 @@ class Tactics:
 
     def _plan(self, plan: Plan) -> Plan:
         plan = replace(plan, style=self.style)
-        # With no frame, any corner may be the rim, where nothing belongs.
-        return plan if self.scene.frame else replace(plan, widest=math.tau, gloom=0.0, doom=0.0)
+        if self.scene.frame:
+            return plan
+        # With no frame, any corner may be the rim, where nothing belongs and edges run straight.
+        style = self.style._replace(
+            straight=ANY.straight - ANY.bent + self.style.bent,
+            straight_rarity=ANY.straight_rarity,
+            straight_error=ANY.straight_error,
+        )
+        return replace(plan, style=style, widest=math.tau, gloom=0.0, doom=0.0)
 
-    def greedy(self, board: Board, strict: bool, pieces_first: bool) -> Job:
-        """One descent: from the frame inward, or after matching the pieces with each other."""
+    def greedy(self, board: Board, strict: bool) -> list[Job]:
+        """Single descents: from the frame inward, from a piece outward, and with blocks."""
         plan = Plan(strict=strict, breadth=ALL if strict and board.pieces < MANY else 16)
-        job = Job(board, self._plan(plan), [*self.scene.hints])
-        if pieces_first and self.style == CELLS:
-            job.lift = self.movable  # a pair of cells says little, but a growing cluster says much
-        elif pieces_first:
-            job.merging = Merging()
-        return job
+        inward = Job(board, self._plan(plan), [*self.scene.hints])
+        outward = [replace(inward, lift=True)] if self.lifts else []
+        return [
+            inward,
+            *outward,
+            *([] if self.style == CELLS else [replace(inward, merging=Merging())]),
+        ]
 
     def fresh(self, board: Board, strict: bool, effort: float) -> Job:
         random = self.random
@@ -71,7 +82,7 @@ class Tactics:
         strict = strict or (self.packs and board.is_crisp and random.random() < 0.7)
         snug = random.choice((0.0, 0.0, SNUG / 2)) if self.packs else 0.0
         job = self._job(board, [*self.scene.hints], strict, snug, effort)
-        job.lift = self.style == CELLS and self.movable and random.random() < 0.3
+        job.lift = self.lifts and not job.merging and random.random() < 0.3
         return job
 
     def packing(self, board: Board, best: Arrangement | None, snug: float, effort: float) -> Job:
@@ -167,6 +178,8 @@ class Tactics:
                 style=pick((HALVES, HALVES, ANY)) if self.packs else HALVES,
                 least_odds=random.triangular(-1.5, 2.5, -0.3),
                 leeway=random.uniform(0.9, 1.4),
-                shakes=random.randint(0, int(min(depth / 3, effort / 30, MOST_SHAKES))),
+                shakes=random.randint(
+                    0, int(min(depth / 3, effort / 30, MOST_SHAKES * board.fit.noisy))
+                ),
             )
         return job

@@ -1,3 +1,4 @@
+import csv
 import json
 import time
 from dataclasses import replace
@@ -44,7 +45,8 @@ def test_bench_shares_out_a_folder(cluster, polypuzzle_command, workplace):
     polypuzzle_command("generate --pieces 8 --count 3 -o folder")
     run = polypuzzle_command("bench folder --csv rows.csv --scheduler", cluster.address)
     assert run.status == 0
-    assert (workplace / "rows.csv").read_text().count(",solved,") == 3
+    rows = csv.DictReader((workplace / "rows.csv").read_text().splitlines())
+    assert [row["status"] for row in rows] == ["solved"] * 3
 
 
 def test_unreachable_scheduler_is_one_line(dead_address, polypuzzle_command, monkeypatch):

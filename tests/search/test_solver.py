@@ -40,7 +40,7 @@ def test_exact_puzzle_is_solved(style, flips, wrong_area):
 
 @pytest.mark.parametrize("style", ["cuts", "crossing", "voronoi"])
 def test_worn_pieces_go_where_they_were_cut_and_give_their_kerf(style, astray):
-    truth = generate(20, style, 3, frame="outline", kerf=0.6, noise=0.0008)
+    truth = generate(20, style, 4, frame="random", kerf=0.6, noise=0.0008)
     result = solve(truth.puzzle)
     assert result.status == "solved"
     assert astray(result, truth) == []
@@ -48,7 +48,7 @@ def test_worn_pieces_go_where_they_were_cut_and_give_their_kerf(style, astray):
 
 
 def test_worn_polyominoes_are_not_stuffed_in(astray):
-    truth = generate(12, "grid", 7, frame="outline", kerf=0.1, noise=0.0001)
+    truth = generate(12, "grid", 7, frame="random", kerf=0.1, noise=0.0001)
     result = solve(truth.puzzle)
     assert result.status == "solved"
     assert max(result.gap, result.overlap) < 0.5
@@ -86,7 +86,7 @@ def test_piece_that_only_fits_face_down(make_puzzle):
 
 @pytest.mark.parametrize("noise", [0, 0.0005])
 def test_surplus_pieces_are_left_out(noise, swap_pieces):
-    truth, other = (generate(15, "cuts", seed, frame="outline", noise=noise) for seed in (4, 5))
+    truth, other = (generate(15, "cuts", seed, frame="random", noise=noise) for seed in (4, 5))
     result = solve(swap_pieces(truth.puzzle, 0, other.puzzle, 2))
     assert result.status == "solved"
     assert [name[:7] for name in result.unplaced] == ["foreign"] * 2
@@ -94,7 +94,7 @@ def test_surplus_pieces_are_left_out(noise, swap_pieces):
 
 @pytest.mark.parametrize("style", ["cuts", "voronoi"])
 def test_missing_piece_leaves_its_own_shape_open(style, swap_pieces, astray):
-    truth = generate(15, style, 6, frame="outline", noise=0.0003)
+    truth = generate(15, style, 6, frame="random", noise=0.0003)
     lost = truth.puzzle.pieces[0]
     hole = next(p for p in truth.placements if p.piece == lost.id).polygon(lost.shape)
     result = solve(swap_pieces(truth.puzzle, 1))
@@ -105,7 +105,7 @@ def test_missing_piece_leaves_its_own_shape_open(style, swap_pieces, astray):
 
 
 def test_foreign_pieces_are_not_stuffed_into_the_holes(swap_pieces, astray):
-    truth, other = (generate(12, "cuts", seed, frame="outline", noise=0.0003) for seed in (8, 9))
+    truth, other = (generate(12, "cuts", seed, frame="random", noise=0.0003) for seed in (8, 9))
     small = replace(
         other.puzzle, pieces=sorted(other.puzzle.pieces, key=lambda p: p.shape.polygon.area)
     )
@@ -116,7 +116,7 @@ def test_foreign_pieces_are_not_stuffed_into_the_holes(swap_pieces, astray):
 
 
 def test_rough_piece_joins_a_partial_result_of_exact_ones(swap_pieces):
-    truth = generate(12, "voronoi", 3, frame="outline")
+    truth = generate(12, "voronoi", 3, frame="random")
     *pieces, last = truth.puzzle.pieces
     (x, y), *rest = last.shape.outline
     rough = Piece(last.id, Shape(((x + 0.15, y - 0.1), *rest)))
@@ -183,7 +183,7 @@ def test_hint_that_blocks_every_solution_or_leaves_the_frame():
 
 
 def test_frame_of_unknown_scale_is_resized(astray):
-    truth = generate(15, "voronoi", 2, frame="outline", noise=0.0005)
+    truth = generate(15, "voronoi", 2, frame="random", noise=0.0005)
     (opening,) = truth.puzzle.frame
     larger = (Shape.of(affinity.scale(opening.polygon, 1.07, 1.07)),)
     result = solve(replace(truth.puzzle, frame=larger, scale_known=False))
@@ -202,7 +202,7 @@ def test_given_tolerance_and_kerf_are_used():
 
 @pytest.mark.parametrize("style", ["cuts", "voronoi"])
 def test_shards_without_a_frame_make_the_outline_they_were_cut_from(style):
-    truth = generate(15, style, 1, frame="outline", noise=0.0005)
+    truth = generate(15, style, 1, frame="random", noise=0.0005)
     result = solve(replace(truth.puzzle, frame=()))
     assert result.status == "solved"
     (joined,), (true,) = result.outline, truth.puzzle.frame

@@ -201,7 +201,7 @@ def judge(tables: Tables, move: Record, walls: Array, rules: Record, scratch: Sc
 
 
 @kernel
-def _rate(
+def rate(
     tables: Tables,
     stock: Array,
     walls: Array,
@@ -209,6 +209,7 @@ def _rate(
     rules: Record,
     scratch: Scratch,
     toll: float,
+    anew: bool,
 ) -> None:
     """Set the doubt and the best gain of an anchor."""
     wall = walls[anchor]
@@ -221,7 +222,7 @@ def _rate(
         wall.x + wall.length + wall.angle, wall.y + walls[wall.link].length, 1e-9, anchor & 1
     )
     rating = scratch.ratings[np.int64(key >> np.uint64(8)) % len(scratch.ratings)]
-    if rules.strict or rating.key != key:
+    if anew or rating.key != key:
         rating.key = key
         rating.doubt, rating.best = _weigh(tables, stock, walls, anchor, rules, scratch, toll)
     wall.doubt, wall.best = rating.doubt, rating.best
@@ -271,7 +272,7 @@ def survey(
     gloom = 0.0
     for anchor in range(len(walls)):
         if walls[anchor].doubt == STALE:
-            _rate(tables, stock, walls, anchor, rules, scratch, toll)
+            rate(tables, stock, walls, anchor, rules, scratch, toll, rules.strict)
             wall = walls[anchor]
             clear = min(wall.length, walls[wall.link].length) > CLEAR * rules.reach
             if rules.strict and wall.best < DEAD / 2 and (clear or not rules.noisy):
@@ -289,17 +290,11 @@ def survey(
 
 
 @kernel
-def choose(walls: Array, wanted: int, chosen: Array) -> int:
-    """Mark in `chosen` the anchors with the least doubt, one to a corner; return their number."""
+def choose(walls: Array, chosen: Array) -> int:
+    """The anchor with the least doubt, outside the corners already `chosen`; -1 if there is none."""
+    best, least = -1, NO_ANCHOR
     for anchor in range(len(walls)):
-        chosen[anchor] = False
-    for count in range(wanted):
-        best, least = -1, NO_ANCHOR
-        for anchor in range(len(walls)):
-            wall = walls[anchor]
-            if wall.doubt < least and not chosen[anchor] and not chosen[wall.link]:
-                best, least = anchor, wall.doubt
-        if best < 0:
-            return count
-        chosen[best] = True
-    return wanted
+        wall = walls[anchor]
+        if wall.doubt < least and not chosen[anchor] and not chosen[wall.link]:
+            best, least = anchor, wall.doubt
+    return best

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from backtrack.kernels.subtree import compiled
-from polypuzzle.search.kernel.moves import choose, find_moves, judge, survey
+from polypuzzle.search.kernel.moves import DEAD, choose, find_moves, judge, rate, survey
 from polypuzzle.search.kernel.prune import hopeless
 from polypuzzle.search.kernel.records import (
     Array,
@@ -31,6 +31,7 @@ from polypuzzle.search.kernel.region import link, subtract, winding
 PAUSED, FOUND, EXHAUSTED, STUCK, FULL = range(5)
 # The evidence in having placed every piece, and in having left less than FILLED of wall as well.
 ALL_PLACED, WHOLE, FILLED = 10.0, 1000.0, 0.8
+OUTDATED = 2.0  # an anchor whose best gain has fallen by this much is rated anew
 OUTCLASSED = 12.0  # a move with this much less evidence than its sibling is dropped, unless strict
 
 
@@ -120,6 +121,40 @@ def _remember(tree: Tree, index: int, merit: float) -> None:
 
 
 @kernel
+def _offspring(
+    tables: Tables,
+    tree: Tree,
+    index: int,
+    anchor: int,
+    rules: Record,
+    scratch: Scratch,
+    toll: float,
+    gloom: float,
+    least: float,
+) -> bool:
+    """Put a state's moves at an anchor on the heap, if the best of them gains at `least` so much."""
+    cursor, state, made = tree.cursor[0], tree.states[index], tree.trail[index]
+    walls = tree.walls[state.first : state.stop]
+    count, passed = find_moves(tables, tree.stocks[index], walls, anchor, rules, scratch, True)
+    cursor.truncated |= passed > 0
+    best = 0.0 if passed else DEAD
+    for move in scratch.found[:count]:
+        best = max(best, move.gain)
+    if best - toll < least:
+        return False
+    for move in scratch.found[:count]:
+        weak = move.gain < best - OUTCLASSED
+        move.gain -= toll
+        move.parent, move.anchor = index, anchor
+        move.depth, move.merit = made.depth + 1, made.merit + move.gain
+        if rules.strict or not (weak or move.merit < cursor.best_merit - rules.margin):
+            favour = state.favour + tree.favour[tables.faces[move.face].kind]
+            move.rank = move.merit - gloom + favour
+            _push(tree.moves, tree.levels[move.depth + 1], move)
+    return True
+
+
+@kernel
 def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scratch) -> int:
     """Put a state's children on the heap one depth down. Gives FOUND, STUCK or PAUSED."""
     cursor, state, made = tree.cursor[0], tree.states[index], tree.trail[index]
@@ -159,29 +194,25 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
         _remember(tree, index, merit)
     if done:
         return FOUND if rules.strict or len(walls) == 0 else PAUSED
-    chosen = scratch.renumber
-    corners = choose(walls, rules.anchors, chosen)
+    chosen, corners = scratch.renumber, 0
+    for anchor in range(len(walls)):
+        chosen[anchor] = False
+    for _ in range(len(walls)):
+        anchor = choose(walls, chosen) if corners < rules.anchors else -1
+        if anchor < 0:
+            break
+        # A rating goes out of date when its piece is used, or its room taken, some way off.
+        least = -math.inf if rules.strict else walls[anchor].best - OUTDATED
+        if _offspring(tables, tree, index, anchor, rules, scratch, toll, gloom, least):
+            chosen[anchor] = True
+            corners += 1
+        else:
+            rate(tables, stock, walls, anchor, rules, scratch, toll, True)
     # Frameless pieces may form a convex shape. The next then sits at any corner, on either side.
     everywhere = corners == 0 and rules.hull_area > 0
-    for anchor in range(len(walls)):
-        if not (chosen[anchor] or everywhere or (rules.anchors == 0 and anchor & 1)):
-            continue
-        count, passed = find_moves(tables, stock, walls, anchor, rules, scratch, True)
-        if passed:
-            cursor.truncated = True
-        best = 0.0
-        for move in scratch.found[:count]:
-            best = max(best, move.gain)
-        for move in scratch.found[:count]:
-            weak = move.gain < best - OUTCLASSED
-            move.gain -= toll
-            move.parent, move.depth, move.merit = index, depth, made.merit + move.gain
-            move.anchor = anchor
-            if rules.strict or not (weak or move.merit < cursor.best_merit - rules.margin):
-                move.rank = (
-                    move.merit - gloom + state.favour + tree.favour[tables.faces[move.face].kind]
-                )
-                _push(tree.moves, below, move)
+    for anchor in range(len(walls) if everywhere or rules.anchors == 0 else 0):
+        if everywhere or anchor & 1:
+            _offspring(tables, tree, index, anchor, rules, scratch, toll, gloom, -math.inf)
     return PAUSED
 
 
