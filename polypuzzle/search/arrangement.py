@@ -1,5 +1,6 @@
 """What a walk has found: poses, and the evidence for them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,6 +41,12 @@ class Arrangement:
         areas = self.board.scene.areas
         filled = sum(areas[pose.piece] for pose in self.poses) / np.mean(areas)
         return self.merit + snug * float(self.contacts.sum() + FILLING * filled)
+
+    def differs_from(self, other: "Arrangement") -> bool:
+        """Whether most of these pieces lie elsewhere in the other arrangement, or nowhere."""
+        there = {pose.piece: pose.centre for pose in other.poses}
+        moves = [abs(pose.centre - there.get(pose.piece, math.inf)) for pose in self.poses]
+        return bool(np.median(moves) > self.board.piece_size / 2)
 
     @property
     def is_all(self) -> bool:

@@ -17,6 +17,7 @@ from polypuzzle.search.arrangement import CONVINCING, Arrangement
 from polypuzzle.search.board import Board
 from polypuzzle.search.guesses import LIKELY_EXACT, ROUNDING, guesses, is_exact, looser, mismatch
 from polypuzzle.search.jobs import SWEEP, Job, Outcome
+from polypuzzle.search.relax import NOISE_PER_SCATTER
 from polypuzzle.search.scene import Fit, Scene
 from polypuzzle.search.tactics import SNUG, Tactics
 from polypuzzle.search.walk import ALL
@@ -27,6 +28,7 @@ PACKER_PATIENCE = 20  # and the most for the packer, which has no evidence to bu
 PROGRESS = 2.0  # a smaller rise in value is no fruit
 SETBACK = 3.0  # the mean fall in value that a challenger accepts, to get out of a rut
 REPAIR_EFFORT = 0.3, 0.7  # as a power of the nodes spent so far: many small repairs do best
+FADING_NODES = 20_000
 HOPELESS = 0.03  # the share left to a fit that has found nothing where another has
 
 
@@ -117,7 +119,7 @@ class Campaign:
             job = self.tactics.fresh(self._board(line), line.strict, effort)
             return self._begin(job, line, self.newcomer)
         lineage = self._lineage()
-        effort = 100 + line.spent ** random.uniform(*REPAIR_EFFORT)
+        effort = 100 + line.spent ** random.uniform(*REPAIR_EFFORT) * (3 - 2.5 * self.tactics.packs)
         if lineage.current:
             strict = self.exact_in_doubt and random.random() < 0.5
             job = self.tactics.repair(lineage.current, lineage.snug, strict, effort)
@@ -130,13 +132,16 @@ class Campaign:
 
     def _shares(self) -> dict[Line, float]:
         top, shares = self._top, {}
+        # An unlikely fit that is right mostly shows it early, so its share fades.
+        fading = 1 + min(1.0, sum(line.spent for line in self.fresh) / FADING_NODES)
         for line in self.fresh:
             exempt = top < CONVINCING or (line.strict and line.share >= LIKELY_EXACT)
-            shares[line] = line.share * (1 if exempt else HOPELESS ** max(0, 1 - line.merit / top))
+            odds = line.share if line.share > 1 or line.merit > CONVINCING else line.share**fading
+            shares[line] = odds * (1 if exempt else HOPELESS ** max(0, 1 - line.merit / top))
         total = sum(shares.values())
         if self.sweep.subtrees:
             shares[self.sweep] = max(share for line, share in shares.items() if line.strict) / 4
-        worth = 4.0 if self.tactics.packs else 2.0 if top > CONVINCING / 2 else 0.4
+        worth = 4 * self.tactics.packs + (2.0 if top > CONVINCING else 0.5)
         shares[self.repairs] = total * (0.4 if self.exact_in_doubt else worth)
         return shares
 
@@ -144,7 +149,7 @@ class Campaign:
         """The champion while it improves, and now and then after; else one of its challengers."""
         random, patience = self.random, PATIENCE + math.sqrt(self.repairs.spent / 200)
         if self.newcomer.current and (
-            not self.challenger.current or self.challenger.fruitless > patience
+            not self.challenger.current or self.challenger.fruitless > patience / 2
         ):
             self.challenger, self.newcomer = self.newcomer, Lineage()
         if self.packer.fruitless > min(patience, PACKER_PATIENCE):
@@ -153,9 +158,7 @@ class Campaign:
         if random.random() < (0.6 if rising else 0.15):
             lineage = self.champion
         else:
-            lineage = (
-                self.packer if self.tactics.packs and random.random() < 0.8 else self.challenger
-            )
+            lineage = self.packer if random.random() < self.tactics.packs else self.challenger
         lineage.fruitless += 1
         return lineage
 
@@ -187,6 +190,8 @@ class Campaign:
             return None
         found = Arrangement.of(job.board, outcome.poses, outcome.moves, job.plan.snug)
         line.merit = max(line.merit, found.merit)
+        if lineage is self.champion and lineage.current and found.differs_from(lineage.current):
+            self.newcomer.offer(found, 0.0)  # it has had no repairs yet, and may overtake with some
         self.champion.offer(found, 0.0)
         if lineage is not self.champion:
             lineage.offer(
@@ -197,7 +202,10 @@ class Campaign:
     def polish(self, answer: Arrangement) -> None:
         """Look for a better answer near a doubtful one, and under the noise that it shows."""
         self.challenger, self.packer = Lineage(answer), Lineage(snug=SNUG)
-        fit, noise = answer.settled.fit, max(1.5 * answer.settled.scatter, 2 * ROUNDING[1])
+        fit, noise = (
+            answer.settled.fit,
+            max(NOISE_PER_SCATTER * answer.settled.scatter, 2 * ROUNDING[1]),
+        )
         if self.tactics.noises and noise < 0.7 * fit.noise and not self.tactics.fixed_kerf:
             share = sum(self._shares().values())
             self.fresh.append(Line(share, replace(fit, noise=noise), merit=self._top))

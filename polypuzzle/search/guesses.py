@@ -14,7 +14,7 @@ WIDEST_GROWTH = 0.008  # a deficit of area that takes more growth to make up is 
 USUAL_GROWTH = 0.002
 LENS_ERROR = 0.03  # the most that a scale is changed to make the areas agree with a measured kerf
 # A wide kerf and a rough edge have the same causes, so a clear kerf hints at the noise.
-CLEAR_GROWTH, NOISE_PER_GROWTH = 0.0004, 1.7
+CLEAR_GROWTH, NOISE_PER_GROWTH = 0.0004, 2.0
 # The odds of exact outlines against measured ones, if the areas agree to rounding, or fully.
 LIKELY_EXACT, SURELY_EXACT = 12.0, 100.0
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, takewhile
+from itertools import takewhile
 
 from polypuzzle.search.scene import Loop, Outline, Pose, mirrored
 
@@ -18,23 +18,29 @@ class Kind:
 
 def turns(source: Outline, target: Outline, slack: float) -> Iterator[complex]:
     """The turns about the origin that take the corners of `source` to those of `target`."""
-    if sorted(map(len, source)) != sorted(map(len, target)):
-        return
-    farthest = max(chain(*source), key=abs)
-    for corner in chain(*target):
-        if abs(abs(corner) - abs(farthest)) < slack:
-            turn = corner / farthest / abs(corner / farthest)
-            if all(any(_same(loop, turn, other, slack) for other in target) for loop in source):
-                yield turn
+    loop, radius = source[0], abs(max(source[0], key=abs))
+    first = next(index for index, corner in enumerate(loop) if abs(corner) == radius)
+    for other in target if len(source) == len(target) else ():
+        for index, corner in enumerate(other if len(other) == len(loop) else ()):
+            if abs(abs(corner) - radius) < slack:
+                turn = corner / loop[first] / abs(corner / loop[first])
+                if _same(loop, turn, other, index - first, slack) and all(
+                    any(
+                        _same(rest, turn, o, shift, slack)
+                        for o in target
+                        for shift in range(len(o))
+                    )
+                    for rest in source[1:]
+                ):
+                    yield turn
 
 
-def _same(loop: Loop, turn: complex, other: Loop, slack: float) -> bool:
-    count, first = len(loop), turn * loop[0]
-    return count == len(other) and any(
-        all(abs(turn * loop[i] - other[(shift + i) % count]) < slack for i in range(1, count))
-        for shift in range(count)
-        if abs(first - other[shift]) < slack
-    )
+def _same(loop: Loop, turn: complex, other: Loop, shift: int, slack: float) -> bool:
+    count = len(other)
+    for index, corner in enumerate(loop):
+        if abs(turn * corner - other[(index + shift) % count]) >= slack:
+            return False
+    return count == len(loop)
 
 
 def sort_into_kinds(pieces: dict[int, Outline], flips: bool, slack: float) -> list[Kind]:

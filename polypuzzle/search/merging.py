@@ -16,10 +16,10 @@ from polypuzzle.search.styles import HALVES, Style
 from polypuzzle.search.walk import Walk
 
 ERROR_GROWTH = 0.25  # the power of its piece count by which errors add up in a block
-SMOOTHING = 1.8  # noises: a seam leaves a step in the outline, which is no corner
+SMOOTHING = 1.6  # noises: a seam leaves a step in the outline, which is no corner
 JOINT_TOLL = 3.0  # a joint with less evidence than this makes a set of blocks no better
 SHAKE = 0.6  # the chance that a pair is taken apart again
-JITTER = 0.6  # added at random to the log odds, so that a second try can go another way
+JITTER = 0.9  # added at random to the log odds, so that a second try can go another way
 
 
 @dataclass(frozen=True)

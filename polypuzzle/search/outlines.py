@@ -2,7 +2,7 @@
 
 import shapely
 
-from polypuzzle.search.scene import Fit, Loop, Outline, Scene, area, perimeter, polygon
+from polypuzzle.search.scene import Fit, Loop, Outline, Scene, area, perimeter, polygons
 
 FLAT = 0.9  # noises: a corner that stands out less than this from its neighbours' line is none
 SHORT = 1.7  # noises: a shorter edge is a corner
@@ -70,7 +70,7 @@ def grown(loop: Loop, growth: float) -> Loop:
 
 def joined(outlines: list[Outline], reach: float, smoothing: float) -> Outline | None:
     """The outline of shapes that lie within `reach` of each other, or None if they fall apart."""
-    shapes, seam = [polygon(outline) for outline in outlines], SEAM * reach
+    shapes, seam = polygons(outlines), SEAM * reach
     union = shapely.union_all(shapely.buffer(shapes, seam, join_style="mitre", mitre_limit=50))
     parts = shapely.get_parts(union.buffer(-seam, join_style="mitre", mitre_limit=50))
     if shapely.area(parts).max(initial=0) <= 0.95 * shapely.area(parts).sum():

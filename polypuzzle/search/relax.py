@@ -13,6 +13,7 @@ from polypuzzle.search.kernel.contact import PARALLEL
 from polypuzzle.search.scene import Fit, Pose, edges
 
 ROUNDS = 2
+NOISE_PER_SCATTER = 1.5  # settling takes up some of the noise
 # How firmly a pose, and the growth, inset and scale, stay as they are, against one contact's pull.
 POSE_INERTIA = 1e-3
 FIT_INERTIA = 1.0

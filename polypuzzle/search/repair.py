@@ -28,9 +28,10 @@ def rewind(settled: Settled, random: Random) -> list[Pose]:
 def peel(settled: Settled, random: Random) -> list[Pose]:
     """Take off a layer or two of the pieces that are least surrounded."""
     loose = settled.cover < random.uniform(0.5, 0.95)
-    for _ in range(random.choice((0, 0, 1, 2))):
+    share = random.uniform(0.4, 1.0)
+    for _ in range(random.choice((0, 0, 1, 1, 2))):
         beside = settled.neighbours[loose[settled.neighbours].any(axis=1)].ravel()
-        loose[[index for index in beside if random.random() < 0.5]] = True
+        loose[[index for index in beside if random.random() < share]] = True
     return list(compress(settled.poses, ~loose))
 
 

@@ -2,9 +2,10 @@
 
 import cmath
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -67,12 +68,20 @@ def mirrored(outline: Outline) -> Outline:
 
 
 def polygon(outline: Outline) -> shapely.Polygon:
-    outer, *holes = ([(point.real, point.imag) for point in loop] for loop in outline)
-    return shapely.Polygon(outer, holes)
+    return polygons([outline])[0]
+
+
+def polygons(outlines: Sequence[Outline]) -> np.ndarray:
+    loops = [loop for outline in outlines for loop in outline]
+    points = np.fromiter(chain.from_iterable(loops), complex).view(float).reshape(-1, 2)
+    if not loops:
+        return np.empty(0, object)
+    rings = shapely.linearrings(points, indices=np.arange(len(loops)).repeat([*map(len, loops)]))
+    return shapely.polygons(rings, indices=np.arange(len(outlines)).repeat([*map(len, outlines)]))
 
 
 def area(outline: Outline) -> float:
-    return sum((a.conjugate() * b).imag for loop in outline for a, b in edges(loop)) / 2
+    return sum([(a.conjugate() * b).imag for loop in outline for a, b in edges(loop)]) / 2
 
 
 def perimeter(outline: Outline) -> float:
@@ -111,11 +120,11 @@ class Scene:
 
     def room(self, scale: float) -> shapely.Geometry:
         """The frame's openings as one region."""
-        openings = shapely.union_all([polygon(opening) for opening in self.frame])
+        openings = shapely.union_all(polygons(self.frame))
         return shapely.transform(openings, lambda points: points * scale)
 
     def shapes(self, poses: Iterable[Pose]) -> np.ndarray:
-        return np.array([polygon(pose.move(self.pieces[pose.piece])) for pose in poses], object)
+        return polygons([pose.move(self.pieces[pose.piece]) for pose in poses])
 
     @cached_property
     def hints(self) -> tuple[Pose, ...]:

@@ -36,10 +36,11 @@ ANY = Style(
 )
 # Cells that meet edge to edge and three to a corner, as cracks and Voronoi cells do.
 CELLS = Style(0.9, -3.5, -1.1, 0.9, 1.9, -0.5, 0.4, -1.4, 2.7, 0.65, 1.0, 0.0, 0.0, 2.5, -1.9, -2.5)
-# Two loose pieces that are the halves of a larger one.
-HALVES = Style(
-    1.0, -1.5, -1.05, 0.9, 1.3, 0.25, 0.35, -1.3, 1.2, 1.0, 1.3, 0.7, -1.4, -2.5, -0.3, -1.5
+# Two loose pieces that are parts of a larger one; and the same, if they must be its two halves.
+PARTS = Style(
+    1.0, -1.5, -1.05, 0.9, 1.3, 0.25, 0.35, -1.3, 1.2, 1.0, 1.3, 0.7, -1.4, -1.0, -0.3, -0.5
 )
+HALVES = PARTS._replace(bent=-2.5, loose=-1.5)
 
 BLUNT = math.radians(100), math.radians(175)
 

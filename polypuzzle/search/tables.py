@@ -10,7 +10,7 @@ import shapely
 from polypuzzle.search.kernel.records import EDGE_END, FACE, KIND, SEGMENT, STALE, WALL_END, Tables
 from polypuzzle.search.kernel.region import UNLINKED
 from polypuzzle.search.kinds import Kind, turns
-from polypuzzle.search.scene import Fit, Loop, Outline, area, mirrored, polygon
+from polypuzzle.search.scene import Fit, Loop, Outline, area, mirrored, polygons
 
 SUMS = 96  # how many of the smallest sums of angles, and of lengths, are tabled
 ANGLE_ROUNDING = 2e-5  # radians: sums of angles that are this close count as one
@@ -102,7 +102,7 @@ def area_unit(areas: np.ndarray, total: float, slack: float) -> float:
 
 def _cores(outlines: Sequence[Outline], reach: float) -> list[np.ndarray]:
     """The sides of each outline once shrunk by `reach`, or by less if it would vanish."""
-    shapes = np.array([polygon(outline) for outline in outlines])
+    shapes = polygons(outlines)
     thickness = shapely.area(shapes) / shapely.length(shapes)
     cores = shapely.buffer(shapes, -np.minimum(reach, 1.6 * thickness), join_style="mitre")
     gone = shapely.is_empty(cores)

@@ -12,9 +12,9 @@ from polypuzzle.search.board import Board
 from polypuzzle.search.guesses import ROUNDING, balanced
 from polypuzzle.search.jobs import Job
 from polypuzzle.search.merging import Merging
-from polypuzzle.search.relax import settle
+from polypuzzle.search.relax import NOISE_PER_SCATTER, settle
 from polypuzzle.search.scene import Pose, Scene
-from polypuzzle.search.styles import ANY, CELLS, HALVES, likeliest_style
+from polypuzzle.search.styles import ANY, CELLS, HALVES, PARTS, likeliest_style
 from polypuzzle.search.walk import ALL, Plan
 
 MANY = 60  # pieces: with more, only evidence can lead the way
@@ -47,9 +47,9 @@ class Tactics:
         # the later it finds out that it began in the wrong corner.
         self.lifts = self.movable and (self.style == CELLS or len(self.scene.pieces) >= MANY)
         # Where matches are cheap, as among rectangles, only a full frame tells right from wrong.
-        self.packs = (
-            bool(self.scene.frame) and self.style != CELLS and len(self.scene.pieces) < MANY
-        )
+        # That takes trying many packings, so the share given to it falls with the count of pieces.
+        cut = bool(self.scene.frame) and self.style != CELLS
+        self.packs = min(0.8, max(0.0, 1.6 * (1 - len(self.scene.pieces) / MANY))) * cut
 
     def _plan(self, plan: Plan) -> Plan:
         plan = replace(plan, style=self.style)
@@ -79,7 +79,7 @@ class Tactics:
         if board.fit.noisy and self.noises and effort > 5 * board.pieces:
             noise = board.fit.noise * random.uniform(0.8, 1.25)
             board = Board(self.scene, replace(board.fit, noise=noise))
-        strict = strict or (self.packs and board.is_crisp and random.random() < 0.7)
+        strict = strict or (self.packs > 0 and board.is_crisp and random.random() < 0.7)
         snug = random.choice((0.0, 0.0, SNUG / 2)) if self.packs else 0.0
         job = self._job(board, [*self.scene.hints], strict, snug, effort)
         job.lift = self.lifts and not job.merging and random.random() < 0.3
@@ -124,7 +124,7 @@ class Tactics:
         job = self._job(board, poses, strict and not board.fit.noisy, snug, effort)
         if way == "lift" and self.movable:
             job.lift, job.merging = True, None
-        elif job.merging and random.random() < 0.7:
+        elif job.merging and random.random() < 0.5:
             kept = {pose.piece for pose in poses}
             freed = np.array([pose.piece not in kept for pose in found.poses])
             job.merging = replace(job.merging, groups=repair.clusters(found, freed, random))
@@ -134,15 +134,17 @@ class Tactics:
         """A board with the fit that an arrangement suggests, and perhaps another noise."""
         random, fit = self.random, found.board.fit
         if fit.noisy:
-            growth = fit.growth if self.fixed_kerf else found.settled.fit.growth
-            fit = replace(found.settled.fit, growth=growth)
+            if self.packs or found.merit > 2 * CONVINCING:  # or its fit is that of chance matches
+                growth = fit.growth if self.fixed_kerf else found.settled.fit.growth
+                fit = replace(found.settled.fit, growth=growth)
             fit = balanced(self.scene, fit) if random.random() < (0.9 if snug else 0.5) else fit
         nearly = len(found.poses) > 0.85 * found.board.pieces
         if self.noises and nearly and random.random() < 0.15:
             # A few pieces may be measured much worse than the rest.
             fit = replace(fit, noise=max(1.5 * fit.noise, random.choice(self.noises)))
         elif self.noises and fit.noisy and not snug:
-            fit = replace(fit, noise=fit.noise * random.choice((0.75, 1, 1, 1.33, 1.7)))
+            noise = fit.noise * random.choice((0.75, 1, 1, 1.33, 1.7))
+            fit = replace(fit, noise=max(noise, NOISE_PER_SCATTER * found.settled.scatter))
         if self.noises and fit.noisy:
             fit = replace(fit, noise=min(max(fit.noise, 2 * ROUNDING[1]), max(self.noises)))
         return found.board if fit == found.board.fit else Board(self.scene, fit)
@@ -170,14 +172,18 @@ class Tactics:
         else:
             plan = replace(plan, breadth=pick((16, 32)) + min(width, 100) // 2)
             plan = replace(plan, snug=snug, anchors=pick((1, 2, 2, 3)), doom=pick((0, 8)))
-            plan = replace(plan, bulk=pick((0, 0, 2 * snug)), margin=100.0 if snug else plan.margin)
+            plan = replace(
+                plan,
+                bulk=pick((0, 0, 2 * snug)),
+                margin=100.0 if snug else plan.margin + min(width, 20),
+            )
         job = Job(board, self._plan(plan), poses)
         merges = 0.0 if self.style == CELLS or depth < 7 else 0.5 if depth < MANY / 2 else 0.8
         if random.random() < (merges / 2 if strict and depth < MANY else merges):
             job.merging = Merging(
-                style=pick((HALVES, HALVES, ANY)) if self.packs else HALVES,
-                least_odds=random.triangular(-1.5, 2.5, -0.3),
-                leeway=random.uniform(0.9, 1.4),
+                style=pick((HALVES, PARTS, ANY) if self.packs else (HALVES, PARTS)),
+                least_odds=random.triangular(-1.0, 2.5, 0.4),
+                leeway=random.uniform(0.9, 1.25),
                 shakes=random.randint(
                     0, int(min(depth / 3, effort / 30, MOST_SHAKES * board.fit.noisy))
                 ),

@@ -48,7 +48,7 @@ def test_carried_pose_is_one_motion_after_the_other(outer, inner):
 @settings(max_examples=30, deadline=None, derandomize=True, database=None)
 @given(poses, st.integers(0, 6))
 def test_pose_survives_being_a_move_of_its_kind(pose, piece):
-    """The tangram has congruent pieces, symmetric ones, and one that differs from its mirror image."""
+    """The tangram has congruent pieces, symmetric ones, and one unlike its mirror image."""
     scene = Scene(classic("tangram", 1).puzzle)
     board, pose = Board(scene, Fit(1e-7)), pose._replace(piece=piece)
     assert (len(board.kinds), len(board.faces)) == (5, 6)

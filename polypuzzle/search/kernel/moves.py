@@ -291,7 +291,7 @@ def survey(
 
 @kernel
 def choose(walls: Array, chosen: Array) -> int:
-    """The anchor with the least doubt, outside the corners already `chosen`; -1 if there is none."""
+    """The anchor with the least doubt, outside the corners already `chosen`, or -1."""
     best, least = -1, NO_ANCHOR
     for anchor in range(len(walls)):
         wall = walls[anchor]

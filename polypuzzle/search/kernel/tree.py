@@ -132,7 +132,7 @@ def _offspring(
     gloom: float,
     least: float,
 ) -> bool:
-    """Put a state's moves at an anchor on the heap, if the best of them gains at `least` so much."""
+    """Put a state's moves at an anchor on the heap, if the best gains at `least` so much."""
     cursor, state, made = tree.cursor[0], tree.states[index], tree.trail[index]
     walls = tree.walls[state.first : state.stop]
     count, passed = find_moves(tables, tree.stocks[index], walls, anchor, rules, scratch, True)
