@@ -39,9 +39,14 @@ def topped_up(found: Arrangement, noises: list[float]) -> Arrangement:
             kept = _supported(found, 2 * board.fit.reach)
             outcome = work(Job(board, Plan(width=8, anchors=3), kept))
             more = Arrangement.of(board, outcome.poses, outcome.moves, 0.0)
-            added = range(len(kept), len(more.poses))
-            sure = all(_evidence(more, index) > 1.5 * SUPPORTED_EVIDENCE for index in added)
-            found = more if sure and len(more.poses) > len(kept) else found
+            sure = [
+                index
+                for index in range(len(more.poses))
+                if index < len(kept) or _evidence(more, index) > 1.5 * SUPPORTED_EVIDENCE
+            ]
+            if len(sure) > len(kept):
+                poses = [more.poses[index] for index in sure]
+                found = Arrangement(board, poses, more.gains[sure], more.contacts[sure])
     return found
 
 
