@@ -18,7 +18,14 @@ from polypuzzle.verify import loosest_tolerance
 
 # A piece stays in a partial result if this much of its outline is in contact, or if there is this
 # much evidence for it, which the best of all ways to stuff a piece into a gap seldom has.
-SUPPORTED_COVER, SUPPORTED_EVIDENCE = 0.75, 5.0
+SUPPORTED_COVER, SUPPORTED_EVIDENCE = 0.9, 5.0
+NEARLY_SUPPORTED = 0.6  # and with this much in contact, less evidence will do
+
+
+def is_sound(found: Arrangement, tolerance: float | None) -> bool:
+    """Whether every piece is placed, and would stay so in a partial result."""
+    earned = earned_tolerance(found, found, tolerance) / found.board.scene.size
+    return found.is_all and len(_supported(found, earned)) == len(found.poses)
 
 
 def has_strangers(found: Arrangement) -> bool:
@@ -39,10 +46,11 @@ def topped_up(found: Arrangement, noises: list[float]) -> Arrangement:
             kept = _supported(found, 2 * board.fit.reach)
             outcome = work(Job(board, Plan(width=8, anchors=3), kept))
             more = Arrangement.of(board, outcome.poses, outcome.moves, 0.0)
+            old = np.arange(len(more.poses)) < len(kept)
             sure = [
                 index
                 for index in range(len(more.poses))
-                if index < len(kept) or _evidence(more, index) > 1.5 * SUPPORTED_EVIDENCE
+                if old[index] or _evidence(more, index, old) > 1.5 * SUPPORTED_EVIDENCE
             ]
             if len(sure) > len(kept):
                 poses = [more.poses[index] for index in sure]
@@ -50,11 +58,16 @@ def topped_up(found: Arrangement, noises: list[float]) -> Arrangement:
     return found
 
 
-def _evidence(found: Arrangement, index: int) -> float:
-    """The evidence for one pose, given all the pieces that it touches."""
-    board, poses, pairs = found.board, found.settled.poses, found.settled.neighbours
-    others = set(pairs[(pairs == index).any(axis=1)].ravel().tolist()) - {index}
-    given, _ = board.moves([*(poses[other] for other in sorted(others)), poses[index]])
+def _neighbours(found: Arrangement, index: int) -> list[int]:
+    pairs = found.settled.neighbours
+    return sorted(set(pairs[(pairs == index).any(axis=1)].ravel().tolist()) - {index})
+
+
+def _evidence(found: Arrangement, index: int, trusted: np.ndarray) -> float:
+    """The evidence for one pose, given the frame and the `trusted` pieces that it touches."""
+    board, poses = found.board, found.settled.poses
+    others = [poses[other] for other in _neighbours(found, index) if trusted[other]]
+    given, _ = board.moves([*others, poses[index]])
     walk = Walk(board, Plan(ANY._replace(toll=0.0), nodes=1, anchors=0, breadth=1), given)
     next(walk.solutions(Meter(), lambda: False), None)
     return float(walk.tree.given[-1]["gain"])
@@ -64,8 +77,15 @@ def _supported(found: Arrangement, tolerance: float) -> list[Pose]:
     """The poses that there is evidence for, and that keep clear of each other and of the frame."""
     scene, settled = found.board.scene, found.settled
     kept = settled.cover >= SUPPORTED_COVER
-    for index in np.flatnonzero(~kept).tolist():
-        kept[index] = _evidence(found, index) >= SUPPORTED_EVIDENCE
+    kept[: len(scene.hints) or not scene.frame] = True
+    # Support spreads from the pieces that have it: two foreign pieces may well match each other.
+    doubtful = np.flatnonzero(~kept).tolist()
+    while doubtful:
+        index = doubtful.pop(0)
+        needed = SUPPORTED_EVIDENCE * (0.6 if settled.cover[index] > NEARLY_SUPPORTED else 1)
+        if not kept[index] and _evidence(found, index, kept) >= needed:
+            kept[index] = True
+            doubtful += [other for other in _neighbours(found, index) if not kept[other]]
     shapes = scene.shapes(settled.poses)
     cores = shapely.buffer(shapes, -tolerance / 2)
     if scene.frame:

@@ -45,6 +45,8 @@ class _Search:
         self.answer_flaw = math.inf
         self.misfit = math.inf  # of the answer, over what is usual for pieces like these
         self.leader: Arrangement | None = None
+        self.examined: Arrangement | None = None  # the leader that `sound` was found for
+        self.sound = False
         self.last_progress = 0  # the count of nodes when the answer, or the leader, last improved
 
     def _report(self, statistics: Statistics) -> None:
@@ -92,7 +94,12 @@ class _Search:
         if self.disproved or self.short_of_area(loosest_tolerance(self.scene.puzzle)):
             return idle > SECOND_LOOK
         if self.leader and self.leader.merit > CONVINCING and idle > SECOND_LOOK:
-            return self.leader.is_all or (idle > LONG_LOOK and partial.has_strangers(self.leader))
+            if self.leader is not self.examined:
+                self.examined, self.sound = (
+                    self.leader,
+                    partial.is_sound(self.leader, self.tolerance),
+                )
+            return self.sound or (idle > LONG_LOOK and partial.has_strangers(self.leader))
         return False
 
     @property

@@ -115,6 +115,18 @@ def test_foreign_pieces_are_not_stuffed_into_the_holes(swap_pieces, astray):
     assert astray(result, truth) == []
 
 
+def test_foreign_pieces_that_match_each_other_stay_out(swap_pieces, astray):
+    truth = generate(12, "voronoi", 8, frame="random", noise=0.0003)
+    halves = (
+        [(0, 0), (20, 0), (13, 9), (17, 18), (0, 18)],
+        [(20, 0), (31, 0), (33, 18), (17, 18), (13, 9)],
+    )
+    pair = Puzzle((), tuple(Piece(str(number), Shape(half)) for number, half in enumerate(halves)))
+    result = solve(swap_pieces(truth.puzzle, 2, pair, 2), time_limit=3)
+    assert result.unplaced == ("foreign0", "foreign1")
+    assert astray(result, truth) == []
+
+
 def test_rough_piece_joins_a_partial_result_of_exact_ones(swap_pieces):
     truth = generate(12, "voronoi", 3, frame="random")
     *pieces, last = truth.puzzle.pieces
