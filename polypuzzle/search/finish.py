@@ -57,16 +57,18 @@ def may_be_whole(found: Arrangement) -> bool:
 def misfit(found: Arrangement, leader: Arrangement, result: Result) -> float:
     """The worst gap or overlap of a solved result, over what its typical fit would lead to."""
     if not found.board.frame:
-        return 1.2  # a misplaced piece on the rim leaves no gap to show it
+        return 1.4  # a misplaced piece on the rim leaves no gap to show it
     usual = _allowance(found, leader, USUAL_SCATTERS, USUAL_EXTRA) * found.board.scene.size
     if found.merit < CLEAR_MERIT * len(found.poses):  # a looser fit than this may be chance
         usual = min(
             usual, result.kerf + TELLING_GAP * found.board.piece_size * found.board.scene.size
         )
-    board, worst = found.board, max(result.gap, result.overlap) / usual
-    # Pieces that were taken as alike may differ by more than the noise has turned out to be.
-    blurred = len(board.kinds) < board.pieces and board.fit.noise > 3 * found.settled.scatter
-    return max(worst, 1.01) if blurred and board.fit.noisy and worst > 0.3 else worst
+    board, widest = found.board, max(result.gap, result.overlap)
+    # Allowing for more noise than there turns out to be lets near twins pass for each other.
+    if board.fit.noisy and board.fit.noise > 3 * found.settled.scatter:
+        tight = _allowance(found, leader, USUAL_SCATTERS, 0.0) * board.scene.size
+        return max(widest / usual, min(widest / (tight + 5e-5 * board.scene.size), 1.07))
+    return widest / usual
 
 
 def _rescaled(scene: Scene, scale: float) -> Puzzle:

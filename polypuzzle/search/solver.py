@@ -90,7 +90,8 @@ class _Search:
         """Whether more search is of no use."""
         idle = (self.meter.statistics.nodes - self.last_progress) / len(self.scene.pieces)
         if self.answer:
-            return self.sure or idle > min(SECOND_LOOK * self.misfit**3, 3 * LONG_LOOK)
+            looks = self.misfit**3 - 1  # the worse the fit, the longer
+            return self.sure or idle > min(SECOND_LOOK * looks, 3 * LONG_LOOK)
         if self.disproved or self.short_of_area(loosest_tolerance(self.scene.puzzle)):
             return idle > SECOND_LOOK
         if self.leader and self.leader.merit > CONVINCING and idle > SECOND_LOOK:

@@ -47,6 +47,21 @@ def test_worn_pieces_go_where_they_were_cut_and_give_their_kerf(style, astray):
     assert result.kerf == pytest.approx(0.6, abs=0.25)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_pieces_alike_to_the_first_guess_of_noise_are_told_apart(make_puzzle, order):
+    """Two corners of the frame are cut off by triangles whose legs differ by 0.3%."""
+    twins = [
+        shapely.Polygon([(0, 0), (30, 0), (0, 20)]),
+        shapely.Polygon([(100, 80), (69.7, 80), (100, 60.2)]),
+    ]
+    rest = box(0, 0, 100, 80) - twins[0] - twins[1]
+    parts = [rest & box(0, 0, 43, 80), rest & box(43, 0, 100, 31), rest & box(43, 31, 100, 80)]
+    worn = [piece.buffer(-0.01, join_style="mitre") for piece in [*twins[::order], *parts]]
+    result = solve(make_puzzle(box(0, 0, 100, 80), worn))
+    assert result.status == "solved"
+    assert max(result.gap, result.overlap) < 0.05
+
+
 def test_worn_polyominoes_are_not_stuffed_in(astray):
     truth = generate(12, "grid", 7, frame="random", kerf=0.1, noise=0.0001)
     result = solve(truth.puzzle)
