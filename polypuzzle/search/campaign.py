@@ -207,8 +207,16 @@ class Campaign:
             max(NOISE_PER_SCATTER * answer.settled.scatter, 2 * ROUNDING[1]),
         )
         if self.tactics.noises and noise < 0.7 * fit.noise and not self.tactics.fixed_kerf:
-            share = sum(self._shares().values())
-            self.fresh.append(Line(share, replace(fit, noise=noise), merit=self._top))
+            finer = Line(
+                sum(self._shares().values()) / 2, replace(fit, noise=noise), merit=self._top
+            )
+            self.fresh.append(finer)
+            # Under the finer noise, what is wrongly placed loses its contacts, and repairs go there.
+            board = self._board(finer)
+            if board.pieces == answer.board.pieces:
+                self.challenger = Lineage(replace(answer, board=board, poses=answer.settled.poses))
+                self.tactics.packs, self.repairs.spent = 0.0, 0
+                self.champion.fruitless = ALL
 
     def _rule_out(self, fit: Fit) -> None:
         """A complete search under an exact fit has found nothing, so allow for more rounding."""
