@@ -211,11 +211,11 @@ class Campaign:
                 sum(self._shares().values()) / 2, replace(fit, noise=noise), merit=self._top
             )
             self.fresh.append(finer)
-            # Under the finer noise, what is wrongly placed loses its contacts, and repairs go there.
+            # Under the finer noise, a misplaced piece loses its contacts, and repairs go there.
             board = self._board(finer)
             if board.pieces == answer.board.pieces:
                 self.challenger = Lineage(replace(answer, board=board, poses=answer.settled.poses))
-                self.tactics.packs, self.repairs.spent = 0.0, 0
+                self.tactics.packs = 0.0
                 self.champion.fruitless = ALL
 
     def _rule_out(self, fit: Fit) -> None:
