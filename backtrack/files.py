@@ -14,17 +14,23 @@ ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 MAX_BYTES = 64_000_000
 
 
+def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
+    """The content of a file of at most `limit` bytes. Raises InputError, naming the file."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit // 10**6} MB.")
+    return data
+
+
 def read_text(path: str | os.PathLike[str]) -> str:
     """The text of a file, without a byte order mark. Raises InputError, naming the file."""
     from charset_normalizer import from_bytes
 
-    try:
-        with open(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 10**6} MB.")
+    data = read_bytes(path, MAX_BYTES)
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None:

@@ -31,13 +31,9 @@ def read_text(path: PathLike) -> str:
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """The content of a file of at most `limit` bytes."""
     try:
-        with open(path, "rb") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-    if len(data) > limit:
-        raise InputError(f"{path}: larger than the limit of {limit // 10**6} MB.")
-    return data
+        return backtrack.files.read_bytes(path, limit)
+    except backtrack.errors.InputError as error:
+        raise InputError(str(error)) from None
 
 
 def write_whole(path: PathLike, data: bytes) -> None:
