@@ -13,7 +13,9 @@ import numpy as np
 from backtrack import Limits, Meter, Statistics
 from backtrack.parallel import open_executor, run_tasks, worker_count
 from polypuzzle.search.board import Board
+from polypuzzle.search.junctions import match_cells
 from polypuzzle.search.kernel.tree import EXHAUSTED, FOUND
+from polypuzzle.search.measures import measured
 from polypuzzle.search.merging import Merging, merge
 from polypuzzle.search.relax import settle
 from polypuzzle.search.repair import reseat
@@ -35,6 +37,7 @@ class Job:
     seconds: float | None = None
     merging: Merging | None = None
     lift: bool = False  # first grow the known poses outside the frame, and seat them anew
+    match: bool = False  # or first match the edges of all cells at once
     subtree: np.ndarray | None = None  # the moves that lead to a subtree to be searched completely
     cancelled: bool = False  # seen at once by a thread; another machine ends at its limits
 
@@ -79,11 +82,10 @@ class _Worker:
     def in_blocks(self, merging: Merging) -> list[Pose]:
         """Join loose pieces into blocks, and walk with those."""
         board, plan, known = self.job.board, self.job.plan, self.job.known
-        noisy = board.fit.noisy
-        if noisy:
+        if board.fit.noisy:
             board = Board(board.scene, replace(board.fit, noise=merging.leeway * board.fit.noise))
         apart = {pose.piece for pose in known} & board.outlines.keys()
-        blocks, members = merge(board, apart, merging, self.random, self.run)
+        blocks, members = merge(board, apart, merging, self.random, self.run, self.spend)
         if plan.width > 1:
             affordable = BLOCK_NODES // max(1, blocks.pieces - len(apart))
             plan = replace(plan, width=min(max(plan.width, affordable), 10 * plan.width))
@@ -92,9 +94,9 @@ class _Worker:
         largest = max(members.values(), key=len)
         if len(largest) > 2 * len(poses) and board.frame and not known:  # too bent to fit as one
             poses = reseat(largest, board, self.random, must_move=False, reach=2 * blocks.fit.reach)
-        for reach in (blocks.fit.reach, board.fit.reach) if noisy else ():
-            poses = settle(board, poses, reach).poses
-        return poses
+        if board.fit.noisy and not merging.annealing:  # blocks joined by their outlines are bent
+            poses = settle(board, poses, blocks.fit.reach).poses
+        return settle(board, poses).poses if board.fit.noisy else poses
 
     def lifted(self) -> list[Pose]:
         """Grow a cluster with no frame in its way, then seat it in a corner."""
@@ -104,14 +106,30 @@ class _Worker:
         if len(self.job.known) < 2:  # a lone piece makes no notch to start at
             plan = replace(plan, widest=math.tau)
         _, poses = self.walk(free, plan, self.job.known)
-        poses = reseat(settle(free, poses).poses, board, self.random, must_move=False)
+        return self.seated(free, poses)
+
+    def matched(self) -> list[Pose]:
+        """Match the edges of all cells at once, and seat the largest group."""
+        board, scene = self.job.board, self.job.board.scene
+        pieces = {number: measured(scene.pieces[number], board.fit) for number in board.outlines}
+        free = Board(scene, board.fit, board.outlines, framed=False)
+        poses = match_cells(pieces, scene.puzzle.flips, self.spend)
+        return self.seated(free, poses) if poses else []
+
+    def seated(self, free: Board, poses: list[Pose]) -> list[Pose]:
+        """Settle a cluster on a board with no frame, and move it into a corner of the frame."""
+        board, poses = self.job.board, settle(free, poses).poses
+        poses = reseat(poses, board, self.random, must_move=False) if board.frame else poses
         return settle(board, poses).poses if board.fit.noisy else poses
 
     def run(self, walk: Walk) -> None:
         """Walk one level of pairs, where each piece costs as much as several nodes."""
         next(self.solutions(walk), None)
-        self.meter.record(walk.board.pieces + 20)
-        if self.meter.stopped or self.job.cancelled:
+        self.spend(walk.board.pieces + 20)
+
+    def spend(self, nodes: int) -> None:
+        """Count work that is no walk, and give up if the job has ended."""
+        if not self.meter.add(nodes) or self.job.cancelled:
             raise _StoppedError
 
 
@@ -124,9 +142,12 @@ def work(job: Job) -> Outcome:
         poses = solutions[-1] if solutions else []
         statistics = worker.meter.statistics
         return Outcome(statistics, poses, walk.best, bool(poses), False, solutions, walk.rest)
-    if job.merging or job.lift:
+    if job.merging or job.lift or job.match:
         with suppress(_StoppedError):
-            known = worker.in_blocks(job.merging) if job.merging else worker.lifted()
+            if job.merging:
+                known = worker.in_blocks(job.merging)
+            else:
+                known = worker.matched() if job.match else worker.lifted()
         plan = replace(plan, strict=False, retreat=False, width=1 + plan.width // 4)
     walk, poses = worker.walk(board, plan, known)
     exhausted = walk.outcome == EXHAUSTED and not walk.truncated

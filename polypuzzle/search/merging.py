@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from polypuzzle.search.board import Board
+from polypuzzle.search.halves import Annealing, undo_cuts
 from polypuzzle.search.outlines import joined
 from polypuzzle.search.pairing import matches
 from polypuzzle.search.scene import Fit, Outline, Pose, polygon
@@ -16,9 +17,8 @@ from polypuzzle.search.styles import HALVES, Style
 from polypuzzle.search.walk import Walk
 
 ERROR_GROWTH = 0.25  # the power of its piece count by which errors add up in a block
+EG = 0.15
 SMOOTHING = 1.6  # noises: a seam leaves a step in the outline, which is no corner
-JOINT_TOLL = 3.0  # a joint with less evidence than this makes a set of blocks no better
-SHAKE = 0.6  # the chance that a pair is taken apart again
 JITTER = 0.9  # added at random to the log odds, so that a second try can go another way
 
 
@@ -30,53 +30,35 @@ class Merging:
     least_odds: float = 1.0
     leeway: float = 1.0  # times the noise
     groups: Sequence[Sequence[Pose]] = ()  # pieces to join before any are matched
-    shakes: int = 0  # times to undo some joints and try again
+    annealing: Annealing | None = None  # and then cuts to undo
 
 
 @dataclass(frozen=True)
 class Block:
-    """`members` make `outline`, centred. `parts` were joined last; `worth` sums all joints."""
+    """`members` make `outline`, which is centred."""
 
     outline: Outline
     members: list[Pose]
-    parts: tuple["Block", ...] = ()
-    worth: float = 0.0
-
-    @property
-    def number(self) -> int:
-        """A block goes by the number of its first piece."""
-        return self.members[0].piece
 
 
-Blocks = dict[int, Block]
+Blocks = dict[int, Block]  # each goes by the number of its first piece
 
 
-def _join(blocks: Blocks, poses: Sequence[Pose], evidence: float, fit: Fit) -> bool:
+def _join(blocks: Blocks, poses: Sequence[Pose], fit: Fit) -> bool:
     """Replace the blocks in `poses` by one, if they hold together."""
-    parts = tuple(blocks[pose.piece] for pose in poses)
-    outlines = [pose.move(part.outline) for pose, part in zip(poses, parts, strict=True)]
+    outlines = [pose.move(blocks[pose.piece].outline) for pose in poses]
     outline = joined(outlines, fit.reach, SMOOTHING * fit.noise)
-    if outline is None:
-        return False
+    if outline is not None:
+        _replace(blocks, poses, outline)
+    return outline is not None
+
+
+def _replace(blocks: Blocks, poses: Sequence[Pose], outline: Outline) -> None:
     centred = Pose(0, False, 1, -complex(*polygon(outline).centroid.coords[0]))
     members = [
         centred.carry(pose).carry(m) for pose in poses for m in blocks.pop(pose.piece).members
     ]
-    worth = sum(part.worth for part in parts) + evidence - JOINT_TOLL
-    blocks[parts[0].number] = Block(centred.move(outline), members, parts, worth)
-    return True
-
-
-def _shaken(blocks: Blocks, random: Random) -> Blocks:
-    """Undo some last joints. A right block goes on growing, so the small ones are most in doubt."""
-    waiting, shaken = list(blocks.values()), {}
-    while waiting:
-        block = waiting.pop()
-        if block.parts and random.random() < SHAKE * (2 / len(block.members)) ** 0.3:
-            waiting += block.parts
-        else:
-            shaken[block.number] = block
-    return shaken
+    blocks[poses[0].piece] = Block(centred.move(outline), members)
 
 
 def merge(
@@ -85,6 +67,7 @@ def merge(
     merging: Merging,
     random: Random,
     run: Callable[[Walk], None],
+    spend: Callable[[int], None],
 ) -> tuple[Board, dict[int, list[Pose]]]:
     """A board of blocks, each under the number of one of its pieces, and each block's pieces.
 
@@ -95,7 +78,11 @@ def merge(
     loose = len(blocks)
 
     def fit_for(blocks: Blocks) -> Fit:
-        growth = (loose / len(blocks)) ** ERROR_GROWTH if blocks and board.fit.noisy else 1
+        growth = (
+            (loose / len(blocks)) ** (EG if merging.annealing else ERROR_GROWTH)
+            if blocks and board.fit.noisy
+            else 1
+        )
         return replace(board.fit, noise=board.fit.noise * growth)
 
     def grown(blocks: Blocks) -> Blocks:
@@ -107,29 +94,25 @@ def merge(
             found = matches(Board(board.scene, fit, outlines, framed=False), merging.style, run)
             found = [match._replace(odds=match.odds + random.gauss(0, JITTER)) for match in found]
             found.sort(key=lambda match: -match.odds)
-            for odds, evidence, first, pose in found:
+            for odds, first, pose in found:
                 # A weak match waits for the next round, when its rivals will be clearer.
                 if odds < max(merging.least_odds, min(found[0].odds / 2, merging.least_odds + 3)):
                     break
                 pair = [Pose(first, False, 1, 0j), pose]
-                if (
-                    first in outlines
-                    and pose.piece in outlines
-                    and _join(blocks, pair, evidence, fit)
-                ):
+                if first in outlines and pose.piece in outlines and _join(blocks, pair, fit):
                     del outlines[first], outlines[pose.piece]
         return blocks
 
     for group in merging.groups:
         if len(group) > 1 and all(pose.piece in blocks for pose in group):
-            _join(blocks, group, JOINT_TOLL * len(group), board.fit)
+            _join(blocks, group, board.fit)
+    if merging.annealing:
+        scene = board.scene
+        pieces = {number: scene.pieces[number] for number in blocks}
+        halves = undo_cuts(pieces, board.fit, scene.puzzle.flips, merging.annealing, random, spend)
+        for outline, poses in halves:
+            _replace(blocks, poses, outline)
     blocks = grown(blocks)
-    for _ in range(merging.shakes):
-        if len(blocks) > 2:
-            again = grown(_shaken(blocks, random))
-            blocks = max(
-                blocks, again, key=lambda each: sum(block.worth for block in each.values())
-            )
     every = {number: singles[number] for number in apart} | blocks
     outlines = {number: block.outline for number, block in every.items()}
     members = {number: block.members for number, block in every.items()}

@@ -19,7 +19,6 @@ class Match(NamedTuple):
     """Piece `first`, as it lies, and another in `pose`."""
 
     odds: float  # the log odds against chance and all rivals
-    evidence: float
     first: int
     pose: Pose
 
@@ -54,11 +53,9 @@ def matches(board: Board, style: Style, run: Callable[[Walk], None]) -> list[Mat
             surest[pair] = max(surest[pair], float(odds[index]))
         else:
             lead.setdefault(pair, float(gains[top] - gains[index]))
-    toll = style.toll * math.log(board.tables.kinds["ends"].sum() / 2)
     return [
         Match(
             min(surest[pair], surest[pair[::-1]], lead.get(pair, math.inf)),
-            float(gains[index]) + toll,
             singles[pair[0]].piece,
             *board.poses(moves[index : index + 1]),
         )

@@ -18,6 +18,7 @@ NOISE_PER_SCATTER = 1.5  # settling takes up some of the noise
 POSE_INERTIA = 1e-3
 FIT_INERTIA = 1.0
 FIXED = 1e12
+GRIP = 0.3  # how firmly two corners that meet hold along their edges, against a contact's pull
 
 
 @dataclass(frozen=True)
@@ -95,20 +96,26 @@ def settle(board: Board, poses: Sequence[Pose], reach: float = 0.0) -> Settled:
         touching = (shared > reach / 2) & (apart < reach * (2 - done / 4))
         if done == ROUNDS or not touching.any():
             break
-        points = (starts[first] + along * heading)[:, touching].ravel()
-        outward, gap = np.tile(-1j * heading[touching], 2), gaps[:, touching].ravel()
-        weight = np.tile(np.minimum(1, shared / (2 * reach))[touching], 2)
+        # At both ends of a contact, the edges pull together. Where two corners meet, they also pull
+        # along the edges, or pieces would slide on a straight cut.
+        slips = np.stack([near.real, far.real - length])
+        wanted = np.concatenate([gaps, slips])
+        pull, pair = np.nonzero(touching & (np.abs(wanted) < np.c_[[2, 2, 1, 1]] * reach))
+        across, gap = pull < 2, wanted[pull, pair]
+        points = starts[first[pair]] + along[pull & 1, pair] * heading[pair]
+        outward = np.where(across, -1j, 1) * heading[pair]
+        weight = np.minimum(1, shared[pair] / (2 * reach)) * np.where(across, 1, GRIP)
         weight /= 1 + (gap / reach) ** 2
         columns, values = [], []
         for body, push in ((owners[first], outward), (owners[second], -outward)):
-            body = np.tile(body[touching], 2)
+            body = body[pair]
             is_piece, arm = body < count, (points - centres[body]).conj() * push
             columns += [3 * body, 3 * body + 1, 3 * body + 2, np.full_like(body, 3 * count + 3)]
             values += [
-                np.where(is_piece, push.real, 1),
+                np.where(is_piece, push.real, across),
                 push.imag * is_piece,
                 np.where(is_piece, arm.imag, arm.real),
-                1.0 * is_piece,
+                1.0 * (is_piece & across),
             ]
         rows = np.tile(np.arange(len(gap)), len(columns))
         scaled = (np.array(values) * np.sqrt(weight)).ravel()

@@ -10,6 +10,7 @@ from polypuzzle.search import repair
 from polypuzzle.search.arrangement import CONVINCING, Arrangement
 from polypuzzle.search.board import Board
 from polypuzzle.search.guesses import ROUNDING, balanced
+from polypuzzle.search.halves import Annealing
 from polypuzzle.search.jobs import Job
 from polypuzzle.search.merging import Merging
 from polypuzzle.search.relax import NOISE_PER_SCATTER, settle
@@ -20,7 +21,7 @@ from polypuzzle.search.walk import ALL, Plan
 MANY = 60  # pieces: with more, only evidence can lead the way
 MOST_STATES = 60_000  # in one walk: its width times its depth
 WIDE_MOVES = 50  # under noise a wide walk ends after so many moves, and repairs carry it on
-MOST_SHAKES = 40
+ANNEALS = 0.7
 PACKING_NOISE = 0.007, 0.016  # of a piece's size
 SNUG = 2.0  # the favour for a piece-size of contact, where packing counts
 
@@ -83,6 +84,8 @@ class Tactics:
         snug = random.choice((0.0, 0.0, SNUG / 2)) if self.packs else 0.0
         job = self._job(board, [*self.scene.hints], strict, snug, effort)
         job.lift = self.lifts and not job.merging and random.random() < 0.3
+        if self.style == CELLS and board.fit.noisy and not self.scene.hints:
+            job.match = random.random() < 0.5
         return job
 
     def packing(self, board: Board, best: Arrangement | None, snug: float, effort: float) -> Job:
@@ -124,7 +127,7 @@ class Tactics:
         job = self._job(board, poses, strict and not board.fit.noisy, snug, effort)
         if way == "lift" and self.movable:
             job.lift, job.merging = True, None
-        elif job.merging and random.random() < 0.5:
+        elif job.merging and not job.merging.annealing and random.random() < 0.5:
             kept = {pose.piece for pose in poses}
             freed = np.array([pose.piece not in kept for pose in found.poses])
             job.merging = replace(job.merging, groups=repair.clusters(found, freed, random))
@@ -184,8 +187,11 @@ class Tactics:
                 style=pick((HALVES, PARTS, ANY) if self.packs else (HALVES, PARTS)),
                 least_odds=random.triangular(-1.0, 2.5, 0.4),
                 leeway=random.uniform(0.9, 1.25),
-                shakes=random.randint(
-                    0, int(min(depth / 3, effort / 30, MOST_SHAKES * board.fit.noisy))
-                ),
             )
+            if board.fit.noisy and random.random() < ANNEALS:
+                heat = random.uniform(1.0, 1.3)
+                annealing = Annealing(
+                    int(10 * depth + 2 * effort), heat, 4 * heat - 2.8, random.uniform(0, 3)
+                )
+                job.merging = replace(job.merging, annealing=annealing)
         return job

@@ -8,6 +8,8 @@ starts. The inside of a piece lies to the left of its edges, and the free region
 to the end that it meets in a corner.
 """
 
+import zlib
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,11 +21,17 @@ Array = np.ndarray
 Record = Any  # one row of a structured array, with its fields as attributes
 
 # Kernels allocate nothing, so they go without reference counts, which is faster to run and to
-# compile. They are called, and cached, only as part of `tree.advance`.
+# compile. They are called, and cached, only as part of `tree.advance` or `forest.anneal`.
 kernel = njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy")  # type: ignore[call-overload]
 
+# Numba keys its cache on one file and on the values that a function closes over. Closing over a
+# checksum of this folder keeps a stale entry point from outliving a change to a kernel it calls.
+SOURCES = 1 + zlib.crc32(
+    b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py")))
+)
 
-def _record(**fields: str) -> np.dtype:
+
+def record(**fields: str) -> np.dtype:
     """A record type, from its field names grouped by their type."""
     layout = [(name, kind) for kind, names in fields.items() for name in names.split()]
     return np.dtype((np.record, np.dtype(layout, align=True)))
@@ -31,36 +39,36 @@ def _record(**fields: str) -> np.dtype:
 
 # (ux, uy) points from this end along the segment. `slack` says how many times less sure than its
 # sides a corner's position is. A `worth` is the evidence in a match of the length or the angle.
-EDGE_END = _record(f8="x y ux uy length angle slack length_worth angle_worth", i4="link face kind")
+EDGE_END = record(f8="x y ux uy length angle slack length_worth angle_worth", i4="link face kind")
 # `doubt` is how unclear it is which move belongs at this end, and `best` the gain of the likeliest.
-WALL_END = _record(f8="x y ux uy length", f4="angle doubt best", i4="link", b1="of_frame")
+WALL_END = record(f8="x y ux uy length", f4="angle doubt best", i4="link", b1="of_frame")
 STALE = -1e9  # the doubt of an end whose moves must be looked at again
 # One side of a kind of piece, about its centroid: ranges of edge ends and of core segments.
-FACE = _record(f8="radius left right low high", i4="first stop core_first core_stop kind")
-SEGMENT = _record(f8="x0 y0 x1 y1")
+FACE = record(f8="radius left right low high", i4="first stop core_first core_stop kind")
+SEGMENT = record(f8="x0 y0 x1 y1")
 # Congruent pieces are one kind. `units` is the area as a whole number, where areas allow that.
-KIND = _record(f8="area", i4="count units ends")
+KIND = record(f8="area", i4="count units ends")
 # `gain` is the move's own evidence, less the toll for having had a choice; `merit` sums the gains
 # from the root; `rank` orders the moves of one depth.
-MOVE = _record(f8="cos sin x y", f4="gain merit rank touching", i4="face parent depth anchor")
-STATE = _record(u8="poses", f8="favour", i8="first stop")
+MOVE = record(f8="cos sin x y", f4="gain merit rank touching", i4="face parent depth anchor")
+STATE = record(u8="poses", f8="favour", i8="first stop")
 # The moves of one depth that wait, as a heap, and where that depth's current states are stored.
-LEVEL = _record(i8="first_move moves first_state first_end taken")
-CONTACT = _record(f8="start stop near far before after", i4="edge wall")
+LEVEL = record(i8="first_move moves first_state first_end taken")
+CONTACT = record(f8="start stop near far before after", i4="edge wall")
 # What touches one end of an edge: the length covered, and the wall end that lies most nearly flush.
-MARK = _record(f8="covered offset", i4="wall")
-CUT = _record(f8="start stop")
-RATING = _record(u8="key", f4="doubt best")
-PICK = _record(f8="promise", i4="end")
+MARK = record(f8="covered offset", i4="wall")
+CUT = record(f8="start stop")
+RATING = record(u8="key", f4="doubt best")
+PICK = record(f8="promise", i4="end")
 
 # The thresholds of one walk; `Plan` in walk.py explains them.
-RULES = _record(
+RULES = record(
     f8="noise reach shortest sharpest widest area_unit hull_area contrast gloom doom margin jitter "
     + " ".join(Style._fields),
     i8="width breadth anchors seed room",
     b1="noisy strict retreat forget",
 )
-CURSOR = _record(
+CURSOR = record(
     f8="best_merit",
     i8="depth state_top end_top nodes pruned best_depth",
     b1="truncated",

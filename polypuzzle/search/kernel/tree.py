@@ -7,8 +7,6 @@ a beam search that stays complete (Furcy and Koenig's BULB, Zhou and Hansen's be
 """
 
 import math
-import zlib
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +15,7 @@ from backtrack.kernels.subtree import compiled
 from polypuzzle.search.kernel.moves import DEAD, choose, find_moves, judge, rate, survey
 from polypuzzle.search.kernel.prune import hopeless
 from polypuzzle.search.kernel.records import (
+    SOURCES,
     Array,
     Record,
     Scratch,
@@ -264,16 +263,4 @@ def _compile(sources: int) -> Any:
     return compiled(advance, _nrt=False, error_model="numpy")
 
 
-# Numba keys its cache on one file and on the values that a function closes over. Closing over a
-# checksum of this folder keeps a stale `advance` from outliving a change to a kernel that it calls.
-SOURCES = 1 + zlib.crc32(
-    b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py")))
-)
 advance = _compile(SOURCES)
-
-
-def is_compiled() -> bool:
-    """Whether a walk can start without a wait for the compiler."""
-    cache, codegen = advance._cache, advance.targetctx.codegen()
-    keys = cache._cache_file._load_index() if advance.stats.cache_path else ()
-    return any(key == cache._index_key(key[0], codegen) for key in keys)
