@@ -28,7 +28,8 @@ PACKER_PATIENCE = 20  # and the most for the packer, which has no evidence to bu
 PROGRESS = 2.0  # a smaller rise in value is no fruit
 SETBACK = 3.0  # the mean fall in value that a challenger accepts, to get out of a rut
 REPAIR_EFFORT = 0.3, 0.7  # as a power of the nodes spent so far: many small repairs do best
-FADING_NODES = 20_000
+FADING_NODES = 20_000  # by when the share of an unlikely fit has faded to its square
+FINER = 0.7  # a noise must fall to this share to be worth another search
 HOPELESS = 0.03  # the share left to a fit that has found nothing where another has
 
 
@@ -85,6 +86,9 @@ class Campaign:
         self.newcomer = Lineage()
         self.running: dict[Job, tuple[Line, Lineage]] = {}
         self.no_exact_solution = False
+        # The line that checks an answer under a finer noise, and its jobs that must not be skipped.
+        self.closer: Line | None = None
+        self.first_looks: list[Job] = []
 
     @property
     def exact_in_doubt(self) -> bool:
@@ -108,6 +112,8 @@ class Campaign:
 
     def next_job(self) -> Job:
         """A job from the line of attack that has had least for its promise."""
+        if self.closer and (due := [job for job in self.first_looks if job not in self.running]):
+            return self._begin(due[0], self.closer, self.newcomer)
         shares, random = self._shares(), self.random
         cost = {self.sweep: SWEEP.nodes}
         line = min(shares, key=lambda line: (line.spent + cost.get(line, JOB_COST)) / shares[line])
@@ -148,6 +154,9 @@ class Campaign:
     def _lineage(self) -> Lineage:
         """The champion while it improves, and now and then after; else one of its challengers."""
         random, patience = self.random, PATIENCE + math.sqrt(self.repairs.spent / 200)
+        if self.closer and self.challenger.current and self.challenger.fruitless < PATIENCE:
+            self.challenger.fruitless += 1
+            return self.challenger
         if self.newcomer.current and (
             not self.challenger.current or self.challenger.fruitless > patience / 2
         ):
@@ -175,6 +184,7 @@ class Campaign:
     def digest(self, job: Job, outcome: Outcome) -> Arrangement | None:
         """Learn from a finished job, and return the arrangement that it found, if any."""
         line, lineage = self.running.pop(job)
+        self.first_looks = [other for other in self.first_looks if other is not job]
         line.spent += outcome.statistics.nodes - _estimate(job)
         if line is self.sweep:
             line.subtrees += outcome.rest
@@ -200,23 +210,27 @@ class Campaign:
         return found
 
     def polish(self, answer: Arrangement) -> None:
-        """Look for a better answer near a doubtful one, and under the noise that it shows."""
+        """Look for a better answer near a doubtful one."""
         self.challenger, self.packer = Lineage(answer), Lineage(snug=SNUG)
-        fit, noise = (
-            answer.settled.fit,
-            max(NOISE_PER_SCATTER * answer.settled.scatter, 2 * ROUNDING[1]),
-        )
-        if self.tactics.noises and noise < 0.7 * fit.noise and not self.tactics.fixed_kerf:
-            finer = Line(
-                sum(self._shares().values()) / 2, replace(fit, noise=noise), merit=self._top
-            )
-            self.fresh.append(finer)
+
+    def look_closer(self, answer: Arrangement) -> bool:
+        """Search anew under the noise that an answer shows. False if that is no finer."""
+        settled = answer.settled
+        noise = max(NOISE_PER_SCATTER * settled.precision, 2 * ROUNDING[1])
+        before = self.closer.fit if self.closer and self.closer.fit else settled.fit
+        if not self.tactics.noises or self.tactics.fixed_kerf or noise > FINER * before.noise:
+            return False
+        # A strained answer mismeasures the kerf as well.
+        fit = settled.fit if settled.precision > settled.scatter / 2 else answer.board.fit
+        share = sum(self._shares().values()) / 2
+        self.closer = Line(share, replace(fit, noise=noise), merit=self._top)
+        self.fresh.append(self.closer)
+        board = self._board(self.closer)
+        self.first_looks = self.tactics.first_looks(board)
+        if board.pieces == answer.board.pieces:
             # Under the finer noise, a misplaced piece loses its contacts, and repairs go there.
-            board = self._board(finer)
-            if board.pieces == answer.board.pieces:
-                self.challenger = Lineage(replace(answer, board=board, poses=answer.settled.poses))
-                self.tactics.packs = 0.0
-                self.champion.fruitless = ALL
+            self.challenger = Lineage(replace(answer, board=board, poses=settled.poses))
+        return True
 
     def _rule_out(self, fit: Fit) -> None:
         """A complete search under an exact fit has found nothing, so allow for more rounding."""

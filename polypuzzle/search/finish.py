@@ -9,7 +9,7 @@ import shapely
 
 from polypuzzle.model import Puzzle, Result, Shape
 from polypuzzle.search.arrangement import CONVINCING, Arrangement
-from polypuzzle.search.guesses import is_exact
+from polypuzzle.search.guesses import ROUNDING, is_exact
 from polypuzzle.search.scene import Fit, Pose, Scene, area, polygon
 from polypuzzle.verify import loosest_tolerance, verify
 
@@ -17,6 +17,7 @@ from polypuzzle.verify import loosest_tolerance, verify
 # where cuts meet, plus some times the typical misfit, since the worst of hundreds lies far out.
 KERFS = 1.5
 USUAL_SCATTERS, USUAL_EXTRA = 4.0, 0.002
+TIGHT_SCATTERS = 3.0
 MOST_SCATTERS, MOST_EXTRA = 8.0, 0.003
 LEADER_SCATTERS = 2.0  # the best matches are chosen for fitting well, so they flatter the rest
 EXACT_REACHES = 3.0  # the tolerance of an exact fit
@@ -63,12 +64,25 @@ def misfit(found: Arrangement, leader: Arrangement, result: Result) -> float:
         usual = min(
             usual, result.kerf + TELLING_GAP * found.board.piece_size * found.board.scene.size
         )
-    board, widest = found.board, max(result.gap, result.overlap)
-    # Allowing for more noise than there turns out to be lets near twins pass for each other.
-    if board.fit.noisy and board.fit.noise > 3 * found.settled.scatter:
-        tight = _allowance(found, leader, USUAL_SCATTERS, 0.0) * board.scene.size
-        return max(widest / usual, min(widest / (tight + 5e-5 * board.scene.size), 1.07))
-    return widest / usual
+    return max(result.gap, result.overlap) / usual
+
+
+def flaw(found: Arrangement, result: Result) -> float:
+    """What solved results are ranked by. The worst gap alone may be that of one chipped piece."""
+    if not found.board.frame:
+        return -found.merit
+    return max(result.gap, result.overlap) * (found.settled.scatter + ROUNDING[0])
+
+
+def may_hide_twins(found: Arrangement, result: Result) -> bool:
+    """Whether a result fits worse than its pieces' precision explains, if within its tolerance.
+
+    Allowing for more noise than there turns out to be lets near twins pass for each other.
+    """
+    settled = found.settled
+    explained = 2 * abs(settled.fit.growth) + TIGHT_SCATTERS * settled.precision
+    loose = max(result.gap, result.overlap) > explained * found.board.scene.size
+    return loose and found.board.fit.noise > TIGHT_SCATTERS * settled.precision
 
 
 def _rescaled(scene: Scene, scale: float) -> Puzzle:

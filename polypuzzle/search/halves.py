@@ -16,7 +16,7 @@ from polypuzzle.search.scene import Fit, Outline, Pose, area, polygon
 MOST_CORNERS = 24  # of a block; a piece with more has rare edges, which pair matching finds
 BURST = 200_000  # pairs of blocks looked at between looks at the limits: about ten milliseconds
 GAIN = 2.0  # a smaller rise in the log odds of the best forest is no progress
-PAIRS_PER_NODE = 2000  # take as long as one node of a walk
+PAIRS_PER_NODE = 6000  # take as long as one node of a walk
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ NOISE_PER_SCATTER = 1.5  # settling takes up some of the noise
 POSE_INERTIA = 1e-3
 FIT_INERTIA = 1.0
 FIXED = 1e12
+FEWEST_MATCHES = 5  # edges that match at both ends, for their lengths to tell the precision
 GRIP = 0.3  # how firmly two corners that meet hold along their edges, against a contact's pull
 
 
@@ -32,6 +33,7 @@ class Settled:
     poses: list[Pose]
     fit: Fit
     scatter: float  # the typical distance between edges that touch
+    precision: float  # less, if lengths agree better: one wrong piece can strain all the others
     cover: np.ndarray
     misfit: np.ndarray
     neighbours: np.ndarray
@@ -52,6 +54,10 @@ def _pairs(
     order = np.argsort(np.argsort(lengths))
     kept = facing & (owners[first] != owners[second]) & (order[first] > order[second])
     return first[kept], second[kept]
+
+
+def _typical(errors: np.ndarray) -> float:
+    return float(np.quantile(errors, 0.75)) if errors.size else 0.0
 
 
 def settle(board: Board, poses: Sequence[Pose], reach: float = 0.0) -> Settled:
@@ -138,7 +144,9 @@ def settle(board: Board, poses: Sequence[Pose], reach: float = 0.0) -> Settled:
     np.maximum.at(misfit, pairs.ravel(), np.tile(apart[touching], 2))
     covered = np.bincount(pairs.ravel(), np.tile(shared[touching], 2), count + 1)
     perimeters = np.bincount(owners, np.abs(stops - starts), count + 1)
-    distances = np.abs(gaps[:, touching]).ravel()
+    scatter = _typical(np.abs(gaps[:, touching]))
+    flush = (np.abs(near.real) + np.abs(far.real - length) < 3 * reach) & touching & ~framed
+    differences = np.abs(np.abs(far - near) - length)[flush]
     # The frame is cut and measured as the pieces are, so it errs by about as much.
     growth = max(float(fit.growth + growth), -fit.noise)
     inset = float(np.clip(fit.inset + inset, -abs(growth), 1.5 * abs(growth)))
@@ -153,11 +161,10 @@ def settle(board: Board, poses: Sequence[Pose], reach: float = 0.0) -> Settled:
             inset=inset,
             scale=fit.scale if inertia[-2] == FIXED else float(fit.scale * scale),
         ),
-        float(np.quantile(distances, 0.75)) if len(distances) else 0.0,
+        scatter,
+        min(scatter, _typical(differences)) if len(differences) >= FEWEST_MATCHES else scatter,
         covered[:count] / perimeters[:count],
         misfit[:count],
-        pairs.T[(pairs < count).all(axis=0)],
-        (np.abs(near.real) + np.abs(far.real - length) < 3 * reach)[touching][
-            (pairs < count).all(axis=0)
-        ],
+        pairs.T[~framed[touching]],
+        flush[touching & ~framed],
     )

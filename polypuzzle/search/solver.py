@@ -22,6 +22,7 @@ Progress = Callable[[int, int, int], object]  # pieces placed, pieces in all, no
 
 SECOND_LOOK = 300  # nodes a piece, spent on bettering a doubtful answer before it is given
 LONG_LOOK = 3000  # nodes a piece without progress, once the pieces left cannot fill the gaps
+CLOSER_MISFIT = 1.07  # earns a short look, for an answer that a finer fit may better
 WIND_UP = 0.97  # a job ends at this share of the time left, so that what it found still counts
 
 
@@ -76,22 +77,26 @@ class _Search:
         if not (outcome.full or (not job.plan.strict and finish.may_be_whole(found))):
             return
         if result := finish.solved(found, self.leader, self.tolerance):
-            flaw = max(result.gap, result.overlap) if self.scene.frame else -found.merit
+            flaw = finish.flaw(found, result)
             if self.answer is None:
                 self.last_progress = self.meter.statistics.nodes
             if flaw < self.answer_flaw:
                 self.answer, self.answer_flaw = replace(result, stage=self.stage), flaw
                 self.misfit = finish.misfit(found, self.leader, result)
-                self.campaign.polish(found)
                 if found.board.fit.noisy and self.campaign.exact_in_doubt:
                     self.misfit = max(self.misfit, 2.0)
+                if not self.sure:
+                    self.campaign.polish(found)
+                if finish.may_hide_twins(found, result) and self.campaign.look_closer(found):
+                    self.misfit = max(self.misfit, CLOSER_MISFIT)
 
     def is_over(self) -> bool:
         """Whether more search is of no use."""
         idle = (self.meter.statistics.nodes - self.last_progress) / len(self.scene.pieces)
         if self.answer:
             looks = self.misfit**3 - 1  # the worse the fit, the longer
-            return self.sure or idle > min(SECOND_LOOK * looks, 3 * LONG_LOOK)
+            looked = idle > min(SECOND_LOOK * looks, 3 * LONG_LOOK)
+            return self.sure or (looked and not self.campaign.first_looks)
         if self.disproved or self.short_of_area(loosest_tolerance(self.scene.puzzle)):
             return idle > SECOND_LOOK
         if self.leader and self.leader.merit > CONVINCING and idle > SECOND_LOOK:

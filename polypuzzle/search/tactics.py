@@ -75,6 +75,14 @@ class Tactics:
             *([] if self.style == CELLS else [replace(inward, merging=Merging())]),
         ]
 
+    def first_looks(self, board: Board) -> list[Job]:
+        """The quick walks that solve most puzzles whose fit is known."""
+        inward = Job(board, self._plan(Plan(width=2)), [*self.scene.hints])
+        if self.style == CELLS:
+            return [inward, *([] if self.scene.hints else [replace(inward, match=True)])]
+        annealing = Annealing(10 * board.pieces)
+        return [inward, replace(inward, merging=Merging(annealing=annealing))]
+
     def fresh(self, board: Board, strict: bool, effort: float) -> Job:
         random = self.random
         if board.fit.noisy and self.noises and effort > 5 * board.pieces:
@@ -119,6 +127,8 @@ class Tactics:
         else:
             groups = repair.clusters(found, np.ones(len(found.poses), bool), random)
             (poses,) = random.choices(groups, [len(group) ** 2 for group in groups])
+        if len(poses) == found.board.pieces and way != "reseat all":  # nothing would change
+            way, poses = "clear", repair.clear(settled, random)
         if way.startswith("reseat") and self.movable:
             poses = repair.reseat(poses, board, random, must_move=True)
             poses = settle(board, poses).poses if board.fit.noisy else poses
