@@ -10,7 +10,8 @@ import shapely
 from polypuzzle.model import Puzzle, Result, Shape
 from polypuzzle.search.arrangement import CONVINCING, Arrangement
 from polypuzzle.search.guesses import ROUNDING, is_exact
-from polypuzzle.search.scene import Fit, Pose, Scene, area, polygon
+from polypuzzle.search.outlines import joined
+from polypuzzle.search.scene import Fit, Pose, Scene, area, perimeter, polygon
 from polypuzzle.verify import loosest_tolerance, verify
 
 # The widest gap between measured pieces that are rightly placed is some kerfs, since gaps widen
@@ -27,6 +28,9 @@ STUFFED = 0.018
 CLEAR_MERIT, TELLING_GAP = 3.0, 0.025
 ROUGH_PIECE = 0.006  # the gap that one badly measured corner may leave
 ROUNDED = 0.002  # and the widest that rounding may leave between pieces whose areas add up exactly
+# Without a frame: the log odds against a rim for the log of its length, for each corner, and for
+# one that is square to within so many radians. Merit counts little, as it varies with the fit.
+RIM_LENGTH, CORNER, SQUARE_CORNER, SQUARE, MERIT_BESIDE_RIM = 60.0, 3.0, 1.0, 0.03, 0.1
 TUCK_TURNS = 24  # directions in which a speck is tried
 
 
@@ -67,10 +71,22 @@ def misfit(found: Arrangement, leader: Arrangement, result: Result) -> float:
     return max(result.gap, result.overlap) / usual
 
 
+def _raggedness(found: Arrangement) -> float:
+    """The log odds against a frameless arrangement's rim: things are made compact and plain."""
+    board, fit = found.board, found.board.fit
+    outlines = [pose.move(board.outlines[pose.piece]) for pose in found.settled.poses]
+    rim = joined(outlines, 2 * fit.reach, fit.reach)
+    if rim is None:
+        return math.inf
+    runs = np.diff(rim[0], append=rim[0][:2])
+    square = np.abs(np.angle(runs[1:] / runs[:-1]) - math.pi / 2) < SQUARE
+    return RIM_LENGTH * math.log(perimeter(rim)) + np.where(square, SQUARE_CORNER, CORNER).sum()
+
+
 def flaw(found: Arrangement, result: Result) -> float:
     """What solved results are ranked by. The worst gap alone may be that of one chipped piece."""
     if not found.board.frame:
-        return -found.merit
+        return _raggedness(found) - MERIT_BESIDE_RIM * found.merit
     return max(result.gap, result.overlap) * (found.settled.scatter + ROUNDING[0])
 
 

@@ -80,7 +80,7 @@ class _Search:
             flaw = finish.flaw(found, result)
             if self.answer is None:
                 self.last_progress = self.meter.statistics.nodes
-            if flaw < self.answer_flaw:
+            if self.answer is None or flaw < self.answer_flaw:
                 self.answer, self.answer_flaw = replace(result, stage=self.stage), flaw
                 self.misfit = finish.misfit(found, self.leader, result)
                 if found.board.fit.noisy and self.campaign.exact_in_doubt:
