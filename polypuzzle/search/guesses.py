@@ -11,7 +11,7 @@ LADDER = (0.002, 0.004, 0.001, 0.0004, 0.007)
 NOISIEST = 0.06  # of a piece's size: with more noise than this, any piece fits anywhere
 TOLERANCE_IN_NOISES = 5.0
 WIDEST_GROWTH = 0.008  # a deficit of area that takes more growth to make up is no kerf
-USUAL_GROWTH = 0.002
+USUAL_GROWTH, PHOTO_GROWTH = 0.002, 0.0014
 LENS_ERROR = 0.03  # the most that a scale is changed to make the areas agree with a measured kerf
 # A wide kerf and a rough edge have the same causes, so a clear kerf hints at the noise.
 CLEAR_GROWTH, NOISE_PER_GROWTH = 0.0004, 2.0
@@ -79,6 +79,8 @@ def _rungs(scene: Scene, growth: float, tolerance: float | None) -> list[tuple[f
         return [(max(tolerance / scene.size / TOLERANCE_IN_NOISES, ROUNDING[0]), 1.0)]
     noisiest = NOISIEST * math.sqrt(sum(scene.areas) / len(scene.areas))
     ladder = [noise for noise in LADDER if noise < noisiest] or [noisiest]
+    if scene.resizable and growth:  # the areas tell little of the kerf, and a lens adds its errors
+        growth = max(growth, PHOTO_GROWTH)
     if growth < CLEAR_GROWTH:
         return [(noise, 0.85**rung) for rung, noise in enumerate(ladder)]
     hint = min(NOISE_PER_GROWTH * growth, noisiest)

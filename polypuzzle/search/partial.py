@@ -10,6 +10,7 @@ from polypuzzle.model import Result, Shape
 from polypuzzle.search.arrangement import Arrangement
 from polypuzzle.search.board import Board
 from polypuzzle.search.finish import earned_tolerance, verified
+from polypuzzle.search.guesses import LENS_ERROR
 from polypuzzle.search.jobs import Job, work
 from polypuzzle.search.scene import Pose, Scene, area
 from polypuzzle.search.styles import ANY
@@ -32,10 +33,8 @@ def has_strangers(found: Arrangement) -> bool:
     """Whether most pieces are placed, and the rest differ in area from what is left open."""
     board = Board(found.board.scene, found.settled.fit)
     areas = [area(outline) for outline in board.outlines.values()]
-    return (
-        len(found.poses) >= 0.75 * len(areas)
-        and abs(area(board.frame) - sum(areas)) > min(areas) / 3
-    )
+    unsure = max(min(areas) / 3, 2 * LENS_ERROR * board.scene.resizable)
+    return len(found.poses) >= 0.75 * len(areas) and abs(area(board.frame) - sum(areas)) > unsure
 
 
 def topped_up(found: Arrangement, noises: list[float]) -> Arrangement:

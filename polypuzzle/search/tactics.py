@@ -14,7 +14,7 @@ from polypuzzle.search.halves import Annealing
 from polypuzzle.search.jobs import Job
 from polypuzzle.search.merging import Merging
 from polypuzzle.search.relax import NOISE_PER_SCATTER, settle
-from polypuzzle.search.scene import Pose, Scene
+from polypuzzle.search.scene import Fit, Pose, Scene, perimeter
 from polypuzzle.search.styles import ANY, CELLS, HALVES, PARTS, likeliest_style
 from polypuzzle.search.walk import ALL, Plan
 
@@ -22,7 +22,8 @@ MANY = 60  # pieces: with more, only evidence can lead the way
 MOST_STATES = 60_000  # in one walk: its width times its depth
 WIDE_MOVES = 50  # under noise a wide walk ends after so many moves, and repairs carry it on
 ANNEALS = 0.7
-PACKING_NOISE = 0.007, 0.016  # of a piece's size
+PACKING_NOISE = 0.011, 0.021  # of a piece's size
+SCALE_SPREAD = 0.012  # between frame and pieces, in one photo
 SNUG = 2.0  # the favour for a piece-size of contact, where packing counts
 
 # The chances of the repairs: take some pieces off; keep one cluster; move it, or all, to another
@@ -87,7 +88,7 @@ class Tactics:
         random = self.random
         if board.fit.noisy and self.noises and effort > 5 * board.pieces:
             noise = board.fit.noise * random.uniform(0.8, 1.25)
-            board = Board(self.scene, replace(board.fit, noise=noise))
+            board = Board(self.scene, self._rescaled(replace(board.fit, noise=noise)))
         strict = strict or (self.packs > 0 and board.is_crisp and random.random() < 0.7)
         snug = random.choice((0.0, 0.0, SNUG / 2)) if self.packs else 0.0
         job = self._job(board, [*self.scene.hints], strict, snug, effort)
@@ -105,9 +106,8 @@ class Tactics:
             and self.random.random() < 0.4
         ):
             board = self._refitted(best, snug)
-        elif self.scene.resizable and board.fit.noisy and not self.fixed_kerf:
-            growth = board.fit.growth * self.random.uniform(0.6, 1.6)
-            board = Board(self.scene, balanced(self.scene, replace(board.fit, growth=growth)))
+        else:
+            board = Board(self.scene, self._rescaled(board.fit))
         if self.noises and snug:
             noise = board.piece_size * math.exp(self.random.uniform(*map(math.log, PACKING_NOISE)))
             board = Board(self.scene, replace(board.fit, noise=noise))
@@ -143,6 +143,14 @@ class Tactics:
             job.merging = replace(job.merging, groups=repair.clusters(found, freed, random))
         return job
 
+    def _rescaled(self, fit: Fit) -> Fit:
+        """In a photo, the areas are explained as well by another kerf and another scale."""
+        if not self.scene.resizable or not fit.noisy or self.fixed_kerf:
+            return fit
+        spread = 2 * SCALE_SPREAD / sum(map(perimeter, self.scene.pieces))
+        growth = abs(self.random.gauss(max(fit.growth, spread), spread))
+        return balanced(self.scene, replace(fit, growth=growth))
+
     def _refitted(self, found: Arrangement, snug: float) -> Board:
         """A board with the fit that an arrangement suggests, and perhaps another noise."""
         random, fit = self.random, found.board.fit
@@ -151,6 +159,7 @@ class Tactics:
                 growth = fit.growth if self.fixed_kerf else found.settled.fit.growth
                 fit = replace(found.settled.fit, growth=growth)
             fit = balanced(self.scene, fit) if random.random() < (0.9 if snug else 0.5) else fit
+            fit = self._rescaled(fit) if not snug and random.random() < 0.2 else fit
         nearly = len(found.poses) > 0.85 * found.board.pieces
         if self.noises and nearly and random.random() < 0.15:
             # A few pieces may be measured much worse than the rest.
@@ -183,11 +192,19 @@ class Tactics:
             plan = replace(plan, breadth=ALL if board.pieces < MANY else 32 * width)
             plan = replace(plan, snug=pick((0, 1, 3)), bulk=pick((0, 2, 6)), gloom=pick((0, 0.5)))
         else:
-            plan = replace(plan, breadth=pick((16, 32)) + min(width, 100) // 2)
-            plan = replace(plan, snug=snug, anchors=pick((1, 2, 2, 3)), doom=pick((0, 8)))
+            plan = replace(
+                plan, breadth=pick((12, 20)) if snug else pick((16, 32)) + min(width, 100) // 2
+            )
             plan = replace(
                 plan,
-                bulk=pick((0, 0, 2 * snug)),
+                snug=snug,
+                anchors=pick((1, 2, 2, 3)),
+                doom=pick((0, 8)),
+                gloom=pick((0.3, 1.2)) if snug else 0.3,
+            )
+            plan = replace(
+                plan,
+                bulk=pick((0, 0, snug)),
                 margin=100.0 if snug else plan.margin + min(width, 20),
             )
         job = Job(board, self._plan(plan), poses)
@@ -198,7 +215,7 @@ class Tactics:
                 least_odds=random.triangular(-1.0, 2.5, 0.4),
                 leeway=random.uniform(0.9, 1.25),
             )
-            if board.fit.noisy and random.random() < ANNEALS:
+            if board.fit.noisy and random.random() < (0 if snug else ANNEALS - self.packs / 1.6):
                 heat = random.uniform(1.0, 1.3)
                 annealing = Annealing(
                     int(10 * depth + 2 * effort), heat, 4 * heat - 2.8, random.uniform(0, 3)
