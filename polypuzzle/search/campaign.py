@@ -24,7 +24,7 @@ from polypuzzle.search.walk import ALL
 
 JOB_COST = 150  # what it takes to set a walk up and to digest it, in nodes
 PATIENCE = 6  # the fewest fruitless repairs that end a lineage
-PACKER_PATIENCE = 20  # and the most for the packer, which has no evidence to build on
+PACKER_PATIENCE = 16  # and the most for the packer, which has no evidence to build on
 PROGRESS = 2.0  # a smaller rise in value is no fruit
 SETBACK = 3.0  # the mean fall in value that a challenger accepts, to get out of a rut
 REPAIR_EFFORT = 0.3, 0.7  # as a power of the nodes spent so far: many small repairs do best
@@ -162,12 +162,13 @@ class Campaign:
         ):
             self.challenger, self.newcomer = self.newcomer, Lineage()
         if self.packer.fruitless > min(patience, PACKER_PATIENCE):
-            self.packer = Lineage(snug=random.uniform(0.7, 1.2) * SNUG)
+            self.packer = Lineage(snug=random.uniform(0.75, 1.5) * SNUG)
         rising = self.champion.fruitless < patience / 2 and self._top > CONVINCING / 2
         if random.random() < (0.6 if rising else 0.15):
             lineage = self.champion
         else:
-            lineage = self.packer if random.random() < self.tactics.packs else self.challenger
+            packs = self.tactics.packs * (0.5 if self._top > CONVINCING else 1)
+            lineage = self.packer if random.random() < packs else self.challenger
         lineage.fruitless += 1
         return lineage
 

@@ -25,6 +25,11 @@ def mismatch(scene: Scene) -> float:
     return sum(scene.areas) / scene.frame_area - 1 if known else math.inf
 
 
+def deficit(scene: Scene) -> float:
+    """The growth that would give the pieces the frame's area."""
+    return (scene.frame_area - sum(scene.areas)) / sum(map(perimeter, scene.pieces))
+
+
 def is_exact(scene: Scene) -> bool:
     """Whether the areas agree too well for the outlines to have been measured."""
     return abs(mismatch(scene)) < 1e-7 and not scene.puzzle.pictures
@@ -59,7 +64,7 @@ def balanced(scene: Scene, fit: Fit) -> Fit:
 def _explanations(scene: Scene, kerf: float | None) -> list[tuple[float, float, float]]:
     """Each growth and scale that would explain the areas, with its odds."""
     area, length = sum(scene.areas), sum(map(perimeter, scene.pieces))
-    growth = (scene.frame_area - area) / length
+    growth = deficit(scene)
     usual = [(0.0, 0.3), (USUAL_GROWTH, 0.1)] if kerf is None else [(kerf / 2 / scene.size, 1.0)]
     if not scene.frame:
         return [(usual[0][0], 1.0, 1.0)]

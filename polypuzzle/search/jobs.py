@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from random import Random
 
 import numpy as np
@@ -18,7 +19,7 @@ from polypuzzle.search.kernel.tree import EXHAUSTED, FOUND
 from polypuzzle.search.measures import measured
 from polypuzzle.search.merging import Merging, merge
 from polypuzzle.search.relax import settle
-from polypuzzle.search.repair import reseat
+from polypuzzle.search.repair import STICKING_OUT, clear_of_others, reseat
 from polypuzzle.search.scene import Pose, area
 from polypuzzle.search.walk import ALL, Plan, Walk
 
@@ -94,9 +95,13 @@ class _Worker:
         largest = max(members.values(), key=len)
         if len(largest) > 2 * len(poses) and board.frame and not known:  # too bent to fit as one
             poses = reseat(largest, board, self.random, must_move=False, reach=2 * blocks.fit.reach)
-        if board.fit.noisy and not merging.annealing:  # blocks joined by their outlines are bent
+        if not board.fit.noisy:
+            return poses
+        if not merging.annealing:  # blocks that were joined by their outlines are bent
             poses = settle(board, poses, blocks.fit.reach).poses
-        return settle(board, poses).poses if board.fit.noisy else poses
+        # Blocks are allowed more noise than pieces, so their pieces may overlap.
+        poses, depth = settle(board, poses).poses, STICKING_OUT * board.fit.reach
+        return list(compress(poses, clear_of_others(poses, board.scene, board.fit.scale, depth)))
 
     def lifted(self) -> list[Pose]:
         """Grow a cluster with no frame in its way, then seat it in a corner."""

@@ -12,6 +12,7 @@ from polypuzzle.search.board import Board
 from polypuzzle.search.finish import earned_tolerance, verified
 from polypuzzle.search.guesses import LENS_ERROR
 from polypuzzle.search.jobs import Job, work
+from polypuzzle.search.repair import clear_of_others
 from polypuzzle.search.scene import Pose, Scene, area
 from polypuzzle.search.styles import ANY
 from polypuzzle.search.walk import Plan, Walk
@@ -29,12 +30,12 @@ def is_sound(found: Arrangement, tolerance: float | None) -> bool:
     return found.is_all and len(_supported(found, earned)) == len(found.poses)
 
 
-def has_strangers(found: Arrangement) -> bool:
-    """Whether most pieces are placed, and the rest differ in area from what is left open."""
+def areas_differ(found: Arrangement) -> bool:
+    """Whether the pieces' area is not the frame's, by more than a speck or a lens explains."""
     board = Board(found.board.scene, found.settled.fit)
     areas = [area(outline) for outline in board.outlines.values()]
     unsure = max(min(areas) / 3, 2 * LENS_ERROR * board.scene.resizable)
-    return len(found.poses) >= 0.75 * len(areas) and abs(area(board.frame) - sum(areas)) > unsure
+    return abs(area(board.frame) - sum(areas)) > unsure
 
 
 def topped_up(found: Arrangement, noises: list[float]) -> Arrangement:
@@ -85,13 +86,7 @@ def _supported(found: Arrangement, tolerance: float) -> list[Pose]:
         if not kept[index] and _evidence(found, index, kept) >= needed:
             kept[index] = True
             doubtful += [other for other in _neighbours(found, index) if not kept[other]]
-    shapes = scene.shapes(settled.poses)
-    cores = shapely.buffer(shapes, -tolerance / 2)
-    if scene.frame:
-        kept &= shapely.covers(scene.room(settled.fit.scale), cores) | shapely.is_empty(cores)
-    core, shape = shapely.STRtree(shapes).query(cores, "intersects")
-    kept[np.maximum(core, shape)[core != shape]] = False
-    kept[: len(scene.hints)] = True
+    kept &= clear_of_others(settled.poses, scene, settled.fit.scale, tolerance / 2)
     return [pose for pose, stays in zip(settled.poses, kept, strict=True) if stays]
 
 

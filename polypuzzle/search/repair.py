@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 from itertools import compress
 from random import Random
 
@@ -14,9 +15,11 @@ from polypuzzle.search.arrangement import Arrangement
 from polypuzzle.search.board import Board
 from polypuzzle.search.outlines import joined
 from polypuzzle.search.relax import Settled
-from polypuzzle.search.scene import Pose
+from polypuzzle.search.scene import Pose, Scene, polygon
 
 SAME_ANGLE = 0.08  # radians: a cluster's corner may be this far off a corner of the frame
+STICKING_OUT = 1.5  # reaches
+AREA_INSIDE = 4.0  # the length along the frame that a seat would give for the frame's whole area
 MOST_SEATS = 24  # compared in one repair
 
 
@@ -61,6 +64,17 @@ def clusters(found: Arrangement, among: np.ndarray, random: Random) -> list[list
     return [list(compress(settled.poses, labels == label)) for label in np.unique(labels[among])]
 
 
+def clear_of_others(poses: Sequence[Pose], scene: Scene, scale: float, depth: float) -> np.ndarray:
+    """Which poses reach less than `depth` into earlier ones and into the frame, at this scale."""
+    shapes = scene.shapes(poses)
+    cores = shapely.buffer(shapes, -depth)
+    clear = shapely.covers(scene.room(scale), cores) | shapely.is_empty(cores) | (not scene.frame)
+    core, shape = shapely.STRtree(shapes).query(cores, "intersects")
+    clear[np.maximum(core, shape)[core != shape]] = False
+    clear[: len(scene.hints)] = True
+    return clear
+
+
 def reseat(
     poses: list[Pose], board: Board, random: Random, must_move: bool, reach: float = 0.0
 ) -> list[Pose]:
@@ -88,19 +102,22 @@ def reseat(
                 weights.append(abs(after - corner) * abs(before - corner))
     if not seats:
         return []
-    room = board.scene.room(board.fit.scale).buffer(1.5 * reach)
+    frame = board.scene.room(board.fit.scale)
+    room, margin = frame.buffer(STICKING_OUT * reach), frame.boundary.buffer(reach, quad_segs=1)
     shapely.prepare(room)
 
-    def seated(corner: complex, heading: complex, end: int) -> list[Pose]:
-        """The pieces that lie in the frame once the cluster is moved, mirrored for an odd end."""
+    def seated(corner: complex, heading: complex, end: int) -> tuple[float, list[Pose]]:
+        """How well the cluster sits once moved, mirrored for an odd end, and what lies inside."""
         wall, mirror = walls[end], bool(end % 2)
         turn = complex(wall["ux"], wall["uy"]) / (-heading.conjugate() if mirror else heading)
         corner = turn * (-corner.conjugate() if mirror else corner)
         motion = Pose(0, mirror, turn, complex(wall["x"], wall["y"]) - corner)
         moved = [motion.carry(pose) for pose in poses]
-        return list(compress(moved, shapely.covers(room, board.scene.shapes(moved))))
+        inside = list(compress(moved, shapely.covers(room, board.scene.shapes(moved))))
+        touching = polygon(motion.move([rim])).exterior.intersection(margin).length
+        return touching + AREA_INSIDE * sum(board.scene.areas[p.piece] for p in inside), inside
 
     tried = random.choices(
         seats, weights, k=3 if must_move and random.random() < 0.3 else MOST_SEATS
     )
-    return max((seated(*seat) for seat in tried), key=len)
+    return max((seated(*seat) for seat in dict.fromkeys(tried)), key=lambda seat: seat[0])[1]

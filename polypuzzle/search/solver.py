@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
+from functools import lru_cache
 
 from backtrack import Limits, Meter, Statistics
 from backtrack.parallel import worker_count
@@ -23,6 +24,7 @@ Progress = Callable[[int, int, int], object]  # pieces placed, pieces in all, no
 SECOND_LOOK = 300  # nodes a piece, spent on bettering a doubtful answer before it is given
 LONG_LOOK = 3000  # nodes a piece without progress, once the pieces left cannot fill the gaps
 CLOSER_MISFIT = 1.07  # earns a short look, for an answer that a finer fit may better
+MOSTLY = 0.75  # the share of pieces that must be placed before the rest are given up
 WIND_UP = 0.97  # a job ends at this share of the time left, so that what it found still counts
 
 
@@ -45,15 +47,17 @@ class _Search:
         self.answer: Result | None = None
         self.answer_flaw = math.inf
         self.misfit = math.inf  # of the answer, over what is usual for pieces like these
-        self.leader: Arrangement | None = None
-        self.examined: Arrangement | None = None  # the leader that `sound` was found for
-        self.sound = False
+        self.patience = lru_cache(maxsize=1)(self._patience)
         self.last_progress = 0  # the count of nodes when the answer, or the leader, last improved
 
     def _report(self, statistics: Statistics) -> None:
         if self.progress:
             placed = len(self.leader.poses) if self.leader else 0
             self.progress(placed, len(self.scene.pieces), statistics.nodes)
+
+    @property
+    def leader(self) -> Arrangement | None:
+        return self.campaign.champion.current
 
     @property
     def sure(self) -> bool:
@@ -65,24 +69,24 @@ class _Search:
         return job
 
     def digest(self, job: Job, outcome: Outcome) -> None:
-        ruled_out = self.campaign.no_exact_solution
+        ruled_out, before = self.campaign.no_exact_solution, self.leader
         found = self.campaign.digest(job, outcome)
         if self.campaign.no_exact_solution != ruled_out:  # rougher fits get their turn from now
             self.last_progress = self.meter.statistics.nodes
         if found is None:
             return
-        if self.leader is None or found.merit > self.leader.merit + 3:
+        if before is None or found.merit > before.merit + 3:
             self.last_progress = self.last_progress if self.answer else self.meter.statistics.nodes
-        self.leader = self.campaign.champion.current or found
+        leader = self.leader or found
         if not (outcome.full or (not job.plan.strict and finish.may_be_whole(found))):
             return
-        if result := finish.solved(found, self.leader, self.tolerance):
+        if result := finish.solved(found, leader, self.tolerance):
             flaw = finish.flaw(found, result)
             if self.answer is None:
                 self.last_progress = self.meter.statistics.nodes
             if self.answer is None or flaw < self.answer_flaw:
                 self.answer, self.answer_flaw = replace(result, stage=self.stage), flaw
-                self.misfit = finish.misfit(found, self.leader, result)
+                self.misfit = finish.misfit(found, leader, result)
                 if found.board.fit.noisy and self.campaign.exact_in_doubt:
                     self.misfit = max(self.misfit, 2.0)
                 if not self.sure:
@@ -99,14 +103,17 @@ class _Search:
             return self.sure or (looked and not self.campaign.first_looks)
         if self.disproved or self.short_of_area(loosest_tolerance(self.scene.puzzle)):
             return idle > SECOND_LOOK
-        if self.leader and self.leader.merit > CONVINCING and idle > SECOND_LOOK:
-            if self.leader is not self.examined:
-                self.examined, self.sound = (
-                    self.leader,
-                    partial.is_sound(self.leader, self.tolerance),
-                )
-            return self.sound or (idle > LONG_LOOK and partial.has_strangers(self.leader))
-        return False
+        leader = self.leader
+        if leader is None or leader.merit <= CONVINCING or idle <= SECOND_LOOK:
+            return False
+        return idle > self.patience(leader)
+
+    def _patience(self, leader: Arrangement) -> float:
+        """The nodes a piece to go on for, if the pieces seem unable to fill the frame."""
+        if len(leader.poses) < MOSTLY * leader.board.pieces:
+            return math.inf
+        signs = partial.is_sound(leader, self.tolerance) + partial.areas_differ(leader)
+        return (math.inf, LONG_LOOK, SECOND_LOOK)[signs]
 
     @property
     def disproved(self) -> bool:
@@ -147,9 +154,10 @@ class _Search:
                 jobs.append(self.timed(self.campaign.next_job()))
 
     def unsolved(self) -> Result:
-        if self.leader and self.leader.merit > CONVINCING and self.meter.stopped != "interrupt":
-            self.leader = partial.topped_up(self.leader, self.campaign.tactics.noises)
-        result = partial.best_result(self.scene, self.leader, self.tolerance)
+        best = self.leader
+        if best and best.merit > CONVINCING and self.meter.stopped != "interrupt":
+            best = partial.topped_up(best, self.campaign.tactics.noises)
+        result = partial.best_result(self.scene, best, self.tolerance)
         puzzle, left = self.scene.puzzle, len(result.unplaced)
         # The tolerance is known once every piece has shown how well it fits.
         known = self.tolerance is not None or not left

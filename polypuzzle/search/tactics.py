@@ -9,7 +9,7 @@ import numpy as np
 from polypuzzle.search import repair
 from polypuzzle.search.arrangement import CONVINCING, Arrangement
 from polypuzzle.search.board import Board
-from polypuzzle.search.guesses import ROUNDING, balanced
+from polypuzzle.search.guesses import ROUNDING, balanced, deficit
 from polypuzzle.search.halves import Annealing
 from polypuzzle.search.jobs import Job
 from polypuzzle.search.merging import Merging
@@ -21,15 +21,17 @@ from polypuzzle.search.walk import ALL, Plan
 MANY = 60  # pieces: with more, only evidence can lead the way
 MOST_STATES = 60_000  # in one walk: its width times its depth
 WIDE_MOVES = 50  # under noise a wide walk ends after so many moves, and repairs carry it on
-ANNEALS = 0.7
+FEWEST_TO_MERGE = 7
+SURE_ODDS = 2.0, 4.5  # the log odds of the pairs that are joined before a packing
+ANNEALS = 0.7  # the share of mergings that undo cuts, where packing does not count
 PACKING_NOISE = 0.011, 0.021  # of a piece's size
-SCALE_SPREAD = 0.012  # between frame and pieces, in one photo
-SNUG = 2.0  # the favour for a piece-size of contact, where packing counts
+SCALE_SPREAD = 0.01  # between frame and pieces, in one photo
+SNUG = 1.4  # the favour for a piece-size of contact, where packing counts
 
 # The chances of the repairs: take some pieces off; keep one cluster; move it, or all, to another
 # corner; grow it outside the frame first; start again with the clusters as blocks.
 REPAIRS = ("rewind", "peel", "clear", "keep", "reseat", "reseat all", "lift", "regroup")
-CHANCES = (2, 1.5, 2, 0.8, 0.8, 1.2, 0.7, 1)
+CHANCES = (2, 1.5, 2, 0.8, 0.8, 1.8, 0.7, 1)
 CHANCES_FOR_CELLS = (1.5, 2.5, 1, 1, 0.8, 1.2, 2, 0)
 
 
@@ -90,7 +92,7 @@ class Tactics:
             noise = board.fit.noise * random.uniform(0.8, 1.25)
             board = Board(self.scene, self._rescaled(replace(board.fit, noise=noise)))
         strict = strict or (self.packs > 0 and board.is_crisp and random.random() < 0.7)
-        snug = random.choice((0.0, 0.0, SNUG / 2)) if self.packs else 0.0
+        snug = random.choice((0.0, 0.0, 0.7 * SNUG)) if self.packs else 0.0
         job = self._job(board, [*self.scene.hints], strict, snug, effort)
         job.lift = self.lifts and not job.merging and random.random() < 0.3
         if self.style == CELLS and board.fit.noisy and not self.scene.hints:
@@ -144,11 +146,15 @@ class Tactics:
         return job
 
     def _rescaled(self, fit: Fit) -> Fit:
-        """In a photo, the areas are explained as well by another kerf and another scale."""
-        if not self.scene.resizable or not fit.noisy or self.fixed_kerf:
+        """In a photo, the areas are explained as well by another kerf and another scale.
+
+        The walls and shadows of a thick frame only ever hide its opening, so larger is likelier.
+        """
+        scene = self.scene
+        if not (scene.resizable and scene.puzzle.scale_known and fit.noisy) or self.fixed_kerf:
             return fit
         spread = 2 * SCALE_SPREAD / sum(map(perimeter, self.scene.pieces))
-        growth = abs(self.random.gauss(max(fit.growth, spread), spread))
+        growth = abs(self.random.gauss(max(deficit(self.scene), 0) + spread, 0.8 * spread))
         return balanced(self.scene, replace(fit, growth=growth))
 
     def _refitted(self, found: Arrangement, snug: float) -> Board:
@@ -207,18 +213,30 @@ class Tactics:
                 bulk=pick((0, 0, snug)),
                 margin=100.0 if snug else plan.margin + min(width, 20),
             )
-        job = Job(board, self._plan(plan), poses)
-        merges = 0.0 if self.style == CELLS or depth < 7 else 0.5 if depth < MANY / 2 else 0.8
-        if random.random() < (merges / 2 if strict and depth < MANY else merges):
-            job.merging = Merging(
-                style=pick((HALVES, PARTS, ANY) if self.packs else (HALVES, PARTS)),
-                least_odds=random.triangular(-1.0, 2.5, 0.4),
-                leeway=random.uniform(0.9, 1.25),
-            )
-            if board.fit.noisy and random.random() < (0 if snug else ANNEALS - self.packs / 1.6):
-                heat = random.uniform(1.0, 1.3)
-                annealing = Annealing(
-                    int(10 * depth + 2 * effort), heat, 4 * heat - 2.8, random.uniform(0, 3)
-                )
-                job.merging = replace(job.merging, annealing=annealing)
-        return job
+        return Job(
+            board, self._plan(plan), poses, merging=self._merging(board, plan, depth, effort)
+        )
+
+    def _merging(self, board: Board, plan: Plan, loose: int, effort: float) -> Merging | None:
+        """Whether and how the loose pieces are joined into blocks before a walk."""
+        random = self.random
+        if self.style == CELLS or loose < FEWEST_TO_MERGE:
+            return None
+        if plan.snug and not plan.strict:
+            # Sure pairs that stay loose crowd a beam with the states that happen to place them early.
+            sure = Merging(PARTS, random.uniform(*SURE_ODDS))
+            return sure if random.random() < (0.6 if loose == board.pieces else 0.3) else None
+        chance = 0.5 if loose < MANY / 2 else 0.8
+        if random.random() > (chance / 2 if plan.strict and loose < MANY else chance):
+            return None
+        annealing = None
+        if board.fit.noisy and random.random() < ANNEALS - self.packs / 1.6:
+            heat = random.uniform(1.0, 1.3)
+            bonus = 4 * heat - 2.8  # or more heat would melt every block
+            annealing = Annealing(int(10 * loose + 2 * effort), heat, bonus, random.uniform(0, 3))
+        return Merging(
+            style=random.choice((HALVES, PARTS, ANY) if self.packs else (HALVES, PARTS)),
+            least_odds=random.triangular(-1.0, 2.5, 0.4),
+            leeway=random.uniform(0.9, 1.25),
+            annealing=annealing,
+        )
