@@ -28,4 +28,4 @@ def warm_up() -> None:
     """Load the kernels, or compile them on a first run, by using each on next to nothing."""
     triangle = Shape(((0, 0), (4, 0), (4, 3)))
     solve(Puzzle((triangle,), (Piece("A", triangle),)), time_limit=None)
-    list(undo_cuts({}, Fit(1.0), True, Annealing(0), Random(0), lambda nodes: None))
+    undo_cuts({}, Fit(1.0), True, Annealing(0), Random(0), lambda nodes: None)

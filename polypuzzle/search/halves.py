@@ -1,7 +1,7 @@
 """Undoing cuts: finding the two halves that each cut made, the last cuts first."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from random import Random
 
@@ -15,6 +15,7 @@ from polypuzzle.search.scene import Fit, Outline, Pose, area, polygon
 
 MOST_CORNERS = 24  # of a block; a piece with more has rare edges, which pair matching finds
 BURST = 200_000  # pairs of blocks looked at between looks at the limits: about ten milliseconds
+STEP_PAIRS = 100  # making a joint takes as long as looking at so many
 GAIN = 2.0  # a smaller rise in the log odds of the best forest is no progress
 PAIRS_PER_NODE = 6000  # take as long as one node of a walk
 
@@ -66,6 +67,41 @@ def _planted(pieces: list[Measures], flips: bool, plan: Annealing, random: Rando
     return forest
 
 
+def _roots(blocks: np.ndarray) -> list[int]:
+    return np.flatnonzero((blocks["size"] > 0) & (blocks["parent"] < 0)).tolist()
+
+
+def _anneal(forest: Forest, nodes: int, spend: Callable[[int], None]) -> None:
+    """Anneal for up to so many nodes: for less if that is fruitless, or makes one block of all."""
+    pieces, weather = len(forest.blocks) // 2, forest.weather[0]
+    steps = min(BURST // (pieces + STEP_PAIRS), 50 * pieces)
+    cost = 1 + steps * (pieces + STEP_PAIRS) // PAIRS_PER_NODE
+    spent = last_gain = 0
+    while spent <= min(nodes, 2 * last_gain + nodes // 2):
+        best = weather["best"]
+        anneal(forest, steps)
+        spend(cost)
+        spent += cost
+        last_gain = spent if weather["best"] > best + GAIN else last_gain
+        if len(_roots(forest.best)) < 2 and spent > 1.5 * last_gain:
+            return
+
+
+def _members(blocks: np.ndarray, root: int, numbers: list[int]) -> list[Pose]:
+    """The poses of the pieces in a block. Row `i` is the leaf of piece `numbers[i]`."""
+    poses, waiting = [], [Pose(root, False, 1, 0j)]
+    while waiting:
+        pose = waiting.pop()
+        block = blocks[pose.piece]
+        if block["first"] < 0:
+            poses.append(pose._replace(piece=numbers[pose.piece]))
+        else:
+            turn, shift = complex(block["turn"]), complex(block["shift"])
+            second = Pose(int(block["second"]), bool(block["step"] > 0), turn, shift)
+            waiting += [pose.carry(second), pose._replace(piece=int(block["first"]))]
+    return poses
+
+
 def undo_cuts(
     pieces: Mapping[int, Outline],
     fit: Fit,
@@ -73,7 +109,7 @@ def undo_cuts(
     plan: Annealing,
     random: Random,
     spend: Callable[[int], None],
-) -> Iterator[tuple[Outline, list[Pose]]]:
+) -> list[tuple[Outline, list[Pose]]]:
     """The likeliest blocks of two or more pieces, each as its outline and its pieces' poses.
 
     `spend` is told of the work as it is done, in nodes, and may raise to stop it.
@@ -81,34 +117,16 @@ def undo_cuts(
     leaves = {number: measured(piece, fit) for number, piece in pieces.items() if len(piece) == 1}
     numbers = [number for number, leaf in leaves.items() if len(leaf.corners) <= MOST_CORNERS]
     forest = _planted([leaves[number] for number in numbers], flips, plan, random)
-    blocks, weather = forest.best, forest.weather[0]
-    steps = min(BURST // (len(numbers) + 100), 50 * len(numbers))
-    spent = last_gain = 0
-    while spent <= min(plan.nodes, 2 * last_gain + plan.nodes // 2):
-        best = weather["best"]
-        anneal(forest, steps)
-        spend(nodes := 1 + steps * (len(numbers) + 100) // PAIRS_PER_NODE)
-        spent += nodes
-        last_gain = spent if weather["best"] > best + GAIN else last_gain
-        roots = np.flatnonzero((blocks["size"] > 0) & (blocks["parent"] < 0)).tolist()
-        if len(roots) < 2 and spent > 1.5 * last_gain:
-            break
-
-    def members(row: int) -> list[Pose]:
-        block = blocks[row]
+    _anneal(forest, plan.nodes, spend)
+    rows, found = _roots(forest.best), []
+    least = plan.least_odds + math.log(CHOICES * (len(rows) + SPARE))
+    while rows:
+        block = forest.best[row := rows.pop()]
         if block["first"] < 0:
-            return [Pose(numbers[row], False, 1, 0j)]
-        motion = Pose(0, bool(block["step"] > 0), complex(block["turn"]), complex(block["shift"]))
-        return members(block["first"]) + [motion.carry(pose) for pose in members(block["second"])]
-
-    least = plan.least_odds + math.log(CHOICES * (len(roots) + SPARE))
-    while roots:
-        block = blocks[row := roots.pop()]
-        if block["first"] >= 0:
-            outline = [
-                simplified(forest.best_corners[row, : block["size"] : 2].tolist(), fit.noise)
-            ]
-            if block["evidence"] >= least and area(outline) > 0 and polygon(outline).is_valid:
-                yield outline, members(row)
-            else:
-                roots += [block["first"], block["second"]]
+            continue
+        outline = [simplified(forest.best_corners[row, : block["size"] : 2].tolist(), fit.noise)]
+        if block["evidence"] >= least and area(outline) > 0 and polygon(outline).is_valid:
+            found.append((outline, _members(forest.best, row, numbers)))
+        else:
+            rows += [int(block["first"]), int(block["second"])]
+    return found

@@ -25,7 +25,7 @@ PAIR_GATE, JUNCTION_GATE = 10.0, 15.0  # squared deviations, past which there is
 CHANCE_INSIDE, CHANCE_ON_RIM = 0.5, 0.3
 # The odds that an edge has no mate, and that a pair ends in no junction: a corner may be lost.
 NO_MATE, NO_JUNCTION = 0.02, 0.03
-MOST_JUNCTIONS = 2_000_000  # with more, the noise is too large for them to say anything
+MOST_MATCHES = 1_000_000  # with more junctions or pairs, the noise is too large for them to tell
 MOST_ROUNDS, SETTLED = 60, 0.02  # beliefs have settled when none changes by more than this
 SURE = 0.8  # the belief in a pair that is acted on
 STRAY = 6.0  # deviations of a length: corners that lie further apart do not meet after all
@@ -88,10 +88,13 @@ def _junctions(edges: _Edges, flips: bool, spend: Spend) -> tuple[np.ndarray, np
     links, angles, variances = edges.links, edges.angles, edges.angle_variances
     ends, rim = np.arange(len(links)), len(links)
     corners = np.where(ends & 1, links, ends)
-    mates = []
+    none = np.empty((0, 3, 2), int), np.empty(0)
+    mates, count = [], 0
     for edge, owner in enumerate(edges.owners):
         alike = (edges.deviations(2 * edge, ends[::2]) < PAIR_GATE) & (edges.owners != owner)
         mates.append(np.flatnonzero(alike.repeat(2)))
+        if (count := count + len(mates[-1]) // 2) > MOST_MATCHES:
+            return none
 
     def mates_of(end: int) -> np.ndarray:
         found = mates[end >> 1]
@@ -111,8 +114,8 @@ def _junctions(edges: _Edges, flips: bool, spend: Spend) -> tuple[np.ndarray, np
         b, c = b[likely], c[likely]
         pairs.append(np.column_stack(np.broadcast_arrays(a, b, links[a], c, links[b], links[c])))
         odds.append(_density(error[likely], variance[likely]) / CHANCE_INSIDE * rim)
-        if (count := count + len(b)) > MOST_JUNCTIONS:
-            return np.empty((0, 3, 2), int), np.empty(0)
+        if (count := count + len(b)) > MOST_MATCHES:
+            return none
 
     found = [mates_of(end) for end in range(rim)]
     one, two = ends.repeat([*map(len, found)]), np.concatenate(found)

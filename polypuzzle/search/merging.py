@@ -16,8 +16,8 @@ from polypuzzle.search.scene import Fit, Outline, Pose, polygon
 from polypuzzle.search.styles import HALVES, Style
 from polypuzzle.search.walk import Walk
 
-ERROR_GROWTH = 0.25  # the power of its piece count by which errors add up in a block
-EG = 0.15
+# The power of its piece count by which errors add up in a block; and if annealing has corrected it.
+ERROR_GROWTH, ANNEALED_ERROR_GROWTH = 0.25, 0.15
 SMOOTHING = 1.6  # noises: a seam leaves a step in the outline, which is no corner
 JITTER = 0.9  # added at random to the log odds, so that a second try can go another way
 
@@ -30,7 +30,7 @@ class Merging:
     least_odds: float = 1.0
     leeway: float = 1.0  # times the noise
     groups: Sequence[Sequence[Pose]] = ()  # pieces to join before any are matched
-    annealing: Annealing | None = None  # and then cuts to undo
+    annealing: Annealing | None = None  # and then the search for the halves of cuts
 
 
 @dataclass(frozen=True)
@@ -71,18 +71,15 @@ def merge(
 ) -> tuple[Board, dict[int, list[Pose]]]:
     """A board of blocks, each under the number of one of its pieces, and each block's pieces.
 
-    The pieces in `apart` are left as they are.
+    The pieces in `apart` are left as they are. `run` runs a walk, and `spend` counts other work.
     """
     singles = {n: Block(outline, [Pose(n, False, 1, 0j)]) for n, outline in board.outlines.items()}
     blocks = {number: block for number, block in singles.items() if number not in apart}
     loose = len(blocks)
 
     def fit_for(blocks: Blocks) -> Fit:
-        growth = (
-            (loose / len(blocks)) ** (EG if merging.annealing else ERROR_GROWTH)
-            if blocks and board.fit.noisy
-            else 1
-        )
+        power = ANNEALED_ERROR_GROWTH if merging.annealing else ERROR_GROWTH
+        growth = (loose / len(blocks)) ** power if blocks and board.fit.noisy else 1
         return replace(board.fit, noise=board.fit.noise * growth)
 
     def grown(blocks: Blocks) -> Blocks:

@@ -161,7 +161,8 @@ class Tactics:
         """A board with the fit that an arrangement suggests, and perhaps another noise."""
         random, fit = self.random, found.board.fit
         if fit.noisy:
-            if self.packs or found.merit > 2 * CONVINCING:  # or its fit is that of chance matches
+            # With little merit, the fit that it suggests may be that of chance matches.
+            if self.packs or found.merit > CONVINCING * random.uniform(0.5, 2):
                 growth = fit.growth if self.fixed_kerf else found.settled.fit.growth
                 fit = replace(found.settled.fit, growth=growth)
             fit = balanced(self.scene, fit) if random.random() < (0.9 if snug else 0.5) else fit
@@ -171,7 +172,7 @@ class Tactics:
             # A few pieces may be measured much worse than the rest.
             fit = replace(fit, noise=max(1.5 * fit.noise, random.choice(self.noises)))
         elif self.noises and fit.noisy and not snug:
-            noise = fit.noise * random.choice((0.75, 1, 1, 1.33, 1.7))
+            noise = fit.noise * random.choice((0.3, 0.75, 1, 1, 1.33, 1.7))
             fit = replace(fit, noise=max(noise, NOISE_PER_SCATTER * found.settled.scatter))
         if self.noises and fit.noisy:
             fit = replace(fit, noise=min(max(fit.noise, 2 * ROUNDING[1]), max(self.noises)))
@@ -223,7 +224,7 @@ class Tactics:
         if self.style == CELLS or loose < FEWEST_TO_MERGE:
             return None
         if plan.snug and not plan.strict:
-            # Sure pairs that stay loose crowd a beam with the states that happen to place them early.
+            # Left loose, sure pairs crowd a beam with the states that happen to place them early.
             sure = Merging(PARTS, random.uniform(*SURE_ODDS))
             return sure if random.random() < (0.6 if loose == board.pieces else 0.3) else None
         chance = 0.5 if loose < MANY / 2 else 0.8

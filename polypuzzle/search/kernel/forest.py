@@ -77,7 +77,7 @@ def _draw_mate(forest: Forest, row: int, count: int, toll: float) -> int:
         memo = forest.memo[np.int64(key >> np.uint64(40)) & len(forest.memo) - 1]
         if memo.key != np.uint32(key):
             memo.key, memo.odds = np.uint32(key), draw_joint(forest, row, np.int64(number))
-        if memo.odds == 0:
+        if not memo.odds > 0:
             continue
         top = other
         while top.parent >= 0 and not blocks[top.parent].marked:
@@ -100,11 +100,11 @@ def _keep_if_best(forest: Forest) -> None:
     if worth > weather.best:
         weather.best = worth
         for row in range(len(forest.blocks)):
-            block = forest.blocks[row]
-            for p in range(0, 0 if block.key == forest.best[row].key else block.size, 2):
-                forest.best_corners[row, p] = forest.corners[row, p]
+            block, kept = forest.blocks[row], forest.best[row]
+            if block.key != kept.key or block.size != kept.size:
+                for p in range(0, block.size, 2):
+                    forest.best_corners[row, p] = forest.corners[row, p]
             forest.best[row] = block
-            forest.best[row].key *= block.size > 0
 
 
 def _compile(sources: int) -> Any:
@@ -128,7 +128,7 @@ def _compile(sources: int) -> Any:
                 continue
             count = 0
             _free(forest, row)
-            if mate >= 0 and draw_joint(forest, min(row, mate), max(row, mate)):
+            if mate >= 0 and draw_joint(forest, min(row, mate), max(row, mate)) > 0:
                 _free(forest, mate)
                 unused = len(blocks) // 2
                 while blocks[unused].size:
