@@ -8,6 +8,8 @@ from polypuzzle.search.scene import Fit, Scene, perimeter
 ROUNDING = 3e-8, 1e-4  # the range of noise that is only the rounding of exact numbers
 # Measuring noise, most common first. Each rung serves from about half to twice its value.
 LADDER = (0.002, 0.004, 0.001, 0.0004, 0.007)
+# Smaller pieces than this need finer cutting, so the ladder shrinks with them, down to this share.
+SMALL_PIECE, FINEST_LADDER = 0.095, 0.3
 NOISIEST = 0.06  # of a piece's size: with more noise than this, any piece fits anywhere
 TOLERANCE_IN_NOISES = 5.0
 WIDEST_GROWTH = 0.008  # a deficit of area that takes more growth to make up is no kerf
@@ -82,11 +84,12 @@ def _rungs(scene: Scene, growth: float, tolerance: float | None) -> list[tuple[f
     """Each noise to try, with its odds."""
     if tolerance is not None:
         return [(max(tolerance / scene.size / TOLERANCE_IN_NOISES, ROUNDING[0]), 1.0)]
-    noisiest = NOISIEST * math.sqrt(sum(scene.areas) / len(scene.areas))
-    ladder = [noise for noise in LADDER if noise < noisiest] or [noisiest]
+    piece_size = math.sqrt(sum(scene.areas) / len(scene.areas))
+    noisiest, finer = NOISIEST * piece_size, min(1.0, max(piece_size / SMALL_PIECE, FINEST_LADDER))
+    ladder = [finer * noise for noise in LADDER if finer * noise < noisiest] or [noisiest]
     if scene.resizable and growth:  # the areas tell little of the kerf, and a lens adds its errors
         growth = max(growth, PHOTO_GROWTH)
-    if growth < CLEAR_GROWTH:
+    if growth < finer * CLEAR_GROWTH:
         return [(noise, 0.85**rung) for rung, noise in enumerate(ladder)]
     hint = min(NOISE_PER_GROWTH * growth, noisiest)
     ladder = [hint, *(noise for noise in ladder if not 0.75 < noise / hint < 1.33)]

@@ -93,6 +93,7 @@ def _junctions(edges: _Edges, flips: bool, spend: Spend) -> tuple[np.ndarray, np
     for edge, owner in enumerate(edges.owners):
         alike = (edges.deviations(2 * edge, ends[::2]) < PAIR_GATE) & (edges.owners != owner)
         mates.append(np.flatnonzero(alike.repeat(2)))
+        spend(1)
         if (count := count + len(mates[-1]) // 2) > MOST_MATCHES:
             return none
 

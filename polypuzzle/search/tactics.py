@@ -22,6 +22,7 @@ MANY = 60  # pieces: with more, only evidence can lead the way
 MOST_STATES = 60_000  # in one walk: its width times its depth
 WIDE_MOVES = 50  # under noise a wide walk ends after so many moves, and repairs carry it on
 FEWEST_TO_MERGE = 7
+MOST_TO_PAIR = 150  # under noise, more pieces are paired too slowly, and must be annealed first
 SURE_ODDS = 2.0, 4.5  # the log odds of the pairs that are joined before a packing
 ANNEALS = 0.7  # the share of mergings that undo cuts, where packing does not count
 PACKING_NOISE = 0.011, 0.021  # of a piece's size
@@ -33,6 +34,11 @@ SNUG = 1.4  # the favour for a piece-size of contact, where packing counts
 REPAIRS = ("rewind", "peel", "clear", "keep", "reseat", "reseat all", "lift", "regroup")
 CHANCES = (2, 1.5, 2, 0.8, 0.8, 1.8, 0.7, 1)
 CHANCES_FOR_CELLS = (1.5, 2.5, 1, 1, 0.8, 1.2, 2, 0)
+
+
+def _to_anneal(pieces: int) -> int:
+    """The nodes in which clear cuts are undone: each piece must look at the others many times."""
+    return 10 * pieces + pieces**2 // 3
 
 
 @dataclass
@@ -72,18 +78,15 @@ class Tactics:
         plan = Plan(strict=strict, breadth=ALL if strict and board.pieces < MANY else 16)
         inward = Job(board, self._plan(plan), [*self.scene.hints])
         outward = [replace(inward, lift=True)] if self.lifts else []
-        return [
-            inward,
-            *outward,
-            *([] if self.style == CELLS else [replace(inward, merging=Merging())]),
-        ]
+        pairs = self.style != CELLS and not (board.fit.noisy and board.pieces > MOST_TO_PAIR)
+        return [inward, *outward, *([replace(inward, merging=Merging())] if pairs else [])]
 
     def first_looks(self, board: Board) -> list[Job]:
         """The quick walks that solve most puzzles whose fit is known."""
         inward = Job(board, self._plan(Plan(width=2)), [*self.scene.hints])
         if self.style == CELLS:
             return [inward, *([] if self.scene.hints else [replace(inward, match=True)])]
-        annealing = Annealing(10 * board.pieces)
+        annealing = Annealing(_to_anneal(board.pieces))
         return [inward, replace(inward, merging=Merging(annealing=annealing))]
 
     def fresh(self, board: Board, strict: bool, effort: float) -> Job:
@@ -231,10 +234,13 @@ class Tactics:
         if random.random() > (chance / 2 if plan.strict and loose < MANY else chance):
             return None
         annealing = None
-        if board.fit.noisy and random.random() < ANNEALS - self.packs / 1.6:
+        anneals = 1 if loose > MOST_TO_PAIR else ANNEALS - self.packs / 1.6
+        if board.fit.noisy and random.random() < anneals:
             heat = random.uniform(1.0, 1.3)
             bonus = 4 * heat - 2.8  # or more heat would melt every block
-            annealing = Annealing(int(10 * loose + 2 * effort), heat, bonus, random.uniform(0, 3))
+            annealing = Annealing(
+                _to_anneal(loose) + int(2 * effort), heat, bonus, random.uniform(0, 3)
+            )
         return Merging(
             style=random.choice((HALVES, PARTS, ANY) if self.packs else (HALVES, PARTS)),
             least_odds=random.triangular(-1.0, 2.5, 0.4),
