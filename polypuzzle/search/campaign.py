@@ -219,10 +219,10 @@ class Campaign:
         settled = answer.settled
         noise = max(NOISE_PER_SCATTER * settled.precision, 2 * ROUNDING[1])
         before = self.closer.fit if self.closer and self.closer.fit else settled.fit
-        if not self.tactics.noises or self.tactics.fixed_kerf or noise > FINER * before.noise:
+        if not self.tactics.noises or noise > FINER * before.noise:
             return False
-        # A strained answer mismeasures the kerf as well.
-        fit = settled.fit if settled.precision > settled.scatter / 2 else answer.board.fit
+        strained = settled.precision < settled.scatter / 2  # so it mismeasures the kerf as well
+        fit = answer.board.fit if strained or self.tactics.fixed_kerf else settled.fit
         share = sum(self._shares().values()) / 2
         self.closer = Line(share, replace(fit, noise=noise), merit=self._top)
         self.fresh.append(self.closer)

@@ -24,9 +24,12 @@ PAIR_GATE, JUNCTION_GATE = 10.0, 15.0  # squared deviations, past which there is
 # How densely, per radian, sums of three angles lie at 360° by chance, and sums of two at 180°.
 CHANCE_INSIDE, CHANCE_ON_RIM = 0.5, 0.3
 # The odds that an edge has no mate, and that a pair ends in no junction: a corner may be lost.
-NO_MATE, NO_JUNCTION = 0.02, 0.03
+NO_MATE, NO_JUNCTION = 0.06, 0.03
 MOST_MATCHES = 1_000_000  # with more junctions or pairs, the noise is too large for them to tell
 MOST_ROUNDS, SETTLED = 60, 0.02  # beliefs have settled when none changes by more than this
+# Odds come back to a junction round the cells beside it, so a wrong patch would vouch for itself
+# without limit. Counting this share of a junction among its own rivals lets such patches melt.
+SELF_DOUBT = 0.5
 SURE = 0.8  # the belief in a pair that is acted on
 STRAY = 6.0  # deviations of a length: corners that lie further apart do not meet after all
 JUNCTIONS_PER_NODE = 1500  # one round over so many takes as long as one node of a walk
@@ -170,7 +173,7 @@ def _sure_pairs(edges: _Edges, flips: bool, spend: Spend) -> np.ndarray:
             two_free = np.sqrt(two_free / (NO_MATE + np.maximum(claims[two] - on_two, 0)))
             two_free[~inside] = 1
         beyond = ((own * one_free * two_free)[:, None] * support.reshape(-1, 2)[:, ::-1]).ravel()
-        beyond, rivals = beyond[sides], np.maximum(support[sides] - to_pairs, NO_JUNCTION)
+        beyond, rivals = beyond[sides], support[sides] - (1 - SELF_DOUBT) * to_pairs
         to_junctions = np.sqrt(to_junctions * beyond / (1 + beyond * rivals))
         spend(1 + len(odds) // JUNCTIONS_PER_NODE)
         before, belief = belief, 1 - 1 / (1 + held * one_free * two_free)

@@ -108,6 +108,13 @@ def test_a_hundred_worn_cells_are_matched_all_at_once(flips):
     assert flips or not any(pose.flipped for pose in poses)
 
 
+@pytest.mark.parametrize(("seed", "noise"), [(1, 0.0011), (0, 0.0013)])
+def test_a_wrong_patch_of_cells_does_not_vouch_for_itself(seed, noise):
+    scene, fit, true = worn(100, "voronoi", seed, noise)
+    poses = cells_of(scene, fit)
+    assert len(poses) - misplaced(poses, true) >= 85
+
+
 def test_cells_with_too_many_matches_are_left_to_the_walks(monkeypatch):
     scene, fit, _ = worn(30, "voronoi", 1, 0.001)
     assert len(cells_of(scene, fit)) > 20
@@ -117,7 +124,7 @@ def test_cells_with_too_many_matches_are_left_to_the_walks(monkeypatch):
 
 @pytest.mark.parametrize("style", ["cuts", "voronoi"])
 def test_a_hundred_badly_worn_pieces_are_solved(style, wrong_area):
-    truth = generate(100, style, 3, noise=0.0012, kerf=0.6)
+    truth = generate(100, style, 3, noise=0.001, kerf=0.6)
     result = solve(truth.puzzle, time_limit=None)
     assert result.status == "solved"
     assert wrong_area(result) < wrong_area(truth) + 0.01

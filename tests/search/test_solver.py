@@ -47,8 +47,8 @@ def test_worn_pieces_go_where_they_were_cut_and_give_their_kerf(style, astray):
     assert result.kerf == pytest.approx(0.6, abs=0.25)
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_pieces_alike_to_the_first_guess_of_noise_are_told_apart(make_puzzle, order):
+@pytest.mark.parametrize(("order", "kerf"), [(1, None), (-1, None), (1, 0.02), (-1, 0.02)])
+def test_pieces_alike_to_the_first_guess_of_noise_are_told_apart(make_puzzle, order, kerf):
     """Two corners of the frame are cut off by triangles whose legs differ by 0.3%."""
     twins = [
         shapely.Polygon([(0, 0), (30, 0), (0, 20)]),
@@ -57,7 +57,7 @@ def test_pieces_alike_to_the_first_guess_of_noise_are_told_apart(make_puzzle, or
     rest = box(0, 0, 100, 80) - twins[0] - twins[1]
     parts = [rest & box(0, 0, 43, 80), rest & box(43, 0, 100, 31), rest & box(43, 31, 100, 80)]
     worn = [piece.buffer(-0.01, join_style="mitre") for piece in [*twins[::order], *parts]]
-    result = solve(make_puzzle(box(0, 0, 100, 80), worn))
+    result = solve(make_puzzle(box(0, 0, 100, 80), worn), kerf=kerf)
     assert result.status == "solved"
     assert max(result.gap, result.overlap) < 0.05
 
@@ -117,6 +117,15 @@ def test_missing_piece_leaves_its_own_shape_open(style, swap_pieces, astray):
     assert (result.unplaced, astray(result, truth)) == ((), [])
     (left,) = result.open
     assert left.polygon.symmetric_difference(hole).area < 0.1 * hole.area
+
+
+@pytest.mark.parametrize("seed", [7, 9])
+def test_missing_piece_is_not_taken_for_a_wide_kerf_and_much_noise(seed, swap_pieces):
+    truth = generate(15, "voronoi", seed, frame="random", noise=0.0003)
+    result = solve(swap_pieces(truth.puzzle, 1), time_limit=None)
+    assert result.unplaced == ()
+    assert result.overlap < 0.3
+    assert result.tolerance < 1.3
 
 
 def test_foreign_pieces_are_not_stuffed_into_the_holes(swap_pieces, astray):
@@ -234,6 +243,13 @@ def test_shards_without_a_frame_make_the_outline_they_were_cut_from(style):
     assert result.status == "solved"
     (joined,), (true,) = result.outline, truth.puzzle.frame
     assert joined.polygon.length == pytest.approx(true.polygon.length, rel=0.02)
+
+
+@pytest.mark.parametrize(("style", "seed"), [("cuts", 18), ("crossing", 10)])
+def test_halves_without_a_frame_are_not_joined_the_wrong_way_round(style, seed):
+    truth = generate(30, style, seed, noise=0.001)
+    (joined,) = solve(replace(truth.puzzle, frame=()), time_limit=None).outline
+    assert joined.polygon.area > 0.97 * joined.polygon.minimum_rotated_rectangle.area
 
 
 def test_one_job_gives_the_same_answer_each_time():
