@@ -8,7 +8,6 @@ the plain complete search of an exact puzzle, a subtree at a time.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import product
 from random import Random
 
 import numpy as np
@@ -99,16 +98,19 @@ class Campaign:
     def _top(self) -> float:
         return self.champion.current.merit if self.champion.current else 0.0
 
-    def greedy_jobs(self) -> Iterator[Job]:
-        """Each way of greedy matching in turn, under the likeliest fits."""
+    def opening_jobs(self, beams: bool) -> Iterator[Job]:
+        """Each way of greedy matching in turn, under the likeliest fits.
+
+        With `beams`, narrow beams follow the first way: they cost far less than the other ways.
+        """
         likely = [line for line in self.fresh[:2] if line.share > self.fresh[0].share / 3]
-        ways: dict[Line, list[Job]] = {}
-        for way, line in product(range(3), likely):
-            jobs = ways[line] = ways.get(line) or self.tactics.greedy(
-                self._board(line), line.strict
-            )
-            if way < len(jobs):
-                yield self._begin(jobs[way], line, self.newcomer)
+        for way in range(3):
+            for line in likely:
+                for job in self.tactics.greedy(self._board(line), line.strict)[way : way + 1]:
+                    yield self._begin(job, line, self.newcomer)
+            if beams and way == 0:
+                for job in self.tactics.beams(self._board(likely[0]), likely[0].strict):
+                    yield self._begin(job, likely[0], self.newcomer)
 
     def next_job(self) -> Job:
         """A job from the line of attack that has had least for its promise."""

@@ -23,7 +23,7 @@ Progress = Callable[[int, int, int], object]  # pieces placed, pieces in all, no
 
 SECOND_LOOK = 300  # nodes a piece, spent on bettering a doubtful answer before it is given
 LONG_LOOK = 3000  # nodes a piece without progress, once the pieces left cannot fill the gaps
-CLOSER_MISFIT = 1.07  # earns a short look, for an answer that a finer fit may better
+CLOSER_MISFIT = 1.03  # earns a short look, for an answer that a finer fit may better
 MOSTLY = 0.75  # the share of pieces that must be placed before the rest are given up
 WIND_UP = 0.97  # a job ends at this share of the time left, so that what it found still counts
 
@@ -133,14 +133,16 @@ class _Search:
         rounded = math.pi * margin**2 * sum(len(loop) for outline in outlines for loop in outline)
         return sum(scene.areas) + rims + rounded < scene.frame_area
 
-    def greedy(self) -> None:
-        for job in self.campaign.greedy_jobs():
+    def open(self, greedy_only: bool) -> None:
+        """The quick walks, one after another, until one gives an answer that needs no other."""
+        for job in self.campaign.opening_jobs(beams=not greedy_only):
+            self.stage = "greedy" if job.plan.width == 1 else "backtrack"
             outcome = work(self.timed(job))
             if outcome.statistics.stopped == "interrupt":
                 self.meter.stop("interrupt")
             self.meter.add(outcome.statistics.nodes, outcome.statistics.pruned)
             self.digest(job, outcome)
-            if self.sure or self.meter.stopped:
+            if self.sure or self.meter.stopped or (self.campaign.first_looks and not greedy_only):
                 return
 
     def fallback(self, executor: Executor) -> None:
@@ -221,7 +223,7 @@ def solve(
     search = _Search(puzzle, time_limit, tolerance, kerf, progress)
     with search.meter:
         if strategy != "backtrack":
-            search.greedy()
+            search.open(greedy_only=strategy == "greedy")
         if strategy != "greedy" and not search.sure and not search.meter.stopped:
             with workers(jobs, executor) as running:
                 search.fallback(running)

@@ -81,6 +81,13 @@ class Tactics:
         pairs = self.style != CELLS and not (board.fit.noisy and board.pieces > MOST_TO_PAIR)
         return [inward, *outward, *([replace(inward, merging=Merging())] if pairs else [])]
 
+    def beams(self, board: Board, strict: bool) -> list[Job]:
+        """Quick walks that keep a few states at each depth, which mends most slips of a descent."""
+        if board.pieces > MANY / 2:
+            return []
+        plans = Plan(strict=strict, width=8), Plan(strict=strict, width=12, anchors=2, breadth=12)
+        return [Job(board, self._plan(plan), [*self.scene.hints]) for plan in plans]
+
     def first_looks(self, board: Board) -> list[Job]:
         """The quick walks that solve most puzzles whose fit is known."""
         inward = Job(board, self._plan(Plan(width=2)), [*self.scene.hints])
