@@ -11,9 +11,9 @@ from polypuzzle.search.relax import Settled, settle
 from polypuzzle.search.scene import Pose
 
 CONVINCING = 30.0  # merit that chance does not reach
-FILLING = (
-    8.0  # the contact that a mean piece's area is worth, so that large pieces are not left out
-)
+# The contact that a mean piece's area is worth, so that large pieces are not left out.
+FILLING = 8.0
+NEARLY_ALL, TOO_MANY_FOR_CHANCE = 0.95, 60  # a share of the pieces, and a number
 
 
 @dataclass(eq=False)
@@ -51,6 +51,11 @@ class Arrangement:
     @property
     def is_all(self) -> bool:
         return len(self.poses) == self.board.pieces
+
+    @property
+    def has_local_fault(self) -> bool:
+        """Whether so many pieces fit that whatever is wrong must be wrong in a few places only."""
+        return len(self.poses) > max(NEARLY_ALL * self.board.pieces, TOO_MANY_FOR_CHANCE)
 
     @cached_property
     def settled(self) -> Settled:

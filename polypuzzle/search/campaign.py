@@ -150,7 +150,8 @@ class Campaign:
         if self.sweep.subtrees:
             shares[self.sweep] = max(share for line, share in shares.items() if line.strict) / 4
         worth = 4 * self.tactics.packs + (2.0 if top > CONVINCING else 0.5)
-        shares[self.repairs] = total * (0.4 if self.exact_in_doubt else worth)
+        nearly = self.champion.current is not None and self.champion.current.has_local_fault
+        shares[self.repairs] = total * (0.4 if self.exact_in_doubt and not nearly else worth)
         return shares
 
     def _lineage(self) -> Lineage:

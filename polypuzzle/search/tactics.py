@@ -130,6 +130,8 @@ class Tactics:
         random, settled = self.random, found.settled
         board = self._refitted(found, snug)
         (way,) = random.choices(REPAIRS, CHANCES_FOR_CELLS if self.style == CELLS else CHANCES)
+        if found.has_local_fault and random.random() < 0.6:
+            way = "clear"
         if way in ("rewind", "peel", "clear"):
             poses = getattr(repair, way)(settled, random)
         elif way == "reseat all":
