@@ -99,8 +99,9 @@ class Tactics:
     def fresh(self, board: Board, strict: bool, effort: float) -> Job:
         random = self.random
         if board.fit.noisy and self.noises and effort > 5 * board.pieces:
-            noise = board.fit.noise * random.uniform(0.8, 1.25)
-            board = Board(self.scene, self._rescaled(replace(board.fit, noise=noise)))
+            fit = replace(board.fit, noise=board.fit.noise * random.uniform(0.8, 1.25))
+            whole = fit.growth == deficit(self.scene)  # or this fit is for a set that lacks pieces
+            board = Board(self.scene, self._rescaled(fit) if whole else fit)
         strict = strict or (self.packs > 0 and board.is_crisp and random.random() < 0.7)
         snug = random.choice((0.0, 0.0, 0.7 * SNUG)) if self.packs else 0.0
         job = self._job(board, [*self.scene.hints], strict, snug, effort)
