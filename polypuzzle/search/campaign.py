@@ -215,7 +215,7 @@ class Campaign:
 
     def polish(self, answer: Arrangement) -> None:
         """Look for a better answer near a doubtful one."""
-        self.challenger, self.packer = Lineage(answer), Lineage(snug=SNUG)
+        self.challenger, self.packer = Lineage(answer), Lineage(answer, SNUG)
 
     def look_closer(self, answer: Arrangement) -> bool:
         """Search anew under the noise that an answer shows. False if that is no finer."""

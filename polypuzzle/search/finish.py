@@ -87,7 +87,7 @@ def flaw(found: Arrangement, result: Result) -> float:
     """What solved results are ranked by. The worst gap alone may be that of one chipped piece."""
     if not found.board.frame:
         return _raggedness(found) - MERIT_BESIDE_RIM * found.merit
-    return max(result.gap, result.overlap) * (found.settled.scatter + ROUNDING[0])
+    return max(result.gap, result.overlap) * math.sqrt(found.settled.scatter + ROUNDING[0])
 
 
 def may_hide_twins(found: Arrangement, result: Result) -> bool:

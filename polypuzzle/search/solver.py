@@ -98,8 +98,9 @@ class _Search:
         """Whether more search is of no use."""
         idle = (self.meter.statistics.nodes - self.last_progress) / len(self.scene.pieces)
         if self.answer:
-            looks = self.misfit**3 - 1  # the worse the fit, the longer
-            looked = idle > min(SECOND_LOOK * looks, 3 * LONG_LOOK)
+            # The worse the fit, the longer. Past twice the usual gap, the frame may be stuffed.
+            looks = (self.misfit**3 - 1) * max(1.0, self.misfit - 1) ** 2
+            looked = idle > min(SECOND_LOOK * looks, 10 * LONG_LOOK)
             return self.sure or (looked and not self.campaign.first_looks)
         if self.disproved or self.short_of_area(loosest_tolerance(self.scene.puzzle)):
             return idle > SECOND_LOOK
