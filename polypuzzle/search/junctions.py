@@ -17,8 +17,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from polypuzzle.search.kernel.records import EDGE_END
 from polypuzzle.search.measures import Measures
 from polypuzzle.search.scene import Pose, polygon
+from polypuzzle.search.tables import ends_of
 
 PAIR_GATE, JUNCTION_GATE = 10.0, 15.0  # squared deviations, past which there is no match
 # How densely, per radian, sums of three angles lie at 360° by chance, and sums of two at 180°.
@@ -60,21 +62,19 @@ class _Edges(NamedTuple):
 
 
 def _edges(pieces: Mapping[int, Measures]) -> _Edges:
-    sizes = np.array([len(piece.corners) for piece in pieces.values()])
-    after = np.arange(1, sizes.sum() + 1)
-    after[np.cumsum(sizes) - 1] -= sizes
-    corners = np.column_stack([np.arange(len(after)), after]).ravel()
-    links = np.empty(len(corners), int)
-    links[1::2], links[2 * after] = 2 * after, np.arange(1, len(corners), 2)
-    values = np.concatenate([piece.values for piece in pieces.values()])
+    loops = [piece.corners.tolist() for piece in pieces.values()]
+    ends = ends_of(loops, EDGE_END)
+    links = ends["link"].astype(int)
     variances = np.concatenate([np.diag(piece.covariance) for piece in pieces.values()])
+    angle_variances = np.empty(len(ends))
+    angle_variances[::2] = angle_variances[links[::2]] = variances[::2]
     return _Edges(
-        np.repeat([*pieces], sizes),
-        np.concatenate([piece.corners for piece in pieces.values()])[corners],
-        values[1::2],
+        np.repeat([*pieces], [*map(len, loops)]),
+        ends["x"] + 1j * ends["y"],
+        ends["length"][::2].copy(),
         variances[1::2],
-        values[2 * corners],
-        variances[2 * corners],
+        ends["angle"].copy(),
+        angle_variances,
         links,
     )
 

@@ -12,6 +12,7 @@ from polypuzzle.search.board import Board
 from polypuzzle.search.finish import earned_tolerance, verified
 from polypuzzle.search.guesses import LENS_ERROR
 from polypuzzle.search.jobs import Job, work
+from polypuzzle.search.outlines import true_frame, true_pieces
 from polypuzzle.search.repair import clear_of_others
 from polypuzzle.search.scene import Pose, Scene, area
 from polypuzzle.search.styles import ANY
@@ -32,10 +33,10 @@ def is_sound(found: Arrangement, tolerance: float | None) -> bool:
 
 def areas_differ(found: Arrangement) -> bool:
     """Whether the pieces' area is not the frame's, by more than a speck or a lens explains."""
-    board = Board(found.board.scene, found.settled.fit)
-    areas = [area(outline) for outline in board.outlines.values()]
-    unsure = max(min(areas) / 3, 2 * LENS_ERROR * board.scene.resizable)
-    return abs(area(board.frame) - sum(areas)) > unsure
+    scene, fit = found.board.scene, found.settled.fit
+    areas = [area(outline) for outline in true_pieces(scene, fit).values()]
+    unsure = max(min(areas) / 3, 2 * LENS_ERROR * scene.resizable)
+    return abs(area(true_frame(scene, fit)) - sum(areas)) > unsure
 
 
 def topped_up(found: Arrangement, noises: list[float]) -> Arrangement:

@@ -41,7 +41,7 @@ def faces_of(kinds: Sequence[Kind], flips: bool, slack: float) -> list[Face]:
     return faces
 
 
-def _ends(loops: Sequence[Loop], dtype: np.dtype) -> np.ndarray:
+def ends_of(loops: Sequence[Loop], dtype: np.dtype) -> np.ndarray:
     """Both ends of every edge of `loops`, linked round each loop."""
     starts = np.array([point for loop in loops for point in loop], complex)
     sizes = np.array([len(loop) for loop in loops], int)
@@ -117,7 +117,7 @@ def _cores(outlines: Sequence[Outline], reach: float) -> list[np.ndarray]:
 
 
 def walls_of(frame: Outline) -> np.ndarray:
-    walls = _ends(frame, WALL_END)
+    walls = ends_of(frame, WALL_END)
     walls["link"], walls["doubt"], walls["of_frame"] = UNLINKED, STALE, True
     return walls
 
@@ -139,7 +139,7 @@ def tables_of(kinds: Sequence[Kind], faces: Sequence[Face], fit: Fit, unit: floa
     """`unit` is the area that all pieces are multiples of, or 0."""
     shrunk = _cores([kind.outline for kind in kinds], fit.reach * (DEEPEST if fit.noisy else 1))
     cores = [shrunk[face.kind] * ([-1, 1, -1, 1] if face.flipped else 1) for face in faces]
-    ends = _ends([loop for face in faces for loop in face.outline], EDGE_END)
+    ends = ends_of([loop for face in faces for loop in face.outline], EDGE_END)
     face_table = _face_table(faces, ends, cores)
     ends["face"] = np.arange(len(faces)).repeat(face_table["stop"] - face_table["first"])
     ends["kind"] = face_table["kind"][ends["face"]]

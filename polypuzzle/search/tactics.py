@@ -119,8 +119,8 @@ class Tactics:
             and self.random.random() < 0.4
         ):
             board = self._refitted(best, snug)
-        else:
-            board = Board(self.scene, self._rescaled(board.fit))
+        elif (fit := self._rescaled(board.fit)) != board.fit:
+            board = Board(self.scene, fit)
         if self.noises and snug:
             noise = board.piece_size * math.exp(self.random.uniform(*map(math.log, PACKING_NOISE)))
             board = Board(self.scene, replace(board.fit, noise=noise))
@@ -213,17 +213,12 @@ class Tactics:
             plan = replace(plan, snug=pick((0, 1, 3)), bulk=pick((0, 2, 6)), gloom=pick((0, 0.5)))
         else:
             plan = replace(
-                plan, breadth=pick((12, 20)) if snug else pick((16, 32)) + min(width, 100) // 2
-            )
-            plan = replace(
                 plan,
+                breadth=pick((12, 20)) if snug else pick((16, 32)) + min(width, 100) // 2,
                 snug=snug,
                 anchors=pick((1, 2, 2, 3)),
                 doom=pick((0, 8)),
                 gloom=pick((0.3, 1.2)) if snug else 0.3,
-            )
-            plan = replace(
-                plan,
                 bulk=pick((0, 0, snug)),
                 margin=100.0 if snug else plan.margin + min(width, 20),
             )

@@ -261,10 +261,8 @@ def join(forest: Forest, joint: Record, row: int) -> None:
                 places[p] = _wrap(place, size)
             if beyond == 0 or side == 1:
                 places[first.size + q] = _wrap(place, size)
-            corner = forest.corners[joint.second, q] if side else forest.corners[joint.first, p]
-            if side:
-                corner = -corner.conjugate() if joint.step > 0 else corner
-                corner = joint.turn * corner + joint.shift
+            on_first, on_second = _corners(forest, joint, along)
+            corner = joint.turn * on_second + joint.shift if side else on_first
             forest.corners[row, _wrap(place, size)] = corner
             place += 1
     for p in range(size):
