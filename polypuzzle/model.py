@@ -21,7 +21,7 @@ Status = Literal["solved", "partial", "impossible"]
 Strategy = Literal["auto", "greedy", "backtrack"]
 
 MAX_PIECES = 5_000
-MAX_CORNERS = 250_000  # in a whole puzzle
+MAX_CORNERS = 1_500_000  # in a whole puzzle: 300 for each of the most pieces
 MAX_COORDINATE = 1e12
 MIN_AREA = 1e-24
 
@@ -75,8 +75,18 @@ class Shape:
 
 @dataclass(frozen=True)
 class Piece:
+    """`edge_print` is the print just inside the outline, if the piece was seen in a picture.
+
+    It holds an sRGB triple for each of some even steps, once round from the outline's first corner.
+    """
+
     id: str
     shape: Shape
+    edge_print: bytes = field(default=b"", repr=False)
+
+    def __post_init__(self) -> None:
+        if len(self.edge_print) % 3:
+            raise InputError(f"the edge print of piece {self.id!r} is not in triples")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from polypuzzle.files import blame
 from polypuzzle.formats.units import MILLIMETRES, real_unit
-from polypuzzle.model import InputError, Piece, Puzzle, Shape
+from polypuzzle.model import InputError, Puzzle, Shape
 
 
 def combine(parts: Sequence[tuple[str, Puzzle]]) -> Puzzle:
@@ -59,7 +59,7 @@ def in_unit(puzzle: Puzzle, unit: str | None) -> Puzzle:
         puzzle,
         unit=unit,
         frame=tuple(map(scaled, puzzle.frame)),
-        pieces=tuple(Piece(piece.id, scaled(piece.shape)) for piece in puzzle.pieces),
+        pieces=tuple(replace(piece, shape=scaled(piece.shape)) for piece in puzzle.pieces),
         placed=tuple(
             replace(hint, translation=(hint.translation[0] * scale, hint.translation[1] * scale))
             for hint in puzzle.placed
@@ -105,7 +105,7 @@ def without_frame(puzzle: Puzzle) -> Puzzle:
 def _renamed(puzzle: Puzzle, prefix: str) -> Puzzle:
     return replace(
         puzzle,
-        pieces=tuple(Piece(prefix + piece.id, piece.shape) for piece in puzzle.pieces),
+        pieces=tuple(replace(piece, id=prefix + piece.id) for piece in puzzle.pieces),
         placed=tuple(replace(hint, piece=prefix + hint.piece) for hint in puzzle.placed),
         pictures=tuple(
             replace(picture, pieces={prefix + name: ring for name, ring in picture.pieces.items()})

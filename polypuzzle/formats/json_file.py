@@ -73,7 +73,7 @@ def puzzle_to_json(puzzle: Puzzle) -> dict[str, Any]:
     if not puzzle.scale_known:
         data["scale_known"] = False
     data["frame"] = [_shape_to_json(opening) for opening in puzzle.frame]
-    data["pieces"] = [{"id": piece.id, **_shape_to_json(piece.shape)} for piece in puzzle.pieces]
+    data["pieces"] = [_piece_to_json(piece) for piece in puzzle.pieces]
     if puzzle.placed:
         data["placed"] = [_motion_to_json(hint) for hint in puzzle.placed]
     if puzzle.pictures:
@@ -116,11 +116,14 @@ def puzzle_from_json(data: Any) -> Puzzle:
     if not {"frame", "pieces"} & record.data.keys():
         raise InputError('this is not a puzzle: it has neither "frame" nor "pieces"')
     named = record.get("pieces", _each(_piece, "piece"), ())
-    taken = {name for name, _ in named}
+    taken = {name for name, *_ in named}
     spare = (str(n) for n in range(1, 2 * len(named) + 1) if str(n) not in taken)
     puzzle = Puzzle(
         frame=record.get("frame", _each(_shape, "opening"), ()),
-        pieces=tuple(Piece(next(spare) if name is None else name, shape) for name, shape in named),
+        pieces=tuple(
+            Piece(next(spare) if name is None else name, shape, colours)
+            for name, shape, colours in named
+        ),
         flips=record.get("flips", _flag, True),
         unit=short_name(record.get("unit", _name, "")),
         placed=record.get("placed", _each(_placement, "entry"), ()),
@@ -173,6 +176,11 @@ def _rings_to_json(outline: Ring, *holes: Ring) -> dict[str, Any]:
 
 def _shape_to_json(shape: Shape) -> dict[str, Any]:
     return _rings_to_json(*shape.rings)
+
+
+def _piece_to_json(piece: Piece) -> dict[str, Any]:
+    colours = {"edge_print": piece.edge_print.hex()} if piece.edge_print else {}
+    return {"id": piece.id, **_shape_to_json(piece.shape), **colours}
 
 
 def _motion_to_json(placement: Placement) -> dict[str, Any]:
@@ -323,8 +331,15 @@ def _shape(value: Any) -> Shape:
     return Shape(record.get("outline", _ring), record.get("holes", _each(_ring, "hole"), ()))
 
 
-def _piece(value: Any) -> tuple[str | None, Shape]:
-    return _Record(value).get("id", _name, None), _shape(value)
+def _colours(value: Any) -> bytes:
+    if not re.fullmatch(r"(?:[0-9a-fA-F]{6})*+", _text(value)):
+        raise InputError(f"expected six hex digits for each colour, but found {_show(value)}")
+    return bytes.fromhex(value)
+
+
+def _piece(value: Any) -> tuple[str | None, Shape, bytes]:
+    record = _Record(value)
+    return record.get("id", _name, None), _shape(value), record.get("edge_print", _colours, b"")
 
 
 def _placement(value: Any) -> Placement:
