@@ -24,8 +24,10 @@ from polypuzzle.formats.cutting import PLAIN, Cutting
 from polypuzzle.model import (
     Enumeration,
     InputError,
+    Most,
     Piece,  # noqa: F401  (the package hands out its names from here)
     Placement,  # noqa: F401
+    Point,
     Puzzle,
     Result,
     Shape,
@@ -202,6 +204,7 @@ def solve(
     time_limit: float | None = 60.0,
     tolerance: float | None = None,
     kerf: float | None = None,
+    leave: Iterable[Point] = (),
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -209,13 +212,12 @@ def solve(
     """Fill the frame, or with no frame join the pieces. A solved result has passed `verify`.
 
     The time limit, in seconds, or Ctrl-C gives the best arrangement so far. `tolerance` and `kerf`,
-    in the puzzle's unit, are estimated unless given. `jobs` defaults to all cores.
+    in the puzzle's unit, are estimated unless given. `leave` holds points of the frame whose cells
+    stay open, as on a calendar: the result's frame lacks them. `jobs` defaults to all cores.
     """
-    if strategy not in get_args(Strategy):
-        choices = ", ".join(get_args(Strategy))
-        raise InputError(f"there is no strategy {strategy!r}. Choose from {choices}.")
+    _check_choice("strategy", strategy, Strategy)
     return ready_search().solve(
-        puzzle,
+        leave_open(puzzle, leave),
         strategy=strategy,
         time_limit=time_limit,
         tolerance=tolerance,
@@ -226,9 +228,52 @@ def solve(
     )
 
 
+def pack(
+    puzzle: Puzzle,
+    *,
+    most: Most = "pieces",
+    spacing: float = 0.0,
+    leave: Iterable[Point] = (),
+    time_limit: float | None = 60.0,
+    tolerance: float | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Put every piece inside the frame, which need not be filled. The result has passed `verify`.
+
+    If not all fit, it holds the `most` "pieces" or "area" that were found to. Pieces stay `spacing`
+    apart, and overlap by `tolerance` at most, in the puzzle's unit. The rest is as for `solve`.
+    """
+    _check_choice("goal", most, Most)
+    return ready_packing()(
+        leave_open(puzzle, leave),
+        most=most,
+        spacing=spacing,
+        time_limit=time_limit,
+        tolerance=tolerance,
+        jobs=jobs or cores(),
+        executor=executor,
+        progress=progress,
+    )
+
+
+def _check_choice(what: str, given: str, choices: Any) -> None:
+    if given not in get_args(choices):
+        listed = ", ".join(get_args(choices))
+        raise InputError(f"there is no {what} {given!r}. Choose from {listed}.")
+
+
+def leave_open(puzzle: Puzzle, leave: Iterable[Point]) -> Puzzle:
+    """`puzzle` with the cell at each of these points cut out of its frame."""
+    points = list(leave)
+    return ready_search().leave_open(puzzle, points) if points else puzzle
+
+
 def enumerate_solutions(
     puzzle: Puzzle,
     *,
+    leave: Iterable[Point] = (),
     limit: int | None = None,
     time_limit: float | None = None,
     jobs: int | None = None,
@@ -239,7 +284,7 @@ def enumerate_solutions(
     if not puzzle.frame:
         raise InputError("the puzzle has no frame to fill. Add one, or use convex_shapes.")
     return ready_search().enumerate_solutions(
-        puzzle,
+        leave_open(puzzle, leave),
         limit=limit,
         time_limit=time_limit,
         jobs=jobs or cores(),
@@ -269,6 +314,16 @@ def ready_search() -> Any:
 
     search.warm_up()
     return search
+
+
+@cache
+def ready_packing() -> Callable[..., Result]:
+    """The search for packings, likewise. It has kernels of its own, which only it waits for."""
+    ready_search()
+    from polypuzzle.search import packing
+
+    packing.warm_up()
+    return packing.pack
 
 
 def verify(result: Result) -> Verdict:

@@ -18,6 +18,7 @@ from backtrack import InputError as InputError
 Point = tuple[float, float]
 Ring = tuple[Point, ...]
 Status = Literal["solved", "partial", "impossible"]
+Most = Literal["pieces", "area"]
 Strategy = Literal["auto", "greedy", "backtrack"]
 
 MAX_PIECES = 5_000
@@ -187,6 +188,9 @@ class Result:
     widest measured. `open` is the part of the frame left uncovered. `stage` names what finished the
     job, `method` the method of the search that did, and `methods` has the work of each. `reason`
     says why it is not solved. With no frame, `outline` is the joined shape.
+
+    A `packed` result does not claim to fill the frame. It is solved if every piece lies inside,
+    at least `spacing` from the others.
     """
 
     status: Status
@@ -204,6 +208,8 @@ class Result:
     seconds: Mapping[str, float] = field(default_factory=dict)
     method: str = ""
     methods: tuple[Tally, ...] = ()
+    packed: bool = False
+    spacing: float = 0.0
 
     @property
     def unplaced(self) -> tuple[str, ...]:

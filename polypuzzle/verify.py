@@ -105,9 +105,28 @@ def _bookkeeping(result: Result, slack: float) -> list[str]:
             f"the tolerance {result.tolerance:.4g} is past the most that this puzzle allows, "
             f"{loosest_tolerance(puzzle):.4g}"
         )
-    if result.status == "solved" and not puzzle.frame and result.unplaced:
-        problems.append(f"{len(result.unplaced)} pieces are not joined to the rest")
+    if result.packed and not puzzle.frame:
+        problems.append("a packing needs a frame")
+    if result.status == "solved" and result.unplaced and (result.packed or not puzzle.frame):
+        where = "in the frame" if result.packed else "joined to the rest"
+        problems.append(f"{len(result.unplaced)} pieces are not {where}")
     return problems
+
+
+def _crowding(placed: np.ndarray, names: Sequence[str], spacing: float, slack: float) -> list[str]:
+    """The two pieces that are nearest each other, if they are nearer than `spacing`."""
+    if spacing <= slack:
+        return []
+    pairs = shapely.STRtree(placed).query(placed, "dwithin", spacing - slack)
+    first, second = pairs[:, pairs[0] < pairs[1]]
+    if not len(first):
+        return []
+    apart = shapely.distance(placed[first], placed[second])
+    nearest = apart.argmin()
+    return [
+        f"pieces {names[first[nearest]]!r} and {names[second[nearest]]!r} are "
+        f"{apart[nearest]:.4g} apart, less than the spacing of {spacing:.4g}"
+    ]
 
 
 def verify(result: Result) -> Verdict:
@@ -116,12 +135,16 @@ def verify(result: Result) -> Verdict:
     No piece may overlap another or the frame. If the result is "solved", no gap may be left in the
     frame; with no frame, all pieces must join into one shape without holes. A gap or an overlap is
     as wide as the largest disc that fits in it. A hole in a piece is no gap.
+
+    A packing may leave any gap, so none is measured. Its pieces must keep their spacing, and all
+    be placed if it is "solved".
     """
     puzzle = result.puzzle
     resolution = RESOLUTION * size(puzzle)
     tolerance = max(result.tolerance, 10 * resolution)
     problems = _bookkeeping(result, tolerance)
-    placed = _drawn(puzzle, [each for each in result.placements if each.piece in puzzle.shapes])
+    known = [each for each in result.placements if each.piece in puzzle.shapes]
+    placed = _drawn(puzzle, known)
     grid = resolution / 100
     union = shapely.union_all(placed, grid_size=grid)
     if puzzle.frame:
@@ -138,12 +161,15 @@ def verify(result: Result) -> Verdict:
     clashes = shapely.intersection(placed[first[pairs]], placed[second[pairs]], grid_size=grid)
     outside = shapely.difference(union, frame, grid_size=grid)
     overlap = widest_disc(np.append(clashes, np.array([outside])), resolution)
+    if overlap > tolerance:
+        problems.append(f"an overlap is {overlap:.4g} wide, past the tolerance of {tolerance:.4g}")
+    if result.packed:
+        problems += _crowding(placed, [each.piece for each in known], result.spacing, tolerance)
+        return Verdict(tuple(problems), overlap=overlap)
     if shapely.get_num_interior_rings(placed).any():
         solids = shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(placed)))
         union = shapely.union_all(solids, grid_size=grid)
     gap = widest_disc(np.array([shapely.difference(frame, union, grid_size=grid)]), resolution)
-    if overlap > tolerance:
-        problems.append(f"an overlap is {overlap:.4g} wide, past the tolerance of {tolerance:.4g}")
     if result.status == "solved" and gap > tolerance:
         problems.append(f"a gap is {gap:.4g} wide, past the tolerance of {tolerance:.4g}")
     return Verdict(tuple(problems), gap, overlap)

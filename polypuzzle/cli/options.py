@@ -13,6 +13,25 @@ class Strategy(StrEnum):
     backtrack = "backtrack"
 
 
+class Most(StrEnum):
+    pieces = "pieces"
+    area = "area"
+
+
+def points(texts: list[str] | None) -> list[tuple[float, float]]:
+    """The points that --leave names."""
+    found = []
+    for text in texts or ():
+        try:
+            x, y = map(float, text.strip("()[] ").split(","))
+        except ValueError:
+            raise typer.BadParameter(
+                f"{text!r} is not a point. Write it as 30,12.5.", param_hint="--leave"
+            ) from None
+        found.append((x, y))
+    return found
+
+
 def _finite(value: float | None) -> float | None:
     if value is not None and not math.isfinite(value):
         raise typer.BadParameter(f"{value} is not a finite number.")
@@ -32,7 +51,9 @@ Files = Annotated[
     list[str],
     typer.Argument(metavar="FILE...", help="Pictures, drawings, JSON or text: one puzzle in all."),
 ]
-ResultFile = Annotated[str, typer.Argument(metavar="RESULT", help="A file from solve --json.")]
+ResultFile = Annotated[
+    str, typer.Argument(metavar="RESULT", help="A file from solve or pack --json.")
+]
 Frames = Annotated[
     list[str] | None,
     typer.Option("--frame", metavar="FILE", help="A file that holds the frame, to settle a doubt."),
@@ -69,6 +90,24 @@ Json = Annotated[
     str | None,
     typer.Option("--json", metavar="PATH|-", help="Write JSON; with -, to standard output alone."),
 ]
+Reports = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--report",
+        metavar="PATH",
+        help="Draw the answer: .png, .svg, .pdf, a step-by-step .html guide, or a .gif. "
+        "May be repeated.",
+    ),
+]
+Leave = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--leave",
+        metavar="X,Y",
+        help="Keep the cell at this point of the frame open, as on a calendar. May be repeated.",
+    ),
+]
+Verbose = Annotated[bool, typer.Option("--verbose", help="Show the work and wins of each method.")]
 Flip = Annotated[
     bool | None,
     typer.Option(

@@ -1,8 +1,10 @@
-"""`solve` and `enumerate`."""
+"""`solve`, `pack` and `enumerate`."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated, Any
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,19 +13,15 @@ from polypuzzle.cli import options, stages
 from polypuzzle.cli.console import note, progress, say
 from polypuzzle.report import words
 
+if TYPE_CHECKING:
+    from polypuzzle.model import Puzzle, Result
+
 
 def solve(
     files: options.Files,
     frame: options.Frames = None,
     json: options.Json = None,
-    report: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="PATH",
-            help="Draw the answer: .png, .svg, .pdf, a step-by-step .html guide, or a .gif. "
-            "May be repeated.",
-        ),
-    ] = None,
+    report: options.Reports = None,
     flip: options.Flip = None,
     strategy: options.StrategyOption = options.Strategy.auto,
     time_limit: options.TimeLimit = 60,
@@ -35,48 +33,126 @@ def solve(
         float | None, options.amount("LENGTH", "The width of a cut.  [default: estimated]")
     ] = None,
     no_frame: options.NoFrame = False,
+    leave: options.Leave = None,
     drop: options.Drop = None,
     cut: options.Cut = None,
     unit: options.Unit = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
-    verbose: Annotated[
-        bool, typer.Option("--verbose", help="Show the work and wins of each method.")
-    ] = False,
+    verbose: options.Verbose = False,
 ) -> None:
     """Find where each piece goes.
 
     Ctrl-C stops the search, with the best arrangement so far.
     """
     from polypuzzle import api
+
+    if no_frame and (frame or leave):
+        raise api.InputError(f"--no-frame cannot go with {'--frame' if frame else '--leave'}.")
+    read = partial(
+        stages.read_whole, need_frame=not no_frame, flip=flip, drop=drop, cut=cut, unit=unit
+    )
+    search = partial(
+        api.solve,
+        strategy=strategy.value,  # type: ignore[arg-type]
+        time_limit=time_limit,
+        tolerance=tolerance,
+        kerf=kerf,
+        leave=options.points(leave),
+        jobs=jobs,
+    )
+    _place(
+        files,
+        frame or [],
+        read,
+        stages.start_search,
+        search,
+        scheduler,
+        json,
+        report or [],
+        verbose,
+    )
+
+
+def pack(
+    files: options.Files,
+    frame: options.Frames = None,
+    json: options.Json = None,
+    report: options.Reports = None,
+    most: Annotated[
+        options.Most, typer.Option("--most", help="What to place most of, if not all pieces fit.")
+    ] = options.Most.pieces,
+    spacing: Annotated[float, options.amount("LENGTH", "Keep the pieces this far apart.")] = 0,
+    leave: options.Leave = None,
+    flip: options.Flip = None,
+    time_limit: options.TimeLimit = 60,
+    tolerance: Annotated[
+        float | None, options.amount("LENGTH", "The deepest overlap to allow.  [default: none]")
+    ] = None,
+    drop: options.Drop = None,
+    cut: options.Cut = None,
+    unit: options.Unit = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    verbose: options.Verbose = False,
+) -> None:
+    """Fit the pieces into a frame that they need not fill.
+
+    If not all fit, it places as many as it can. Ctrl-C stops the search, with the best so far.
+    """
+    from polypuzzle import api
+
+    read = partial(stages.read_whole, flip=flip, drop=drop, cut=cut, unit=unit)
+    search = partial(
+        api.pack,
+        most=most.value,  # type: ignore[arg-type]
+        spacing=spacing,
+        leave=options.points(leave),
+        time_limit=time_limit,
+        tolerance=tolerance,
+        jobs=jobs,
+    )
+    _place(files, frame or [], read, _start_packing, search, scheduler, json, report or [], verbose)
+
+
+def _start_packing() -> None:
+    from backtrack.kernels.subtree import on_compile
+    from polypuzzle import api
+
+    stages.start_search()
+    wait = "Compiling the packer for this machine. It takes some seconds, the first time only."
+    with on_compile(lambda: note(wait)):
+        api.ready_packing()
+
+
+def _place(
+    files: list[str],
+    frames: list[str],
+    read: Callable[[list[str], list[str]], "Puzzle"],
+    start: Callable[[], None],
+    search: Callable[..., "Result"],
+    scheduler: str | None,
+    json: str | None,
+    drawings: list[str],
+    verbose: bool,
+) -> None:
+    """Read a puzzle, search, and give the result."""
     from polypuzzle.files import blame
     from polypuzzle.formats import json_file
     from polypuzzle.report import terminal
 
-    frames, drawings = frame or [], report or []
-    if no_frame and frames:
-        raise api.InputError("--no-frame cannot go with --frame.")
     outputs = [(json, ()), *((path, reports.SUFFIXES) for path in drawings)]
     stages.check_outputs(outputs, files + frames)
 
     began = time.perf_counter()
-    puzzle = stages.read_whole(files, frames, not no_frame, flip, drop=drop, cut=cut, unit=unit)
+    puzzle = read(files, frames)
     stages.check_outputs(outputs, [picture.path for picture in puzzle.pictures])
     seconds = {"read": time.perf_counter() - began}
     with stages.cluster(scheduler) as executor:
-        stages.start_search()
+        start()
         seconds["start"] = time.perf_counter() - began - seconds["read"]
         with blame(files[0]), progress("pieces placed") as update:
-            result = api.solve(
-                puzzle,
-                strategy=strategy.value,  # type: ignore[arg-type]
-                time_limit=time_limit,
-                tolerance=tolerance,
-                kerf=kerf,
-                jobs=jobs,
-                executor=executor,
-                progress=update,
-            )
+            result = search(puzzle, executor=executor, progress=update)
     result = replace(result, seconds={**seconds, **result.seconds})
 
     if json != "-":
@@ -101,6 +177,7 @@ def enumerate_(
     report: Annotated[
         str | None, typer.Option(metavar="PATH", help="Draw a sheet of them: .png, .svg or .pdf.")
     ] = None,
+    leave: options.Leave = None,
     flip: options.Flip = None,
     drop: options.Drop = None,
     cut: options.Cut = None,
@@ -125,6 +202,9 @@ def enumerate_(
 
     if convex and limit:
         raise api.InputError("--limit cannot go with --convex. Use --time-limit.")
+    if convex and leave:
+        raise api.InputError("--leave cannot go with --convex, which ignores the frame.")
+    points = options.points(leave)
     stages.check_outputs([(json, ()), (report, reports.PICTURES)], files + (frame or []))
     puzzle = stages.read_whole(files, frame or [], not convex, flip, drop=drop, cut=cut, unit=unit)
     with stages.cluster(scheduler) as executor:
@@ -134,8 +214,12 @@ def enumerate_(
             if convex:
                 found = api.convex_shapes(puzzle, progress=update, **how)
             else:
-                found = api.enumerate_solutions(puzzle, limit=limit, progress=update, **how)
+                found = api.enumerate_solutions(
+                    puzzle, leave=points, limit=limit, progress=update, **how
+                )
 
+    if points and json:  # the solutions are those of the frame without the cells
+        puzzle = api.leave_open(puzzle, points)
     noun = "convex shape" if convex else "solution"
     if json != "-":
         say(

@@ -86,6 +86,7 @@ def result_to_json(result: Result) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "status": result.status,
+        **({"packed": True, "spacing": float(result.spacing)} if result.packed else {}),
         "reason": result.reason,
         "stage": result.stage,
         "method": result.method,
@@ -156,6 +157,8 @@ def result_from_json(data: Any) -> Result:
         seconds=record.get("seconds", _by_name(_number), {}),
         method=record.get("method", _text, ""),
         methods=record.get("methods", _each(_tally, "method"), ()),
+        packed=record.get("packed", _flag, False),
+        spacing=record.get("spacing", _number, 0.0),
     )
     for placement in result.placements:
         if placement.piece not in result.puzzle.shapes:

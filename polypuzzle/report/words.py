@@ -36,6 +36,9 @@ def headline(result: Result) -> str:
     progress = (
         f"{placed:,} of {count(total, 'piece')} {'placed' if result.puzzle.frame else 'joined'}"
     )
+    if result.packed:
+        outcome = {"solved": "Packed", "partial": "Partly packed", "impossible": "Not all can fit"}
+        return f"{outcome[result.status]}: {progress}"
     if result.status == "solved":
         return f"Solved: {placed:,} of {count(total, 'piece')} placed"
     if placed == total and result.open:
@@ -64,16 +67,20 @@ def length(value: float, unit: str | None) -> str:
 
 def fit(result: Result) -> str:
     measures = {"widest gap": result.gap, "deepest overlap": result.overlap}
-    if result.status != "solved":
+    if result.status != "solved" or result.packed:
         del measures["widest gap"]  # it is the hole that is left, which says nothing of the fit
     measures |= {"tolerance": result.tolerance} | ({"kerf": result.kerf} if result.kerf else {})
+    measures |= {"spacing": result.spacing} if result.spacing else {}
     return ", ".join(f"{name} {length(x, result.puzzle.unit)}" for name, x in measures.items())
 
 
 def left_open(result: Result) -> str:
     """How much of the frame is not covered, or "" if all of it is."""
-    if not (result.open and result.puzzle.frame):
+    if not ((result.open or result.packed) and result.puzzle.frame):
         return ""
     area = sum(opening.polygon.area for opening in result.puzzle.frame)
+    if result.packed:
+        covered = sum(result.puzzle.shapes[each.piece].polygon.area for each in result.placements)
+        return f"{1 - covered / area:.1%} of the frame" if covered < 0.9995 * area else ""
     share = sum(hole.polygon.area for hole in result.open) / area
     return f"{count(len(result.open), 'hole')}, {share:.1%} of the frame"

@@ -8,10 +8,11 @@ from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.goal import Fill
 from polypuzzle.search.methods import MATCHING
 from polypuzzle.search.methods.cuts.annealing import Annealing, undo_cuts
+from polypuzzle.search.methods.lattice.leaving import leave_open
 from polypuzzle.search.solve import solve
 from polypuzzle.search.task import Work
 
-__all__ = ["MATCHING", "convex_shapes", "enumerate_solutions", "solve", "warm_up"]
+__all__ = ["MATCHING", "convex_shapes", "enumerate_solutions", "leave_open", "solve", "warm_up"]
 
 
 def warm_up() -> None:

@@ -36,6 +36,11 @@ class Findings:
         return self.best.current.merit if self.best.current else 0.0
 
     @property
+    def placed(self) -> int:
+        """How many pieces have a place so far."""
+        return len(self.best.current.poses) if self.best.current else 0
+
+    @property
     def leaders(self) -> list[Arrangement]:
         """The best arrangement, and those with less merit that place every piece."""
         others = (self.best_whole.current, self.best_exact.current)
@@ -137,6 +142,8 @@ class Findings:
         signs = max((self._signs(each) for each in self.leaders if each.is_telling), default=0)
         patience = (math.inf, TUNING.long_look, TUNING.short_look)[signs]
         if self.is_disproved or faults.is_short_of_area(self.instance, self.instance.loosest):
+            return min(patience, TUNING.second_look)
+        if self.top < TUNING.convincing and faults.has_room_to_spare(self.instance):
             return min(patience, TUNING.second_look)
         return patience
 

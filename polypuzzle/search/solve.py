@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
-from backtrack import ClusterError, Limits, Meter, Statistics
+from backtrack import ClusterError, Limits, Meter
 from backtrack.parallel import POLL_SECONDS, open_executor, worker_count
 from polypuzzle.model import InputError, Puzzle, Result, Strategy
 from polypuzzle.search.findings import Findings
@@ -43,14 +43,8 @@ def solve(
     `executor`, or on `jobs` threads. At the time limit or at Ctrl-C, the result is the best
     arrangement so far. Whatever its status, it has passed `verify`.
     """
-
-    def report(statistics: Statistics) -> None:
-        if progress:
-            best = findings.best.current
-            progress(len(best.poses) if best else 0, len(puzzle.pieces), statistics.nodes)
-
-    meter = Meter(Limits(seconds=time_limit), report)
-    _check(puzzle, tolerance, kerf)
+    meter = Meter(Limits(seconds=time_limit))
+    check(puzzle, tolerance, kerf)
     instance = Instance(puzzle)
     given = [None if length is None else length / instance.size for length in (tolerance, kerf)]
     hypotheses = Hypotheses(instance, *given)
@@ -58,15 +52,27 @@ def solve(
         (Fill if puzzle.frame else Join)(instance, hypotheses.noises, *given), hypotheses
     )
     portfolio = Portfolio(findings, (each for each in methods if strategy in ("auto", each.stage)))
+    dead_end = "greedy" if strategy == "greedy" else None
+    return run(portfolio, meter, jobs, executor, progress, dead_end)
+
+
+def run(
+    portfolio: Portfolio,
+    meter: Meter,
+    jobs: int,
+    executor: Executor | None,
+    progress: Progress | None,
+    dead_end: str | None = None,
+) -> Result:
+    """Search for any goal. `dead_end` is the reason to give if the methods run out of tasks."""
     with workers(jobs, executor) as pool:
-        _search(portfolio, pool, meter)
-    result = findings.result(meter.stopped or ("greedy" if strategy == "greedy" else None))
-    spent = meter.statistics
+        _search(portfolio, pool, meter, progress)
+    result, spent = portfolio.findings.result(meter.stopped or dead_end), meter.statistics
     seconds = {"search": spent.seconds}
     return replace(result, nodes=spent.nodes, seconds=seconds, methods=portfolio.tallies())
 
 
-def _search(portfolio: Portfolio, pool: Executor, meter: Meter) -> None:
+def _search(portfolio: Portfolio, pool: Executor, meter: Meter, progress: Progress | None) -> None:
     findings, width = portfolio.findings, worker_count(pool)
     running: dict[Future[Outcome], Task] = {}
 
@@ -87,6 +93,8 @@ def _search(portfolio: Portfolio, pool: Executor, meter: Meter) -> None:
                 if not running:
                     break
                 collect(wait(running, POLL_SECONDS, FIRST_COMPLETED).done)
+                if progress:
+                    progress(findings.placed, len(findings.instance.pieces), meter.statistics.nodes)
         findings.goal.halted[0] = True
         if meter.stopped:
             collect(wait(running, LAST_WORDS).done)
@@ -107,7 +115,8 @@ def workers(jobs: int, executor: Executor | None) -> AbstractContextManager[Exec
     return nullcontext(executor) if executor else open_executor(jobs)
 
 
-def _check(puzzle: Puzzle, tolerance: float | None, kerf: float | None) -> None:
+def check(puzzle: Puzzle, tolerance: float | None, kerf: float | None) -> None:
+    """Refuse what no search could use."""
     if not puzzle.pieces:
         raise InputError("the puzzle has no pieces")
     most = loosest_tolerance(puzzle)

@@ -63,7 +63,7 @@ class Tuning:
 
     # Kinds of puzzle
     many: int = 60  # pieces: with more, only evidence can lead the way
-    most_packing: float = 0.8  # how far contact counts, among half as many or fewer
+    most_contact: float = 0.8  # how far contact counts, among half as many or fewer
     nearly_all: float = 0.9  # with this share of many pieces placed, what is wrong is local
 
     # Fresh walks
@@ -101,14 +101,14 @@ class Tuning:
     repair_share: Range = (2.0, 5.0)  # before and after an arrangement convinces
     local_repair_share: float = 20.0  # when what is wrong is local
     exact_repair_share: float = 3.0  # while a strict search is the better hope
-    packing_share: Range = (8.0, 4.0)  # likewise, times how far contact counts
+    contact_share: Range = (8.0, 4.0)  # likewise, times how far contact counts
     slice_nodes: int = 4000  # one task of a complete search: about a tenth of a second
 
     # Joining pieces into blocks
     fewest_to_join: int = 7
     most_to_pair: int = 150  # under noise, more pieces are paired too slowly
     pair_odds: Choice = (-1.0, 2.5, 0.4)  # the least log odds of a pair: low, high and likeliest
-    sure_pair_odds: Range = (0.5, 2.5)  # the same, before a packing
+    sure_pair_odds: Range = (0.5, 2.5)  # the same, where contact counts
     block_nodes: int = 500  # few blocks are cheap to search widely
     heat: Range = (0.95, 1.3)
     annealing_effort: float = 2.5  # times that of the walk which follows
@@ -120,7 +120,7 @@ class Tuning:
     repair_effort: Range = (0.3, 0.7)  # as a power of the work so far: many small repairs do best
     wider_repairs: float = 2.5  # times that more, where contact does not count
     trust: Range = (0.5, 2.0)  # times a convincing merit, for the kerf that it shows to be used
-    annealing_turns: Range = (0.7, 0.3)  # of the joinings, without packing and with it
+    annealing_turns: Range = (0.7, 0.3)  # of the joinings, where contact does not count, and does
     patience: int = 6  # the fewest fruitless repairs that end an incumbent,
     patience_work: int = 200  # and one more for each root of so much work
     best_turns: Range = (0.2, 0.6)  # the share of repairs for the best, stalled and rising
@@ -143,11 +143,11 @@ class Tuning:
     joint_gain: Range = (-3.0, 2.0)  # and so are two that match, with this much evidence
     seats: tuple[int, ...] = (3, 24, 24)  # corners compared for a cluster: few give a second best
 
-    # Packing
+    # Repairs that value contact
     contact_bonus: Range = (0.6, 1.3)  # the evidence for a piece-size of contact
     filling: float = 8.0  # the contact that a mean piece's area is worth, so large ones go in
-    packing_noise: Range = (0.010, 0.016)  # of a piece's size: room, but not too much
-    packing_patience: int = 16  # the most, since a packing has no evidence to build on
+    contact_noise: Range = (0.010, 0.016)  # of a piece's size: room, but not too much
+    contact_patience: int = 16  # the most, since contact gives no evidence to build on
     packing_anchors: tuple[int, ...] = (2, 3)
     packing_size_bonus: Range = (0.0, 2.0)
     packing_margin: float = 100.0

@@ -54,7 +54,7 @@ def test_result_names_its_method_and_accounts_for_every_node():
         ("lattice", "grid", 0),
         ("cuts", "cuts", 0.0005),
         ("cells", "voronoi", 0.0005),
-        ("packing", "cuts", 0.0005),
+        ("contact", "cuts", 0.0005),
         ("sweep", "cuts", 0),
     ],
 )

@@ -7,7 +7,7 @@ from polypuzzle.search.methods.cuts import Cuts
 from polypuzzle.search.methods.drawn import AsDrawn
 from polypuzzle.search.methods.greedy import Greedy
 from polypuzzle.search.methods.lattice import OnLattice
-from polypuzzle.search.methods.repair import Packing, Repair
+from polypuzzle.search.methods.repair import ContactRepair, Repair
 from polypuzzle.search.methods.sweep import Sweep
 
 METHODS: tuple[type[Method], ...] = (
@@ -18,7 +18,7 @@ METHODS: tuple[type[Method], ...] = (
     Cuts,
     Cells,
     Repair,
-    Packing,
+    ContactRepair,
     Sweep,
 )
 # Those that go by edges and angles, as a person does. A puzzle's difficulty is rated by them.

@@ -10,6 +10,7 @@ from polypuzzle.search.arrangement import Arrangement
 from polypuzzle.search.geometry.error_model import ROUNDING, Corrected
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.settling import settle
+from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.verdict import support
 from polypuzzle.search.verdict.accounts import LENS, Standard
 
@@ -18,6 +19,7 @@ WHOLE = 0.8  # and the mean share
 STRAY = 0.02  # of their joints may miss: short edges pass for each other within a wide reach
 ASKEW = 0.05  # radians: a frame of another size may turn the pieces in it by so much
 MOST_ERROR = 0.1  # a frame that is further off is another puzzle's, or lacks whole pieces
+FAR_TOO_LITTLE = 0.15  # of the frame left bare
 ODD = 2  # the fewest of a piece's contacts that must miss, for it to be the odd one
 
 
@@ -28,6 +30,14 @@ def is_short_of_area(instance: Instance, tolerance: float) -> bool:
     margin = tolerance / 2
     rims = margin * (sum(instance.perimeters) + instance.frame_perimeter)
     return instance.solid_area + rims + math.pi * margin**2 * instance.corners < instance.frame_area
+
+
+def has_room_to_spare(instance: Instance) -> bool:
+    """Whether the pieces have far less area than the frame, and no kerf would explain that."""
+    if not instance.frame or not instance.puzzle.scale_known:
+        return False
+    bare = instance.frame_area - instance.solid_area
+    return bare > max(FAR_TOO_LITTLE, TUNING.growths[1] * sum(instance.perimeters))
 
 
 def fits_together(found: Arrangement) -> bool:

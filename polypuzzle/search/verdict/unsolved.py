@@ -23,6 +23,7 @@ HURRIED_CORNERS, HURRIED_SECONDS = 12_000, 0.15
 ROOM_TO_SPARE = 0.9  # of the frame's error, which settling shares out between its two sides
 QUICK_CORNERS = 4000  # with fewer there is no need to hurry, and one piece with more takes too long
 MOST_NAMES = 4
+LOOSE = 0.97  # pieces with a smaller share of the frame's area may not be meant to fill it
 STOPS = {
     "time": "the time ran out",
     "interrupt": "interrupted",
@@ -55,6 +56,8 @@ def best(standard: Standard, candidates: Sequence[Arrangement], stopped: str | N
         instance, result.tolerance / instance.size if known else instance.loosest
     )
     reason = fault or _account_of(standard, result, stopped, proven)
+    if not fault and not (found and found.is_convincing):
+        reason = _pointing_to_pack(instance, reason, stopped)
     return replace(result, status="impossible" if proven else "partial", reason=reason)
 
 
@@ -67,6 +70,19 @@ def disproved(standard: Standard, found: Arrangement | None) -> Result:
     hints = " and keeps the placed pieces" if standard.instance.hints else ""
     reason = f"a complete search found no arrangement that fills the frame exactly{hints}"
     return replace(_completed(result), status="impossible", reason=reason)
+
+
+def _pointing_to_pack(instance: Instance, reason: str, stopped: str | None) -> str:
+    """Pieces that are too few for the frame, and match by chance at best, may be meant to be so."""
+    if not instance.frame or not instance.puzzle.scale_known:
+        return reason
+    share = instance.solid_area / instance.frame_area
+    if faults.has_room_to_spare(instance) and not stopped:
+        reason = (
+            f"the pieces have only {share:.1%} of the frame's area, and their edges match no "
+            "better than by chance, so some may be missing"
+        )
+    return reason + "; if they need not fill the frame, use pack" * (share < LOOSE)
 
 
 def _corners(instance: Instance, found: Arrangement) -> np.ndarray:

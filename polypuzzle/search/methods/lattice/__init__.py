@@ -81,7 +81,7 @@ def model_of(instance: Instance, lattice: Lattice) -> ErrorModel:
     if lattice.exact and lattice.scale == 1:
         return ErrorModel(min(max(exact_model(instance).noise, error), ROUNDING))
     growth = lattice.kerf / 2 / instance.size
-    noise = min(max(error / 2, 2 * ROUNDING), max(TUNING.packing_noise) * instance.piece_size)
+    noise = min(max(error / 2, 2 * ROUNDING), max(TUNING.contact_noise) * instance.piece_size)
     return ErrorModel(noise, growth, scale=lattice.scale)
 
 

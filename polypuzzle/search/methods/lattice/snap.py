@@ -74,14 +74,17 @@ class SnappedPuzzle:
         return 2 * self.rounding if self.exact else 2 * MAX_STRAY * self.pitch.unit
 
 
-def snap_puzzle(puzzle: Puzzle) -> SnappedPuzzle | None:
-    """The puzzle on the coarsest grid that it lies on exactly, or else that it plainly follows."""
+def snap_puzzle(puzzle: Puzzle, spare: float = 0.0) -> SnappedPuzzle | None:
+    """The puzzle on the coarsest grid that it lies on exactly, or else that it plainly follows.
+
+    Measured pieces must be enough to fill the frame, but for `spare` squares of the grid's unit.
+    """
     if not puzzle.frame or not 0 < len(puzzle.pieces) <= MAX_PIECES:
         return None
     shapes = _without_small_holes(puzzle)
     nearly = None
     for grid in GRIDS:
-        for snapped in _snappings(puzzle, shapes, grid):
+        for snapped in _snappings(puzzle, shapes, grid, spare):
             if snapped.exact:
                 return snapped
             nearly = nearly or snapped
@@ -108,7 +111,9 @@ def _without_small_holes(puzzle: Puzzle) -> list[Shape]:
     ]
 
 
-def _snappings(puzzle: Puzzle, shapes: Sequence[Shape], grid: Grid) -> Iterator[SnappedPuzzle]:
+def _snappings(
+    puzzle: Puzzle, shapes: Sequence[Shape], grid: Grid, spare: float
+) -> Iterator[SnappedPuzzle]:
     outlines = []
     for shape in (*shapes, *puzzle.frame):
         if not (sides := sides_of(shape, grid)):
@@ -121,10 +126,11 @@ def _snappings(puzzle: Puzzle, shapes: Sequence[Shape], grid: Grid) -> Iterator[
     for pitch in islice(pitches(loose, grid, finest), MAX_PITCHES):
         if not (pieces := _snap_all(loose, grid, pitch, stretch=False)):
             continue
-        for openings in _frames(puzzle, frame, grid, pitch.unit, _area(pieces)):
+        area = _area(pieces) + (0 if puzzle.scale_known else spare)
+        for openings in _frames(puzzle, frame, grid, pitch.unit, area):
             snapped = _at_one_scale(SnappedPuzzle(puzzle, grid, pitch, 1.0, openings, pieces))
             # Any frame is near some fine grid. And too few pieces may have been snapped wrongly.
-            enough = _area(pieces) > _area(openings) - grid.cell_area / 2
+            enough = _area(pieces) + spare > _area(openings) - grid.cell_area / 2
             if snapped.exact or (coarsest and enough):
                 yield snapped
         if max(piece.error for piece in pieces) > ROUNDING * math.sqrt(_area(shapes)):

@@ -65,7 +65,7 @@ class Repair(Method):
     def _effort(self) -> float:
         effort = max(1.0, self.spent) ** self.random.uniform(*TUNING.repair_effort)
         return TUNING.least_effort + effort * (
-            1 + TUNING.wider_repairs * (TUNING.most_packing - self.goal.packing)
+            1 + TUNING.wider_repairs * (TUNING.most_contact - self.goal.packing)
         )
 
     def _repair(self, incumbent: Incumbent) -> Task:
@@ -99,21 +99,21 @@ class Repair(Method):
             )  # it has had no repairs yet, and may overtake with some
 
 
-class Packing(Repair):
+class ContactRepair(Repair):
     """The same, but valuing contact and filled area: among rectangles, matches prove little."""
 
-    name = "packing"
+    name = "contact"
 
     def share(self) -> float:
         if self.findings.hypotheses.exact_is_likely:
             return TUNING.exact_repair_share * self.goal.packing
         convinced = self.findings.top > TUNING.convincing
-        return TUNING.packing_share[convinced] * self.goal.packing
+        return TUNING.contact_share[convinced] * self.goal.packing
 
     def next_task(self) -> Task:
         findings, random = self.findings, self.random
         if not self.own.contact_bonus or self.own.fruitless > min(
-            self.patience, TUNING.packing_patience
+            self.patience, TUNING.contact_patience
         ):
             self.own = Incumbent(contact_bonus=random.uniform(*TUNING.contact_bonus))
         self._take_up_answer()
@@ -124,18 +124,20 @@ class Packing(Repair):
         best, effort = findings.best.current, self._effort()
         telling = best and best.model.noisy and best.merit > TUNING.convincing / 2
         shown = best.settled.model if best and telling and random.choice((True, False)) else None
-        run = partial(pack, model=model, shown=shown, bonus=self.own.contact_bonus, effort=effort)
+        run = partial(
+            first_filling, model=model, shown=shown, bonus=self.own.contact_bonus, effort=effort
+        )
         return Task(self.name, run, effort, self.own)
 
 
-def pack(
+def first_filling(
     work: Work, model: ErrorModel, shown: ErrorModel | None, bonus: float, effort: float
 ) -> Outcome:
-    """A first packing: under `model`, or with the kerf and scale that an arrangement has shown."""
+    """A first arrangement: under `model`, or with the kerf and scale that another has shown."""
     instance = work.instance
     model = balanced(instance, work.goal.tamed(shown)) if shown else rescaled(work, model)
     if work.goal.noises:
-        noise = math.exp(work.random.uniform(*map(math.log, TUNING.packing_noise)))
+        noise = math.exp(work.random.uniform(*map(math.log, TUNING.contact_noise)))
         model = rounded(replace(model, noise=noise * instance.piece_size))
     board = work.board(model)
     plan = draw_plan(work, board, len(instance.hints), False, effort, bonus)

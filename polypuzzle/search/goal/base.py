@@ -1,6 +1,5 @@
-"""What counts as an answer, and how answers rank: to fill a frame, or to join loose pieces."""
+"""What all goals share: the puzzle as a task needs it, and an answer with its rank."""
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
@@ -8,10 +7,8 @@ import numpy as np
 
 from polypuzzle.model import Result
 from polypuzzle.search.arrangement import Arrangement
-from polypuzzle.search.geometry.error_model import FINEST_NOISE, ROUNDING, Corrected, ErrorModel
+from polypuzzle.search.geometry.error_model import ROUNDING, ErrorModel
 from polypuzzle.search.geometry.instance import Instance
-from polypuzzle.search.geometry.outlines import joined
-from polypuzzle.search.geometry.polygons import perimeter
 from polypuzzle.search.geometry.precision import NOISE_PER_ERROR
 from polypuzzle.search.geometry.traits import (
     are_cells,
@@ -19,18 +16,11 @@ from polypuzzle.search.geometry.traits import (
     are_squarish,
     corner_angles,
 )
-from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.verdict import support
 from polypuzzle.search.verdict.accounts import Account, Standard
-from polypuzzle.search.verdict.results import solved, with_outline
 from polypuzzle.search.walk.weights import ANY, CELLS, SQUARES
 
-WORTH_A_CHECK = 0.01, 0.15  # the share of the frame left bare, with pieces to spare and with none
 LEADER_MARGIN = 2.0  # the best matches are chosen for fitting well, so they flatter the rest
 TIGHT = 3.0  # corner errors: a gap that leaves no room for a swap of near twins
-# Without a frame: the log odds against a rim for the log of its length, for each corner, and for
-# one that is square to within so many radians. Merit counts little, as it varies with the model.
-RIM_LENGTH, CORNER, SQUARE_CORNER, SQUARE, MERIT_BESIDE_RIM = 60.0, 3.0, 1.0, 0.03, 0.1
 
 
 @dataclass(frozen=True)
@@ -103,60 +93,3 @@ class Goal(ABC):
         return replace(
             model, growth=growth, inset=min(max(model.inset, -abs(growth)), 1.5 * abs(growth))
         )
-
-
-class Fill(Goal):
-    def __init__(self, instance: Instance, *given: object) -> None:
-        super().__init__(instance, *given)  # type: ignore[arg-type]
-        self.movable = not instance.hints
-        # Where matches are cheap, as among rectangles, only a full frame tells right from wrong.
-        # That takes trying many packings, so the share given to it falls with the count of pieces.
-        few = min(1.0, max(0.0, 2 * (1 - len(instance.pieces) / TUNING.many)))
-        self.packing = 0.0 if self.cells else TUNING.most_packing * few
-
-    def judge(self, found: Arrangement) -> Answer | None:
-        instance, model = self.instance, found.model
-        covered = sum(
-            instance.areas[pose.piece] + model.growth * instance.perimeters[pose.piece]
-            for pose in found.poses
-        )
-        bare = (
-            instance.frame_area * model.scale**2 - model.inset * instance.frame_perimeter - covered
-        )
-        if bare > WORTH_A_CHECK[not found.left] + 4 * model.noise:
-            return None
-        account = self.standard.account(found)
-        if not account or not (result := solved(account)):
-            return None
-        # The worst gap alone may be that of one chipped piece.
-        flaw = account.worst(result) * math.sqrt(found.settled.scatter + FINEST_NOISE)
-        return Answer(result, found, account, flaw, account.worst(result) / account.usual)
-
-
-class Join(Goal):
-    def __init__(self, instance: Instance, *given: object) -> None:
-        super().__init__(instance, *given)  # type: ignore[arg-type]
-        self.weights = self.weights._replace(  # along the rim, even the edges of cells run straight
-            straight=ANY.straight - ANY.bent + self.weights.bent,
-            straight_rarity=ANY.straight_rarity,
-            straight_error=ANY.straight_error,
-        )
-
-    def judge(self, found: Arrangement) -> Answer | None:
-        if found.left or not support.held(self.instance, found).all():
-            return None
-        account = self.standard.account(found)
-        if not account or not (result := solved(account)):
-            return None
-        flaw = self._raggedness(found) - MERIT_BESIDE_RIM * found.merit
-        return Answer(with_outline(result), found, account, flaw, TUNING.rim_doubt)
-
-    def _raggedness(self, found: Arrangement) -> float:
-        """The log odds against an arrangement's rim: things are made compact and plain."""
-        shapes, reach = Corrected(self.instance, found.model), found.model.reach
-        outlines = [pose.move(shapes.outlines[pose.piece]) for pose in found.settled.poses]
-        if (rim := joined(outlines, 2 * reach, reach)) is None:
-            return math.inf
-        runs = np.diff(rim[0], append=rim[0][:2])
-        square = np.abs(np.angle(runs[1:] / runs[:-1]) - math.pi / 2) < SQUARE
-        return RIM_LENGTH * math.log(perimeter(rim)) + np.where(square, SQUARE_CORNER, CORNER).sum()

@@ -1,0 +1,126 @@
+"""To pack: every piece inside the frame, or else as many pieces or as much area as will go."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from polypuzzle.model import InputError, Most, Result
+from polypuzzle.search.geometry.error_model import ErrorModel
+from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.search.goal.fill import Fill
+from polypuzzle.search.verdict.results import checked, placed
+from polypuzzle.verify import verify
+
+TOUCHING = 1e-6  # the overlap that rounding may leave, and so the tolerance unless one is given
+MEASURING = 0.003  # how far an outline in a picture may be off, for a proof to allow for it
+SAME_WORTH = 1e-7  # congruent pieces differ in area by this share, at most
+
+
+@dataclass(frozen=True)
+class Packing:
+    """Poses that `result` has verified. Packings rank by `worth`."""
+
+    poses: Sequence[Pose]
+    worth: float
+    result: Result
+
+
+class Pack(Fill):
+    """Pieces that fill the frame also fit it, so whatever looks for a filling serves this too.
+
+    `needs` holds the area that each piece takes with its share of the spacing, and `room` that of
+    the frame; both are bounds that a proof can rest on. `candidates` are the pieces that are
+    neither placed already nor `too_large`, with the least need first.
+    """
+
+    def __init__(
+        self,
+        instance: Instance,
+        noises: tuple[float, ...],
+        tolerance: float | None,
+        most: Most,
+        spacing: float,
+    ) -> None:
+        super().__init__(instance, noises, None, None)
+        self.most, self.spacing, self.allowance = most, spacing, tolerance or 0.0
+        self.tolerance = max(TOUCHING, self._hints_overlap() if tolerance is None else tolerance)
+        puzzle, size = instance.puzzle, instance.size
+        pieces = np.array([piece.shape.polygon for piece in puzzle.pieces])
+        areas = shapely.area(pieces) / size**2
+        self.worths = areas if most == "area" else np.ones(len(pieces))
+
+        doubt = max(self.tolerance, MEASURING * bool(puzzle.pictures))
+        margin = (spacing - doubt) / 2
+        self.needs = areas + min(margin, 0) * shapely.length(pieces) / size
+        frame = shapely.union_all([opening.polygon for opening in puzzle.frame])
+        self.room = frame.buffer((spacing + doubt) / 2 * size, join_style="mitre").area / size**2
+        if margin > 0:
+            self.needs = shapely.area(shapely.buffer(pieces, margin * size, quad_segs=2)) / size**2
+        openings = shapely.get_parts(frame.buffer(doubt * size, join_style="mitre"))
+        fits = (shapely.area(pieces)[:, None] <= shapely.area(openings)) & (
+            shapely.minimum_bounding_radius(pieces)[:, None]
+            <= shapely.minimum_bounding_radius(openings)
+        )
+        self.hinted = [hint.piece for hint in instance.hints]
+        loose = np.setdiff1d(np.arange(len(pieces)), self.hinted)
+        self.too_large = loose[~fits[loose].any(axis=1)].tolist()
+        loose = np.setdiff1d(loose, self.too_large)
+        self.candidates = loose[np.argsort(self.needs[loose], kind="stable")].tolist()
+        if not (first := self.packing_of(instance.hints)):
+            problem = verify(self._claim(instance.hints)).problems[0]
+            raise InputError(f'the pieces in "placed" cannot lie there: {problem}')
+        self.first = first
+
+    def _hints_overlap(self) -> float:
+        """Hints stay as they are given, so the tolerance must cover them."""
+        puzzle = self.instance.puzzle
+        if not puzzle.placed:
+            return 0.0
+        overlap = verify(Result("partial", puzzle, puzzle.placed, packed=True)).overlap
+        return 1.001 * overlap / self.instance.size
+
+    def worth(self, pieces: Iterable[int]) -> float:
+        return float(self.worths[list(pieces)].sum())
+
+    def betters(self, worth: float, other: float) -> bool:
+        return worth > other * (1 + SAME_WORTH)
+
+    @property
+    def free_room(self) -> float:
+        """What the hints leave."""
+        return self.room - float(self.needs[self.hinted].sum())
+
+    @property
+    def is_short_of_room(self) -> bool:
+        return bool(self.needs.sum() > self.room)
+
+    def bound(self) -> float:
+        """No packing is worth more than this, by area."""
+        needs, worths = self.needs[self.candidates], self.worths[self.candidates]
+        count = int(np.searchsorted(needs.cumsum(), self.free_room, "right"))
+        most = min(worths[np.argsort(-worths)[:count]].sum(), self._most_area())
+        return self.worth(self.hinted) + float(most)
+
+    def _most_area(self) -> float:
+        return 1 - self.worth(self.hinted) - TOUCHING if self.most == "area" else math.inf
+
+    def packing_of(self, poses: Sequence[Pose]) -> Packing | None:
+        """The packing that some poses are, the hints among them, if they pass `verify`."""
+        result = checked(self._claim(poses))
+        return Packing(poses, self.worth(pose.piece for pose in poses), result) if result else None
+
+    def _claim(self, poses: Sequence[Pose]) -> Result:
+        instance, in_units = self.instance, self.standard.in_units
+        claim = Result(
+            "solved" if len(poses) == len(instance.pieces) else "partial",
+            instance.puzzle,
+            (),
+            in_units(self.tolerance),
+            packed=True,
+            spacing=in_units(self.spacing),
+        )
+        return placed(instance, ErrorModel(0.0), poses, claim)

@@ -1,0 +1,53 @@
+"""The search for a packing: the same loop as `solve`, with the goal and the methods for that."""
+
+import math
+from concurrent.futures import Executor
+
+from backtrack import Limits, Meter
+from polypuzzle.model import InputError, Most, Puzzle, Result
+from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.goal import Pack
+from polypuzzle.search.hypotheses import Hypotheses
+from polypuzzle.search.methods import METHODS
+from polypuzzle.search.packings import Packings
+from polypuzzle.search.portfolio import Portfolio
+from polypuzzle.search.solve import Progress, check, run
+
+
+def pack(
+    puzzle: Puzzle,
+    *,
+    most: Most = "pieces",
+    spacing: float = 0.0,
+    time_limit: float | None = 60.0,
+    tolerance: float | None = None,
+    jobs: int = 1,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Put the pieces inside the frame. Whatever the result's status, it has passed `verify`."""
+    meter = Meter(Limits(seconds=time_limit))
+    _check(puzzle, spacing)
+    check(puzzle, tolerance, None)
+    instance = Instance(puzzle)
+    instance.resizable = False  # a frame that may grow would hold anything
+    hypotheses = Hypotheses(instance, None, None)
+    given = None if tolerance is None else tolerance / instance.size
+    goal = Pack(instance, hypotheses.noises, given, most, spacing / instance.size)
+    return run(Portfolio(Packings(goal, hypotheses), METHODS), meter, jobs, executor, progress)
+
+
+def _check(puzzle: Puzzle, spacing: float) -> None:
+    if not puzzle.frame:
+        raise InputError("the puzzle has no frame to pack the pieces into")
+    if not puzzle.scale_known:
+        raise InputError(
+            "nothing ties the frame's scale to the pieces', so it is not known how much room they "
+            "have. Put both in one picture, scan them, or photograph them on the marker sheet."
+        )
+    if not 0 <= spacing < math.inf:
+        raise InputError("the spacing must be a length of 0 or more")
+
+
+def warm_up() -> None:
+    """Load the kernels, or compile them on a first run."""
