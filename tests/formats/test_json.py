@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polypuzzle.formats import (
+    json_file,
     puzzle_to_json,
     read_puzzle,
     read_result,
@@ -115,7 +116,7 @@ REFUSED = {
     "unknown hint": (text(placed=[{"piece": "Z"}]), "not a piece"),
     "flipped hint": (text(flips=False, placed=[{"piece": "A", "flipped": True}]), "flips piece"),
     "deep": ("[" * 200_000, "nested too deeply"),
-    "many values": ("[" + "[]," * 2_500_000, "limit"),
+    "many values": ("[" + "," * json_file.MAX_VALUES, "limit"),
     "many pieces": (text(*range(5001)), "limit of 5,000"),
 }
 
