@@ -21,6 +21,22 @@ def thinned(points: np.ndarray, slack: float) -> np.ndarray:
     return np.vstack([points[:1], *(shapely.get_coordinates(line)[1:] for line in simple)])
 
 
+def chords(curve: np.ndarray, slack: float) -> np.ndarray:
+    """Few points for a smooth line, with the same ends, whose edges stay within `slack` of it.
+
+    The points lie a little outside each bend, so that the edges cut off as much as they add.
+    """
+    points = curve @ (1, 1j)
+    kept = np.flatnonzero(np.isin(points, thinned(curve, slack) @ (1, 1j)))
+    swept = np.r_[0, (points[:-1].conj() * points[1:]).imag.cumsum()]
+    corners = points[kept]
+    cut_off = (np.diff(swept[kept]) - (corners[:-1].conj() * corners[1:]).imag) / 2
+    across = corners[2:] - corners[:-2]
+    shift = (cut_off[:-1] + cut_off[1:]) / np.maximum(abs(across), slack)
+    corners[1:-1] -= 1j * np.exp(1j * np.angle(across)) * shift.clip(-slack, slack)
+    return np.column_stack([corners.real, corners.imag])
+
+
 def straightened(polygon: shapely.Polygon, slack: float) -> shapely.Polygon:
     """`polygon` without the corners that lie within `slack` of a straight edge."""
 

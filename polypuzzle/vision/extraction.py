@@ -3,12 +3,14 @@
 import math
 import os
 from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
 from shapely import affinity
 
+from backtrack.parallel import cores
 from polypuzzle.images import page_numbers, read_page
 from polypuzzle.model import InputError, Picture, Piece, Puzzle, Ring, Shape
 from polypuzzle.vision.overlay import Doubt, draw_overlay
@@ -20,9 +22,10 @@ from polypuzzle.vision.puzzle.doubts import doubts_about
 from polypuzzle.vision.puzzle.roles import Roles, assign_roles
 from polypuzzle.vision.puzzle.scale import MILLIMETRES, Gauge, believable_cover, gauge_scenes
 from polypuzzle.vision.puzzle.stitch import frame_parts, stitch
-from polypuzzle.vision.rings import Array, signed_area, transformed
+from polypuzzle.vision.rings import Array, distances_along, signed_area, transformed
 
 PLAUSIBLE_COVER = (0.5, 1.5)  # the pieces' area over the frame's, with some missing or surplus
+PIXELS_IN_HAND = 100_000_000  # at most, in pages that are looked at side by side
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -49,7 +52,7 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
     """
     named = [os.fspath(path) for path in frame_paths]
     files = {os.path.realpath(path): os.fspath(path) for path in [*paths, *named]}
-    scenes = [scene for path in files.values() for scene in _look_through(path)]
+    scenes = _look_through(list(files.values()))
     frame_scenes = [scene for scene in scenes if scene.path in named]
     candidates = frame_scenes or scenes
     joined = {} if any(scene.found.frames for scene in candidates) else stitch(candidates)
@@ -64,7 +67,7 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
     for scene in scenes:
         figures = _in_reading_order(roles.pieces[scene])
         numbered = {str(number): f for number, f in enumerate(figures, len(pieces) + 1)}
-        pieces += [Piece(name, _shape(f, gauges[scene].view)) for name, f in numbered.items()]
+        pieces += [_piece(name, f, gauges[scene].view) for name, f in numbered.items()]
         outlines = {name: _ring(figure.outline.corners) for name, figure in numbered.items()}
         openings = _seen_openings(scene, roles, joined)
         pictures.append(Picture(scene.path, scene.page, scene.size, outlines, openings))
@@ -95,19 +98,28 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
     return Extraction(puzzle, tuple(doubts), believable)
 
 
-def _look_through(path: str) -> list[Scene]:
-    """The pages of a file that show something. The blank back of a sheet does no harm."""
-    scenes = [look(read_page(path, page), path, page) for page in page_numbers(path)]
+def _look_through(paths: list[str]) -> list[Scene]:
+    """The pages that show something, a core for each. The blank back of a sheet does no harm."""
+    looks: list[Future[Scene]] = []
+    with ThreadPoolExecutor(cores()) as pool:
+        for path in paths:
+            for page in page_numbers(path):
+                picture = read_page(path, page)  # here, as PDFium allows only one thread
+                at_once = np.clip(PIXELS_IN_HAND // picture.pixels[..., 0].size, 1, cores())
+                if len(looks) >= at_once:
+                    looks[-at_once].result()
+                looks.append(pool.submit(look, picture, path, page))
     scenes = [
         scene
-        for scene in scenes
+        for scene in map(Future.result, looks)
         if scene.found.pieces or scene.found.frames or scene.found.remnants
     ]
-    if not scenes:
-        raise InputError(
-            f"{path}: found no pieces and no frame; the picture looks blank. Lay them on a plain"
-            " background of another colour."
-        )
+    for path in paths:
+        if not any(scene.path == path for scene in scenes):
+            raise InputError(
+                f"{path}: found no pieces and no frame; the picture looks blank. Lay them on a"
+                " plain background of another colour."
+            )
     return scenes
 
 
@@ -142,6 +154,17 @@ def _ring(corners: Array) -> Ring:
     """In the order in which `Shape` keeps an outline."""
     ordered = corners if signed_area(corners) > 0 else np.roll(corners[::-1], 1, axis=0)
     return tuple((x, y) for x, y in ordered.tolist())
+
+
+def _piece(name: str, figure: Figure, view: View) -> Piece:
+    shape = _shape(figure, view)
+    if figure.edge_print is None:
+        return Piece(name, shape)
+    # Steps that are even in a photo are not even on the table.
+    seen, flat = (distances_along(np.array(r)) for r in (figure.outline.corners, shape.outline))
+    count = len(figure.edge_print)
+    steps = np.interp(np.arange(count) / count, flat / flat[-1], seen / seen[-1]) * count
+    return Piece(name, shape, figure.edge_print[steps.round().astype(int) % count].tobytes())
 
 
 def _shape(figure: Figure, view: View) -> Shape:

@@ -47,9 +47,11 @@ def simplified(ring: Array, tolerance: float) -> Array:
 
 
 def smoothed(ring: Array, sigma: float) -> Array:
-    """Blurred along its length, over `sigma` points."""
-    thrice = cv2.GaussianBlur(np.tile(ring, (3, 1)).astype(float), (1, 0), 0, sigmaY=sigma)
-    return thrice[len(ring) : -len(ring)]
+    """Blurred along its length, over `sigma` points. Any values of a ring's points will do."""
+    margin = int(4 * sigma) + 2
+    wrapped = ring.take(np.arange(-margin, len(ring) + margin), axis=0, mode="wrap").astype(float)
+    blurred = cv2.GaussianBlur(wrapped.reshape(len(wrapped), -1), (1, 0), 0, sigmaY=sigma)
+    return blurred[margin:-margin].reshape(ring.shape)
 
 
 def off_border(points: Array, shape: tuple[int, ...]) -> Array:
@@ -81,3 +83,28 @@ def disc(radius: float) -> Array:
     """A structuring element."""
     steps = np.arange(-int(radius), int(radius) + 1)
     return (np.hypot(steps[:, None], steps) <= radius).astype(np.uint8)
+
+
+def distances_along(ring: Array) -> Array:
+    """From the first corner to each corner, and on round to the first again."""
+    return np.r_[0, edge_lengths(ring).cumsum()]
+
+
+def resampled(ring: Array, step: float) -> Array:
+    """Points at even steps of about this length, from the first corner."""
+    along = distances_along(ring)
+    wanted = np.linspace(0, along[-1], max(8, round(along[-1] / step)), endpoint=False)
+    return np.column_stack([np.interp(wanted, along, np.r_[axis, axis[0]]) for axis in ring.T])
+
+
+def outward(ring: Array) -> Array:
+    """Unit normals at the points of a smooth ring, which has the material on its usual side."""
+    along = following(ring) - preceding(ring)
+    return along[:, ::-1] * (1, -1) / np.maximum(norm(along), 1e-9)[:, None]
+
+
+def sample_across(image: Array, points: Array, normals: Array, offsets: Array) -> Array:
+    """One row of values for each point, and one column for each offset along its normal."""
+    x, y = ((points[:, i, None] + normals[:, i, None] * offsets).astype(np.float32) for i in (0, 1))
+    values = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return values.astype(np.float32)

@@ -9,4 +9,5 @@
 4. Other blobs are parted where they touch (`touching`) and measured (`figures`, `ruler`, `edges`,
    `polygons`).
 5. The figures are mended (`crumbs`, `tips`) and sorted (`sorting`).
+6. Those with curved edges are measured again (`curves`).
 """

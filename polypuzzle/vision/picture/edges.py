@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from polypuzzle.vision.rings import Array, edge_lengths, following
+from polypuzzle.vision.rings import Array, edge_lengths, following, sample_across
 
 STEP = 0.5  # between samples across an edge
 REACH = 4.5  # how far to each side of an edge the samples go
@@ -31,12 +31,7 @@ class _Sections:
 
     def sample(self, image: Array) -> Array:
         """One row of values for each section, one column for each of `OFFSETS`."""
-        x, y = (
-            (self.base[:, i, None] + self.outward[:, i, None] * OFFSETS).astype(np.float32)
-            for i in (0, 1)
-        )
-        values = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        return cv2.blur(values.astype(np.float32), (1, 3))
+        return cv2.blur(sample_across(image, self.base, self.outward, OFFSETS), (1, 3))
 
     def points(self, offsets: Array, shape: tuple[int, ...]) -> Array:
         """Those on the border of a picture of this shape stay put: no edge shows there."""

@@ -46,7 +46,7 @@ DARK_SIDE = 0.55  # of the top face's brightness
 class Figure:
     """A piece, a frame or a silhouette. Parts of one blob share their `group`.
 
-    A `fault` says why it cannot be used.
+    A `fault` says why it cannot be used. `edge_print` is RGB at even steps round the outline.
     """
 
     outline: Outline
@@ -57,6 +57,7 @@ class Figure:
     doubtful: bool = False
     at_border: bool = False
     fault: str = ""
+    edge_print: Array | None = None
 
     @property
     def area(self) -> float:

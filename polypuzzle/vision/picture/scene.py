@@ -13,6 +13,7 @@ from polypuzzle.vision.picture.backdrop import Backdrop, sheet_on, table
 from polypuzzle.vision.picture.blobs import INTRICATE, Blob, trace
 from polypuzzle.vision.picture.colours import is_white
 from polypuzzle.vision.picture.crumbs import with_crumbs_joined
+from polypuzzle.vision.picture.curves import with_curves
 from polypuzzle.vision.picture.figures import Figure, find_figures
 from polypuzzle.vision.picture.markers import Markers, find_markers, marker_places
 from polypuzzle.vision.picture.polygons import Outline
@@ -120,6 +121,8 @@ def look(picture: Page, path: str, page: int) -> Scene:
     except InputError as error:
         raise InputError(f"{scene.name}: {error}") from None
     scene.found = sort_figures(figures, extras, tray, work.shape[1::-1]).moved(_enlarger(factor))
+    if not tray:
+        scene.found = with_curves(scene.found, picture.pixels, factor)
     if not (scene.markers or scene.found.frames) and scene.found.pieces:
         centres = [piece.centre / preview_factor for piece in scene.found.pieces]
         paper = _paper(preview, centres)

@@ -1,0 +1,68 @@
+"""The edge of a piece, followed to a fraction of a pixel from a ring that lies near it.
+
+Colours are sampled across the ring at every pixel of its length. The edge is the path through those
+samples that has most change of colour and fewest steps aside, found by dynamic programming. So
+where print hides the edge, or a fibre lies against it, the path goes straight on.
+"""
+
+import cv2
+import numpy as np
+
+from polypuzzle.vision.rings import Array, outward, resampled, sample_across, smoothed
+
+# Lengths are in pixels.
+STEP = 0.5  # between samples across the ring
+ALONG = 1.5  # over which samples are averaged along the ring
+CHROMA = 0.3  # the weight of colour beside brightness, which files and lenses keep sharper
+FAINT = 4.0  # levels a pixel; a much weaker change is grain
+SIDESTEP = 0.25  # the price of one `STEP` aside, in the logarithm of an edge's strength
+PEAK = 3  # samples to each side, over which a change is centred
+RUN_UP = 40  # points that the path is followed before its start, so that it closes
+
+_LUMA = np.array([0.3, 0.59, 0.11])
+_WEIGHTED = (_LUMA + CHROMA * (np.eye(3) - _LUMA)).astype(np.float32) / np.float32(3**0.5)
+
+
+def traced(pixels: Array, rings: list[Array], reach: float) -> list[tuple[Array, Array]]:
+    """For each ring, points on the edge within `reach` of it, and the edge's strength at each."""
+    offsets = STEP * np.arange(-round(reach / STEP) - PEAK, round(reach / STEP) + PEAK + 1)
+    bases = [resampled(smoothed(resampled(ring, 1), max(1.5, reach / 2)), 1) for ring in rings]
+    slopes = [_slopes(pixels, base, offsets) for base in bases]
+    paths = _best_paths([np.log(FAINT + slope[:, PEAK:-PEAK]) for slope in slopes])
+    found = []
+    for base, slope, path in zip(bases, slopes, paths, strict=True):
+        near = path[:, None] + np.arange(2 * PEAK + 1)
+        peak = np.take_along_axis(slope, near, axis=1)
+        weights = np.maximum(peak - 0.5 * peak.max(axis=1, keepdims=True), 0) + 1e-9
+        centres = (weights * offsets[near]).sum(axis=1) / weights.sum(axis=1)
+        found.append((base + centres[:, None] * outward(base), peak[:, PEAK]))
+    return found
+
+
+def _slopes(pixels: Array, base: Array, offsets: Array) -> Array:
+    """The change of colour across the ring, in levels a pixel, at each point and offset."""
+    wider = np.r_[offsets[0] - STEP, offsets, offsets[-1] + STEP]
+    colours = cv2.transform(sample_across(pixels, base, outward(base), wider), _WEIGHTED)
+    change = smoothed(colours[:, 2:] - colours[:, :-2], ALONG) / (2 * STEP)
+    return np.sqrt(np.einsum("nkc,nkc->nk", change, change))
+
+
+def _best_paths(gains: list[Array]) -> list[Array]:
+    """For each table, a column in each row, with the most gain less the price of its sidesteps.
+
+    All the tables are walked at once, row by row.
+    """
+    rows = np.arange(-RUN_UP, max(map(len, gains)) + RUN_UP)
+    totals = np.stack([gain.take(rows, axis=0, mode="wrap") for gain in gains], axis=1)
+    price = SIDESTEP * np.arange(totals.shape[2])
+    for row in range(1, len(rows)):
+        before = totals[row - 1]
+        from_left = np.maximum.accumulate(before + price, axis=1) - price
+        from_right = np.maximum.accumulate((before - price)[:, ::-1], axis=1)[:, ::-1] + price
+        totals[row] += np.maximum(from_left, from_right)
+    sidesteps = abs(price[:, None] - price)
+    paths = np.empty(totals.shape[:2], int)
+    paths[-1] = totals[-1].argmax(axis=1)
+    for row in reversed(range(len(rows) - 1)):
+        paths[row] = (totals[row] - sidesteps[paths[row + 1]]).argmax(axis=1)
+    return [path[RUN_UP : RUN_UP + len(gain)] for path, gain in zip(paths.T, gains, strict=True)]
