@@ -17,7 +17,7 @@ demo: $(VENV)/has-base
 test: export NUMBA_BOUNDSCHECK = 1
 test: export NUMBA_CACHE_DIR = $(abspath $(VENV))/bounds-checked
 test: $(VENV)/has-test
-	$(BIN)/python -c "import polypuzzle.search; polypuzzle.search.warm_up()"
+	$(BIN)/python -c "import polypuzzle.api; polypuzzle.api.ready_packing()"
 	$(BIN)/python -m pytest -n auto --maxprocesses 8
 
 lint: $(VENV)/has-test $(VENV)/has-lint

@@ -28,6 +28,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(searches.solve)
+app.command()(searches.pack)
 app.command()(pictures.extract)
 app.command()(pictures.sheet)
 app.command()(results.check)
