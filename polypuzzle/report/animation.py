@@ -4,17 +4,20 @@ import io
 import math
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
+import shapely
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 from matplotlib.transforms import IdentityTransform
 from PIL import Image
 
 from polypuzzle.model import Result
-from polypuzzle.report import canvas, picture, scene
+from polypuzzle.report import canvas, picture, prints, scene
+from polypuzzle.report.assembly import assemble
 from polypuzzle.report.scene import Tile
-from polypuzzle.report.steps import steps
 
 DPI = 75
 MOST_FRAMES = 240
@@ -23,43 +26,51 @@ FLIGHT_MS, REST_MS, END_MS = 50, 250, 3000
 
 
 def render(result: Result) -> bytes:
-    order = steps(result)
-    colour = scene.colours(result, order)
-    panels = [*scene.sources(result, colour), scene.solution(result, colour)]
+    assembly = assemble(result)
+    order, frame = assembly.steps, assembly.solution
+    labels = len(result.puzzle.pieces) <= picture.ROOMY
     with canvas.style():
-        figure, axes = picture.lay_out(result, panels, dpi=DPI)
-        screen, frame = figure.canvas, panels[-1]
+        figure, sources, solution = picture.lay_out(assembly, dpi=DPI, labels=labels)
         lying: dict[str, tuple[Axes, Tile]] = {}
-        for each, panel in zip(axes[:-1], panels[:-1], strict=True):
-            canvas.fill(each, panel)
-            lying |= {tile.piece: (each, tile) for tile in panel.tiles}
+        for axes, panel in zip(sources, assembly.sources, strict=True):
+            canvas.fill(axes, panel, labels, lying=True)
+            lying |= {tile.piece: (axes, tile) for tile in panel.tiles}
         placed = {tile.piece: tile for tile in frame.tiles}
-        screen.draw()
-        pixels = np.asarray(screen.buffer_rgba())  # type: ignore[attr-defined]
-        palette = _palette(pixels)
+        finished = _screen(figure).copy()
+        for print_in_place in solution.findobj(canvas.Pixels):
+            print_in_place.remove()
+        pixels, palette = _screen(figure), _palette(finished)
         frames: list[tuple[Image.Image, int]] = []
 
         def shoot(artists: Iterable[Artist], milliseconds: int) -> None:
             for artist in artists:
                 figure.draw_artist(artist)
-            image = Image.fromarray(pixels[..., :3])
+            image = Image.fromarray(pixels).convert("RGB")
             frames.append((image.quantize(palette=palette, dither=Image.Dither.NONE), milliseconds))
 
         shoot([], 3 * REST_MS)
         together = math.ceil(len(order) / MOST_FRAMES) or 1
         flight = min(FLIGHT_FRAMES, MOST_FRAMES // (len(order) or 1))
         for start in range(0, len(order), together):
-            landed = []
-            for step in order[start : start + together]:
-                tile = placed[step.piece]
-                source, target = _on_screen(*lying[step.piece]), _on_screen(axes[-1], tile)
-                still = pixels.copy()
+            tiles = [placed[step.piece] for step in order[start : start + together]]
+            for tile in tiles:
+                source, target = _on_screen(*lying[tile.piece]), _on_screen(solution, tile)
                 for moment in range(1, flight):
-                    shoot([_flying(tile, source, target, moment / flight)], FLIGHT_MS)
+                    still, corners = pixels.copy(), _flying(tile, source, target, moment / flight)
+                    if tile.printed:
+                        _carry(finished, target, pixels, corners)
+                    colour = "none" if tile.printed else tile.colour
+                    points = np.column_stack([corners.real, corners.imag])
+                    outline = Polygon(
+                        points, fc=colour, ec=scene.INK, transform=IdentityTransform()
+                    )
+                    shoot([outline], FLIGHT_MS)
                     pixels[:] = still
-                landed += canvas.add_tile(axes[-1], frame, tile)
+                if tile.printed:
+                    _carry(finished, target, pixels, target)
+            landed = canvas.add_tiles(solution, frame, tiles, labels and not assembly.printed)
             shoot(landed, REST_MS if flight > 1 else FLIGHT_MS)
-        shoot(canvas.add_holes(axes[-1], frame), END_MS)
+        shoot(canvas.add_holes(solution, frame), END_MS)
     images, durations = zip(*frames, strict=True)
     buffer = io.BytesIO()
     images[0].save(
@@ -67,6 +78,12 @@ def render(result: Result) -> bytes:
         optimize=False,
     )  # fmt: skip
     return buffer.getvalue()
+
+
+def _screen(figure: Figure) -> np.ndarray:
+    """The pixels of the figure, newly drawn. Further drawing changes them."""
+    figure.canvas.draw()
+    return np.asarray(figure.canvas.buffer_rgba())  # type: ignore[attr-defined]
 
 
 def _palette(pixels: np.ndarray) -> Image.Image:
@@ -83,16 +100,29 @@ def _palette(pixels: np.ndarray) -> Image.Image:
 
 def _on_screen(axes: Axes, tile: Tile) -> np.ndarray:
     """The tile's corners as complex numbers, in pixels."""
-    return axes.transData.transform(tile.polygon.exterior.coords[:-1]) @ (1, 1j)
+    return axes.transData.transform(shapely.get_coordinates(tile.exact.exterior)[:-1]) @ (1, 1j)
 
 
-def _flying(tile: Tile, source: np.ndarray, target: np.ndarray, time: float) -> Polygon:
-    """The tile on its way, flipping and turning as `time` runs from 0 to 1."""
+def _flying(tile: Tile, source: np.ndarray, target: np.ndarray, time: float) -> np.ndarray:
+    """The tile's corners on its way, flipping and turning as `time` runs from 0 to 1."""
     time = time * time * (3 - 2 * time)  # ease in and out
     corners = source - source.mean()
     mirrored = -corners.conj() if tile.flipped else corners
     turn = np.vdot(mirrored, target - target.mean()) / np.vdot(mirrored, mirrored)
     corners = (corners + (mirrored - corners) * time) * turn**time
-    corners += source.mean() + (target.mean() - source.mean()) * time
-    points = np.column_stack([corners.real, corners.imag])
-    return Polygon(points, fc=tile.colour, ec=scene.INK, transform=IdentityTransform())
+    return corners + source.mean() + (target.mean() - source.mean()) * time
+
+
+def _carry(
+    finished: np.ndarray, place: np.ndarray, pixels: np.ndarray, corners: np.ndarray
+) -> None:
+    """Copy the print from a tile's `place` in the finished picture to where its `corners` are."""
+    height, width = pixels.shape[:2]
+    there, here = (np.column_stack([z.real, height - z.imag]) - 0.5 for z in (place, corners))
+    low = np.clip(here.min(axis=0), 0, (width - 1, height - 1)).astype(int)
+    high = np.maximum(here.max(axis=0), low).astype(int) + 2
+    patch = pixels[low[1] : high[1], low[0] : high[0]]
+    back = np.linalg.lstsq(np.column_stack([here - low, np.ones(len(here))]), there)[0].T
+    size = patch.shape[1::-1]
+    carried = cv2.warpAffine(finished, back, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    np.copyto(patch, carried, where=prints.mask([here - low], size)[..., None] > 0)

@@ -4,32 +4,37 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
+import cv2
 import matplotlib.style
 import numpy as np
 import shapely
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
-from matplotlib.patches import PathPatch
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.patches import BoxStyle, PathPatch
 from matplotlib.path import Path
+from matplotlib.transforms import IdentityTransform
 
 from polypuzzle.report import words
-from polypuzzle.report.scene import ALARM, BOARD, INK, Panel, Tile
+from polypuzzle.report.prints import Raster
+from polypuzzle.report.scene import ALARM, BOARD, FAINT, INK, Box, Panel, Tile
 
 DPI = 150
 LABEL_POINTS = (4, 13)  # the smallest and the largest label
+TINT, VEIL = 0.55, 0.62  # how opaque a colour is on a plain piece, and white on a labelled print
+SCAN_LETTER = 0.75  # the size of a scan's letter, as a share of that of the label above it
 # Where installed, these supply the scripts that matplotlib's own font lacks.
 MORE_FONTS = (
     "Noto Sans CJK JP", "Noto Sans", "Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei",
     "Yu Gothic", "Malgun Gothic", "Nirmala UI", "WenQuanYi Zen Hei", "IPAGothic",
 )  # fmt: skip
-
-Box = tuple[float, float, float, float]  # left, top, width, height
 
 
 @contextmanager
@@ -59,7 +64,9 @@ def page(width: float, height: float, dpi: float = DPI) -> Figure:
 def encode(figure: Figure, suffix: str) -> bytes:
     undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=suffix[1:], metadata=undated.get(suffix))
+    # The usual compression takes three times as long over a print, to save a tenth.
+    quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if suffix == ".png" else {}
+    figure.savefig(buffer, format=suffix[1:], metadata=undated.get(suffix), **quick)
     return buffer.getvalue()
 
 
@@ -77,48 +84,129 @@ def backdrop(figure: Figure, panel: Panel, box: Box) -> Axes:
         (left / across, 1 - (top + height) / down, width / across, height / down)
     )
     axes.set_axis_off()
-    if panel.pixels is not None:
-        axes.imshow(panel.pixels, extent=(0, *panel.extent, 0), aspect="auto")
-    if panel.openings:
-        axes.add_artist(patch([shapely.box(*panel.bounds)], fc=BOARD, lw=0))
-        axes.add_artist(patch(panel.openings, fc="white", ec=INK, lw=0.8))
     axes.set(xlim=panel.bounds[::2], ylim=panel.bounds[:0:-2])
+    if panel.raster:
+        axes.add_artist(Pixels(panel.raster))
+    if panel.openings:
+        axes.add_artist(patch(panel.board, fc=BOARD, lw=0))
+        axes.add_artist(patch(panel.openings, fc="none", ec=INK, lw=0.8))
+    for number, (x, y, _, _) in enumerate(panel.groups, 1):
+        axes.text(x, y, f"Group {number}", size=9, color=FAINT, va="bottom")
     return axes
 
 
-def fill(axes: Axes, panel: Panel, labels: bool = True) -> None:
-    for tile in panel.tiles:
-        add_tile(axes, panel, tile, labels)
+def fill(axes: Axes, panel: Panel, labels: bool = True, lying: bool = False) -> None:
+    add_tiles(axes, panel, panel.tiles, labels, lying)
     add_holes(axes, panel)
 
 
 def add_holes(axes: Axes, panel: Panel) -> list[Artist]:
-    look = {"fc": to_rgba(ALARM, 0.12), "ec": ALARM, "lw": 1.2, "hatch": "xxx"}
-    return [axes.add_artist(patch([hole], **look)) for hole in panel.holes]
+    look = {"fc": to_rgba(ALARM, 0.12), "ec": ALARM, "lw": 1.2, "hatch": "xxx", "zorder": 2}
+    return [axes.add_artist(patch(panel.holes, **look))] if panel.holes else []
 
 
-def add_tile(axes: Axes, panel: Panel, tile: Tile, label: bool = True) -> list[Artist]:
+def add_tiles(
+    axes: Axes, panel: Panel, tiles: Sequence[Tile], labels: bool = True, lying: bool = False
+) -> list[Artist]:
+    """Draw tiles as they are `lying` in a picture, or in place.
+
+    In place, a print is veiled to carry labels. Without them it has only faint seams.
+    """
     points_per_unit = axes.bbox.width / axes.figure.dpi * 72 / panel.size[0]
-    line = min(0.8, tile.polygon.length * points_per_unit / 200)
-    on_photo = panel.pixels is not None
-    look = {"fc": to_rgba(tile.colour, 0.55 if on_photo else 1), "ec": INK, "lw": line}
-    if tile.left_over:
-        look |= {"ec": ALARM, "lw": 2 * line, "ls": "--"}
-    artists = [axes.add_artist(patch([tile.polygon], **look))]
-    if label:
-        (x, y), size = tile.spot
-        points = float(np.clip(size * points_per_unit, *LABEL_POINTS))
-        if on_photo:
-            points = max(points, 2 * LABEL_POINTS[0] * line)
-        text = axes.text(x, y, tile.label, size=points, ha="center", va="center_baseline")
-        text.set_fontweight("bold")
-        if on_photo:
-            text.set_bbox({"boxstyle": "round,pad=0.15", "fc": "white", "alpha": 0.8, "lw": 0})
-        artists.append(text)
-    return artists
+    on_photo = lying and panel.raster is not None
+    looks, texts = [], []
+    for tile in tiles:
+        line = min(0.8, tile.polygon.length * points_per_unit / 200)
+        face, edge = to_rgba(tile.colour, TINT if on_photo else 1), to_rgba(INK)
+        if tile.printed:
+            veiled = labels and not lying
+            face, edge = to_rgba("white", VEIL * veiled), to_rgba(INK, 1 if veiled else 0.3)
+        if tile.left_over:
+            looks.append((face, to_rgba(ALARM), 2 * line, "--"))
+        else:
+            looks.append((face, edge, line * (0.6 if edge[3] < 1 else 1), "-"))
+        if labels:
+            spot, size = tile.spot
+            points = float(np.clip(size * points_per_unit, *LABEL_POINTS))
+            if on_photo:
+                points = max(points * (0.75 if tile.printed else 1), LABEL_POINTS[0] * (1 + line))
+            texts.append(Label(spot, tile.label, points, tile.scan))
+    if not looks:
+        return []
+    faces, edges, widths, dashes = zip(*looks, strict=True)
+    shapes = PathCollection(
+        [_path([tile.polygon]) for tile in tiles],
+        facecolors=faces, edgecolors=edges, linewidths=widths, linestyles=list(dashes),
+        joinstyle="round", zorder=1.5,
+    )  # fmt: skip
+    return [axes.add_artist(shapes), axes.add_artist(Labels(texts, on_photo))]
 
 
-def patch(polygons: Sequence[shapely.Polygon], **look: object) -> PathPatch:
+def patch(polygons: Sequence[shapely.Polygon], **look: Any) -> PathPatch:
+    return PathPatch(_path(polygons), joinstyle="round", **look)
+
+
+def _path(polygons: Sequence[shapely.Polygon]) -> Path:
     rings = shapely.get_rings(shapely.orient_polygons(polygons))
-    paths = (Path(shapely.get_coordinates(ring), closed=True) for ring in rings)
-    return PathPatch(Path.make_compound_path(*paths), joinstyle="round", **look)
+    return Path.make_compound_path(*(Path(shapely.get_coordinates(r), closed=True) for r in rings))
+
+
+class Pixels(Artist):
+    """A raster that fills its axes. `imshow` needs ten times the memory, for floats."""
+
+    def __init__(self, raster: Raster) -> None:
+        super().__init__()
+        self.raster = raster
+
+    def draw(self, renderer: RendererBase) -> None:
+        left, top, right, bottom = self.raster.bounds
+        low, high = self.get_transform().transform([(left, bottom), (right, top)])
+        dots = renderer.get_image_magnification()
+        low, high = np.round(low * dots), np.round(high * dots)
+        pixels = cv2.cvtColor(self.raster.resized(*high - low), cv2.COLOR_RGB2RGBA)
+        context = renderer.new_gc()
+        renderer.draw_image(context, low[0] / dots, low[1] / dots, pixels[::-1])
+        context.restore()
+
+
+class Label(NamedTuple):
+    spot: tuple[float, float]
+    text: str
+    points: float
+    below: str
+
+
+class Labels(Artist):
+    """Centred lines of text, on white if `backed`. A `Text` for each takes five times as long."""
+
+    zorder = 3
+
+    def __init__(self, labels: Sequence[Label], backed: bool) -> None:
+        super().__init__()
+        self.labels, self.backed = labels, backed
+
+    def draw(self, renderer: RendererBase) -> None:
+        context = renderer.new_gc()
+        context.set_foreground(INK)
+        context.set_linewidth(0)
+        dots: Any = renderer.points_to_pixels(1.0)
+
+        def line(x: float, y: float, text: str, points: float, weight: str) -> None:
+            font = FontProperties(size=round(2 * points) / 2, weight=weight)
+            width = renderer.get_text_width_height_descent(text, font, False)[0]
+            height = 0.73 * dots * font.get_size()  # of a digit
+            x, y = x - width / 2, y - height / 2
+            if self.backed:
+                box = BoxStyle.Round(0.3)(x, y, width, height, height)
+                renderer.draw_path(context, box, IdentityTransform(), (1, 1, 1, 0.8))
+            if renderer.flipy():
+                y = renderer.get_canvas_width_height()[1] - y
+            renderer.draw_text(context, x, y, text, font, 0)
+
+        for spot, text, points, below in self.labels:
+            x, y = self.get_transform().transform(spot)
+            lift = 0.45 * dots * points if below else 0
+            line(x, y + SCAN_LETTER * lift, text, points, "bold")
+            if below:
+                line(x, y - 1.3 * lift, below, max(SCAN_LETTER * points, LABEL_POINTS[0]), "normal")
+        context.restore()

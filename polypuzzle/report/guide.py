@@ -1,7 +1,12 @@
 """The assembly guide: one HTML page that needs no other file."""
 
 import base64
+import hashlib
 import io
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
 
 import jinja2
 import numpy as np
@@ -9,62 +14,141 @@ import shapely
 from PIL import Image
 
 from polypuzzle.model import Result
-from polypuzzle.report import scene, words
-from polypuzzle.report.scene import Panel, Tile
-from polypuzzle.report.steps import Step, steps
+from polypuzzle.report import prints, scene, words
+from polypuzzle.report.assembly import assemble, offer_to_turn
+from polypuzzle.report.scene import Box, Panel, Tile
+from polypuzzle.report.steps import Step
 
-VIEW = 1000  # the longer side of a panel, in SVG units: browsers draw extreme scales badly
-LABEL = (0.2, 42)  # the smallest label as a share of its tile's size, and the largest in SVG units
+# Drawings are in whole units, which are short to write. The smallest piece is PIECE_UNITS wide,
+# while the drawing's side stays within SIDE_UNITS: browsers draw extreme scales badly.
+PIECE_UNITS, SIDE_UNITS = 250, (4_000, 200_000)
+LABEL = (0.2, 0.042)  # the smallest label as a share of its tile's size, the largest of the side
+SHEET_GAP = 0.1  # between scans, as a share of the room for each
+TABLE_PIXELS = 1.5  # for all the scans, times the budget for the pieces' faces
 MOST_NEIGHBOURS = 3
 
 
 def render(result: Result) -> bytes:
-    order = steps(result)
-    colour = scene.colours(result, order)
-    pages = jinja2.Environment(
+    assembly = assemble(result)
+    result = assembly.result
+    pieces = [*(step.piece for step in assembly.steps), *result.unplaced]
+    page = _templates().get_template("guide.html")
+    return page.render(
+        result=result,
+        steps=assembly.steps,
+        numbers={piece: number for number, piece in enumerate(pieces)},
+        table=_arrange(assembly.sources, TABLE_PIXELS * prints.pixel_budget(len(pieces))),
+        frame=_arrange([assembly.solution]),
+        lies_in={
+            tile.piece: panel.title
+            for panel in assembly.sources
+            for tile in panel.tiles
+            if len(assembly.sources) > 1
+        },
+        printed=assembly.printed,
+        turned=assembly.turned,
+        offer_turn=offer_to_turn(result),
+        numeric=all(piece.isascii() and piece.isdigit() for piece in pieces),
+        policy=policy(),
+    ).encode()
+
+
+@cache
+def policy() -> str:
+    """The Content-Security-Policy of every guide: its own script, style and pictures only."""
+
+    def source(name: str) -> str:
+        digest = hashlib.sha256(_templates().get_template(name).render().encode()).digest()
+        return f"'sha256-{base64.b64encode(digest).decode()}'"
+
+    style, script = source("guide.css"), source("guide.js")
+    return f"default-src 'none'; img-src data:; style-src {style}; script-src {script}"
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
         loader=jinja2.PackageLoader("polypuzzle.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {"plain": words.plain, "turn": _turn, "against": _against, "jpeg": _jpeg}
-    page = pages.get_template("guide.html").render(
-        result=result,
-        words=words,
-        scene=scene,
-        steps=order,
-        numbers={step.piece: number for number, step in enumerate(order)},
-        sources=[View(panel) for panel in scene.sources(result, colour)],
-        frame=View(scene.solution(result, colour)),
-    )
-    return page.encode()
+    templates.filters |= {"plain": words.plain, "turn": _turn, "against": _against}
+    templates.globals |= {"words": words, "scene": scene}
+    return templates
 
 
-class View:
-    """A panel in SVG units."""
+class Sheet:
+    """A panel in its box of a drawing, whose longer side is `side`."""
 
-    def __init__(self, panel: Panel) -> None:
-        self.panel = panel
-        self.scale = VIEW / max(panel.size)
-        self.size = np.round(np.multiply(panel.size, self.scale), 2)
+    def __init__(self, panel: Panel, box: Box, side: float, pixels: float) -> None:
+        self.panel, self.side, self.pixels = panel, side, pixels
+        self.box = np.round(np.multiply(box, side)).astype(int)
+        self.scale = box[2] * side / panel.size[0]
 
     def point(self, points: object) -> np.ndarray:
-        return np.round((np.asarray(points) - self.panel.bounds[:2]) * self.scale, 2)
+        units = (np.asarray(points) - self.panel.bounds[:2]) * self.scale
+        return np.round(units).astype(int) + self.box[:2]
 
     def path(self, polygon: shapely.Polygon) -> str:
-        rings = (self.point(ring.coords[:-1]) for ring in shapely.get_rings(polygon))
-        return "".join("M" + " ".join(f"{x:g},{y:g}" for x, y in ring) + "Z" for ring in rings)
+        text = ""
+        for ring in shapely.get_rings(shapely.orient_polygons(polygon)):
+            corners = self.point(shapely.get_coordinates(ring)[:-1])
+            moves = " ".join(map(str, np.diff(corners, axis=0).ravel().tolist()))
+            text += f"M{corners[0, 0]} {corners[0, 1]}l{moves.replace(' -', '-')}z"
+        return text
 
-    def font(self, tile: Tile) -> float:
+    def font(self, tile: Tile) -> int:
         least = LABEL[0] * tile.polygon.area**0.5 * min(1, 4 / len(tile.label or " "))
-        return round(min(max(tile.spot[1], least) * self.scale, LABEL[1]), 1)
+        size = self.scale * (1.2 * least if tile.printed else max(tile.spot[1], least))
+        return math.ceil(min(size, LABEL[1] * self.side))
+
+    def jpeg(self) -> str:
+        """A data address of the pixels alone, without the camera's record of time and place."""
+        assert self.panel.raster
+        height, width = self.panel.raster.pixels.shape[:2]
+        shrink, buffer = min(1, math.sqrt(self.pixels / (width * height))), io.BytesIO()
+        pixels = self.panel.raster.resized(shrink * width, shrink * height)
+        Image.fromarray(pixels).save(buffer, "JPEG", quality=80, optimize=True)
+        return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()
 
 
-def _turn(step: Step) -> str:
-    degrees = round(step.turn) % 360
+class Arranged(NamedTuple):
+    """Sheets in one drawing, the room above each, and the usual size of a piece and a label."""
+
+    sheets: list[Sheet]
+    width: int
+    height: int
+    gap: int
+    piece: int
+    font: int
+
+
+def _arrange(panels: Sequence[Panel], pixels: float = math.inf) -> Arranged:
+    """`panels` in rows, with at most `pixels` in all."""
+    gap = SHEET_GAP / math.sqrt(len(panels)) if len(panels) > 1 else 0
+    boxes = [(x, y + gap, width, height) for x, y, width, height in scene.grid(panels, 1, gap)]
+    sizes = [
+        math.sqrt(tile.polygon.area) * box[2] / panel.size[0]
+        for panel, box in zip(panels, boxes, strict=True)
+        for tile in panel.tiles
+    ] or [1]
+    side = float(np.clip(PIECE_UNITS / min(sizes), *SIDE_UNITS))
+    sheets = [
+        Sheet(panel, box, side, pixels * max(1, len(panel.tiles)) / len(sizes))
+        for panel, box in zip(panels, boxes, strict=True)
+    ]
+    fonts = [sheet.font(tile) for sheet in sheets for tile in sheet.panel.tiles] or [1]
+    far = np.max([(1, 1), *(sheet.box[:2] + sheet.box[2:] for sheet in sheets)], axis=0)
+    usual = side * np.median(sizes), np.median(fonts)
+    return Arranged(sheets, *map(math.ceil, (*far, gap * side, *usual)))
+
+
+def _turn(step: Step, turned_over: bool = False) -> str:
+    degrees = round(-step.turn if turned_over else step.turn) % 360
     way = f"{degrees}° clockwise" if degrees <= 180 else f"{360 - degrees}° anticlockwise"
-    if step.flipped:
+    if step.flipped != turned_over:
         return "Flip it left to right" + (f", then turn it {way}." if degrees else ".")
     return f"Turn it {way}." if degrees else "Keep it as it lies."
 
@@ -73,12 +157,5 @@ def _against(step: Step) -> str:
     names = ["the frame"] * step.on_frame
     names += [f"piece {words.plain(name)}" for name in step.against[:MOST_NEIGHBOURS]]
     if not names:
-        return "Put it where it is shown."
+        return f"It starts group {step.group}." if step.group else "Put it where it is shown."
     return f"Put it against {' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))}."
-
-
-def _jpeg(pixels: np.ndarray) -> str:
-    """A data address of the pixels alone, without the camera's record of time and place."""
-    buffer = io.BytesIO()
-    Image.fromarray(pixels).save(buffer, "JPEG", quality=80)
-    return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()

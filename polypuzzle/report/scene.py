@@ -1,18 +1,17 @@
-"""What every report shows: the pieces as they lie, and the same pieces in the frame."""
+"""What reports are drawn from: panels of coloured, labelled tiles."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import shapely
 
-from polypuzzle.images import read_page
-from polypuzzle.layout import spread
-from polypuzzle.model import InputError, Picture, Point, Result, Ring
-from polypuzzle.report import words
+from polypuzzle.geometry import straightened
+from polypuzzle.model import Point, Result
+from polypuzzle.report.labels import labels
+from polypuzzle.report.prints import Bounds, Raster
 from polypuzzle.report.steps import Step
 
 # Light enough for dark numbers. Red is kept for what is wrong.
@@ -20,34 +19,44 @@ PALETTE = (
     "#8ecae6", "#ffcf70", "#9fd8a3", "#f4a9b8", "#c3b1e1", "#f9b384",
     "#7fd1c7", "#e3e38a", "#a9b8f0", "#e6b8e0", "#d4bfa0", "#c4e3f3",
 )  # fmt: skip
-INK, BOARD, ALARM, LEFT_OVER = "#22303c", "#ddd6c8", "#d1242f", "#e4e4e4"
+INK, FAINT, BOARD, ALARM, LEFT_OVER = "#22303c", "#5b6770", "#ddd6c8", "#d1242f", "#e4e4e4"
 FLIP_MARK = "⇄"
-LABEL_LETTERS = 12  # a longer id loses its middle on a picture
-PICTURE_PIXELS = 2000  # along the longer side; several pictures share that many
 MARGIN = 0.05  # around what a panel shows, as a share of its longer side
+DETAIL = (0.005, 0.0005)  # what is finer than these shares of its piece and its panel is not drawn
 
-Bounds = tuple[float, float, float, float]
+Box = tuple[float, float, float, float]  # left, top, width, height
 
 
 @dataclass(frozen=True)
 class Tile:
-    """A piece as one panel shows it. Its corners are in the order of the piece's own."""
+    """A piece as one panel shows it, on top of its own print if it is `printed`.
+
+    The corners of `exact` are in the order of the piece's own. `scan` is the letter of the picture
+    to look for it in, where there are several.
+    """
 
     piece: str
-    polygon: shapely.Polygon
+    name: str
+    exact: shapely.Polygon
+    panel_side: float
     colour: str
     flipped: bool = False
+    printed: bool = False
+    scan: str = ""
 
     @property
     def left_over(self) -> bool:
         return self.colour == LEFT_OVER
 
-    @cached_property
+    @property
     def label(self) -> str:
-        text, half = words.plain(self.piece), LABEL_LETTERS // 2
-        if len(text) > LABEL_LETTERS:
-            text = f"{text[: half - 1]}…{text[-half:]}"
-        return text + FLIP_MARK * self.flipped
+        return self.name + FLIP_MARK * self.flipped
+
+    @cached_property
+    def polygon(self) -> shapely.Polygon:
+        """The outline, with only the corners that can be seen."""
+        slack = min(DETAIL[0] * math.sqrt(self.exact.area), DETAIL[1] * self.panel_side)
+        return straightened(self.exact, slack)
 
     @cached_property
     def spot(self) -> tuple[Point, float]:
@@ -58,20 +67,27 @@ class Tile:
 
 @dataclass(frozen=True)
 class Panel:
-    """`pixels`, if any, lie under the tiles, from the origin to the point `extent`."""
+    """`raster`, if any, lies under the tiles. `groups` has the bounds of each of several groups."""
 
     title: str
     bounds: Bounds
     tiles: Sequence[Tile]
     openings: Sequence[shapely.Polygon] = ()
     holes: Sequence[shapely.Polygon] = ()
-    pixels: np.ndarray | None = None
-    extent: Point = (0, 0)
+    raster: Raster | None = None
+    groups: Sequence[Bounds] = ()
 
     @property
     def size(self) -> Point:
         left, top, right, bottom = self.bounds
         return right - left, bottom - top
+
+    @property
+    def board(self) -> list[shapely.Polygon]:
+        """What lies around the openings."""
+        if not self.openings:
+            return []
+        return list(shapely.get_parts(shapely.box(*self.bounds) - shapely.union_all(self.openings)))
 
 
 def colours(result: Result, order: Sequence[Step] = ()) -> dict[str, str]:
@@ -86,62 +102,56 @@ def colours(result: Result, order: Sequence[Step] = ()) -> dict[str, str]:
     return chosen
 
 
+def panel(
+    title: str,
+    result: Result,
+    colour: Mapping[str, str],
+    name: Mapping[str, str],
+    polygons: Mapping[str, shapely.Polygon],
+    openings: Sequence[shapely.Polygon] = (),
+) -> Panel:
+    """A panel that shows `polygons`, by piece, and `openings`."""
+    flipped = {placement.piece for placement in result.placements if placement.flipped}
+    left, top, right, bottom = bounds = around([*openings, *polygons.values()])
+    side = max(right - left, bottom - top)
+    tiles = [
+        Tile(piece, name[piece], polygon, side, colour.get(piece, LEFT_OVER), piece in flipped)
+        for piece, polygon in polygons.items()
+    ]
+    return Panel(title, bounds, tiles, openings)
+
+
 def solution(result: Result, colour: Mapping[str, str]) -> Panel:
     puzzle = result.puzzle
-    tiles = [
-        Tile(p.piece, p.polygon(puzzle.shapes[p.piece]), colour[p.piece], p.flipped)
-        for p in result.placements
-    ]
+    placed = {p.piece: p.polygon(puzzle.shapes[p.piece]) for p in result.placements}
     openings = [opening.polygon for opening in puzzle.frame]
-    return Panel(
-        "The frame" if openings else "Joined",
-        _bounds([*openings, *(tile.polygon for tile in tiles)]),
-        tiles,
-        openings,
-        [hole.polygon for hole in result.open],
-    )
+    title = "The frame" if openings else "Joined"
+    shown = panel(title, result, colour, labels(puzzle.shapes), placed, openings)
+    return replace(shown, holes=[hole.polygon for hole in result.open])
 
 
-def sources(result: Result, colour: Mapping[str, str]) -> list[Panel]:
-    """Each picture that shows pieces, then a tray of the pieces that no picture shows."""
-    flipped = {placement.piece for placement in result.placements if placement.flipped}
-    unseen = dict(result.puzzle.shapes)
-
-    def tile(name: str, polygon: shapely.Polygon) -> Tile:
-        return Tile(name, polygon, colour.get(name, LEFT_OVER), name in flipped)
-
-    def seen_first(name: str, ring: Ring) -> bool:
-        whole = name in unseen and len(ring) == len(unseen[name].outline)
-        return whole and shapely.Polygon(ring).area > 0 and bool(unseen.pop(name))
-
-    pictures = [picture for picture in result.puzzle.pictures if picture.pieces]
-    panels = []
-    for picture in pictures:
-        rings = {name: ring for name, ring in picture.pieces.items() if seen_first(name, ring)}
-        if tiles := [tile(name, shapely.Polygon(ring)) for name, ring in rings.items()]:
-            panels.append(_photo(picture, tiles, round(PICTURE_PIXELS / len(pictures) ** 0.5)))
-    if unseen:
-        laid = spread([shape.polygon for shape in unseen.values()])
-        panels.append(Panel("The pieces", _bounds(laid), list(map(tile, unseen, laid))))
-    return panels
-
-
-def _photo(picture: Picture, tiles: Sequence[Tile], max_side: int) -> Panel:
-    title = Path(picture.path).name + (f", page {picture.page + 1}" if picture.page else "")
-    bounds = _bounds([tile.polygon for tile in tiles])
-    try:
-        pixels = read_page(picture.path, picture.page, max_side).pixels
-    except InputError:
-        return Panel(f"{title} (not found)", bounds, tiles)
-    if not math.isclose(np.divide(*pixels.shape[1::-1]), np.divide(*picture.size), rel_tol=0.02):
-        return Panel(f"{title} (has changed)", bounds, tiles)
-    left, top, right, bottom = np.clip(bounds, 0, picture.size * 2)
-    if left < right and top < bottom:
-        bounds = left, top, right, bottom
-    return Panel(title, bounds, tiles, pixels=pixels, extent=picture.size)
-
-
-def _bounds(polygons: Sequence[shapely.Polygon]) -> Bounds:
+def around(polygons: Sequence[shapely.Polygon]) -> Bounds:
     left, top, right, bottom = shapely.total_bounds(polygons) if polygons else (0, 0, 1, 1)
     margin = MARGIN * max(right - left, bottom - top)
     return left - margin, top - margin, right + margin, bottom + margin
+
+
+def grid(panels: Sequence[Panel], side: float, gap: float) -> list[Box]:
+    """Boxes for the panels, in rows that are `gap` apart, as large as a square of `side` allows."""
+    if not panels:
+        return []
+    aspect = float(np.median([each.size[0] / each.size[1] for each in panels]))
+
+    def height(columns: int) -> float:
+        rows = math.ceil(len(panels) / columns)
+        return min(((side + gap) / columns - gap) / aspect, (side + gap) / rows - gap)
+
+    columns = max(range(1, len(panels) + 1), key=height)
+    down = height(columns)
+    across = (side + gap) / columns - gap if len(panels) > 1 else down * aspect
+    boxes = []
+    for index, each in enumerate(panels):
+        (row, column), (width, tall) = divmod(index, columns), each.size
+        scale = min(across / width, down / tall)
+        boxes.append((column * (across + gap), row * (down + gap), scale * width, scale * tall))
+    return boxes

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections import defaultdict
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from polypuzzle.model import Result
 FRAME = -1  # stands for the frame among the indices of placements
 EXACT = 1e-6  # of a piece's size: the least distance that counts as touching
 CORNER_TOUCH = 4  # reaches: pieces that share no more boundary than this meet only at a corner
+SAMPLES = 64  # points round a piece, at which its neighbour is looked up
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class Step:
     """Flip the piece left to right if `flipped`, then turn it clockwise by `turn` degrees.
 
     It then lies against the earlier pieces in `against`, longest contact first, and against the
-    frame if `on_frame`.
+    frame if `on_frame`. `beside` is its closest neighbour, earlier or later. Where the answer is
+    several groups with no frame, `group` counts them from 1, the largest first.
     """
 
     piece: str
@@ -28,6 +30,8 @@ class Step:
     turn: float
     against: tuple[str, ...]
     on_frame: bool
+    beside: str | None = None
+    group: int = 0
 
 
 def turns(result: Result) -> dict[str, float]:
@@ -48,14 +52,22 @@ def turns(result: Result) -> dict[str, float]:
 
 
 def steps(result: Result) -> list[Step]:
-    """The placements in order: hints first, then always the piece held on most of its boundary."""
+    """The placements in order: hints first, then always the piece held on most of its boundary.
+
+    Groups are built one after another, each from the piece that has least around it: a corner.
+    """
     placements, turn = result.placements, turns(result)
-    shares = _shares(result)
+    if not placements:
+        return []
+    polygons = [p.polygon(result.puzzle.shapes[p.piece]) for p in placements]
+    shares, groups = _shares(result, polygons), _groups(result, polygons)
+    tops = shapely.bounds(polygons)[:, 1].tolist()
     hints = {hint.piece for hint in result.puzzle.placed}
     held = [share.get(FRAME, 0.0) for share in shares]
 
-    def rank(index: int) -> tuple[bool, float, int]:
-        return placements[index].piece not in hints, -held[index], index
+    def rank(index: int) -> tuple[bool, int, float, float, float, int]:
+        is_hint, around = placements[index].piece in hints, sum(shares[index].values())
+        return not is_hint, groups[index], -held[index], around, tops[index], index
 
     queue = sorted(map(rank, range(len(placements))))
     order: dict[int, Step] = {}
@@ -64,34 +76,49 @@ def steps(result: Result) -> list[Step]:
         if index in order:
             continue
         share, placement = shares[index], placements[index]
-        earlier = sorted(share.keys() & order.keys(), key=lambda other: -share[other])
-        against = tuple(placements[other].piece for other in earlier)
+        near = sorted(share.keys() - {FRAME}, key=lambda other: -share[other])
+        against = tuple(placements[other].piece for other in near if other in order)
         order[index] = Step(
-            placement.piece, placement.flipped, turn[placement.piece], against, FRAME in share
-        )
-        for other in share.keys() - {FRAME, *earlier}:
-            held[other] += shares[other].get(index, 0.0)
+            placement.piece, placement.flipped, turn[placement.piece], against, FRAME in share,
+            placements[near[0]].piece if near else None, groups[index],
+        )  # fmt: skip
+        for other in near:
+            held[other] += shares[other][index]
             heapq.heappush(queue, rank(other))
     return list(order.values())
 
 
-def _shares(result: Result) -> list[dict[int, float]]:
+def _groups(result: Result, polygons: list[shapely.Polygon]) -> list[int]:
+    if result.puzzle.frame or len(result.outline) < 2:
+        return [0] * len(polygons)
+    outlines = shapely.STRtree([shape.polygon for shape in result.outline])
+    owners = outlines.nearest(shapely.point_on_surface(polygons)).tolist()
+    number = {owner: rank for rank, (owner, _) in enumerate(Counter(owners).most_common(), 1)}
+    return [number[owner] for owner in owners]
+
+
+def _shares(result: Result, polygons: list[shapely.Polygon]) -> list[dict[int, float]]:
     """For each placement, the share of its boundary that lies along each neighbour."""
-    if not result.placements:
-        return []
-    polygons = [p.polygon(result.puzzle.shapes[p.piece]) for p in result.placements]
     size = math.sqrt(np.median(shapely.area(polygons)))
     # A generous tolerance must not make neighbours of pieces that are plainly apart.
     reach = min(max(result.tolerance + result.kerf, EXACT * size), size / 8)
     edges = shapely.boundary([*polygons, *(opening.polygon for opening in result.puzzle.frame)])
-    bands = shapely.buffer(edges, reach, quad_segs=2)
-    own, other = shapely.STRtree(bands).query(edges[: len(polygons)], "intersects")
-    own, other = own[own != other], other[own != other]
-    shared = shapely.length(shapely.intersection(edges[own], bands[other]))
-    shares: list[dict[int, float]] = [defaultdict(float) for _ in polygons]
-    for index, neighbour, along in zip(own.tolist(), other.tolist(), shared, strict=True):
-        if along > CORNER_TOUCH * reach:
-            shares[index][neighbour if neighbour < len(polygons) else FRAME] += (
-                along / edges[index].length
-            )
+    tree, lengths = shapely.STRtree(edges), shapely.length(edges)
+    along = (np.arange(SAMPLES) + 0.5) / SAMPLES
+    shares: list[dict[int, float]] = [{} for _ in polygons]
+    for index, edge in enumerate(edges[: len(polygons)]):
+        points = shapely.line_interpolate_point(edge, along, normalized=True)
+        others = tree.query(edge.envelope.buffer(reach, 1))
+        others = others[others != index]
+        shapely.prepare(edges[others])
+        counts = shapely.dwithin(edges[others, None], points, reach).sum(axis=1)
+        for other, count in zip(others.tolist(), counts.tolist(), strict=True):
+            shared = count / SAMPLES * lengths[index]
+            if count < 2 or shared <= CORNER_TOUCH * reach:
+                continue
+            if other >= len(polygons):
+                shares[index][FRAME] = shares[index].get(FRAME, 0) + count / SAMPLES
+            else:  # a large piece's samples may all miss a small neighbour
+                shares[index][other] = count / SAMPLES
+                shares[other].setdefault(index, shared / lengths[other])
     return shares

@@ -6,10 +6,13 @@ from xml.etree import ElementTree
 import numpy as np
 import pypdfium2
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image, ImageColor
 
 from polypuzzle.model import Enumeration, Picture
 from polypuzzle.report import SUFFIXES, gallery, render, scene, terminal
+from polypuzzle.report.labels import labels, letter
 from polypuzzle.report.steps import steps
 
 
@@ -100,3 +103,36 @@ def test_a_sheet_says_what_it_leaves_off(make_result, monkeypatch):
 
 def test_a_sheet_of_nothing():
     assert "0 solutions" in texts(gallery.render(Enumeration((), True, 1, 1), ".svg"))
+
+
+def test_with_several_scans_each_piece_has_the_letter_of_its_own(scanned, make_result):
+    found = texts(render(scanned(make_result(), scans=3), ".svg"))
+    assert [found[name] for name in "ABC"] == [3, 3, 2]
+    assert found["C: scan-3.png"] == 1
+    assert [letter(index) for index in (0, 25, 26, 701, 702)] == ["A", "Z", "AA", "ZZ", "AAA"]
+
+
+def test_groups_are_named(groups):
+    found = texts(render(groups, ".svg"))
+    assert found["Group 1"] == found["Group 2"] == found["The pieces make 2 separate groups."] == 1
+
+
+def test_room_to_spare_is_no_fault(make_result):
+    result = make_result()
+    kept = replace(result.puzzle, pieces=result.puzzle.pieces[:5])
+    packed = replace(result, puzzle=kept, placements=result.placements[:5], packed=True)
+    assert share(Image.open(io.BytesIO(render(packed, ".png"))), scene.ALARM) == 0
+    said = " ".join(texts(render(packed, ".svg")))
+    assert "Room to spare" in said and "red" not in said
+    assert b'id="trouble"' not in render(packed, ".html")
+
+
+def test_long_ids_keep_what_tells_them_apart():
+    ids = [f"kitchen-table-{side}-wing-piece" for side in ("left", "right")]
+    assert list(labels(ids).values()) == ["…le-left-wi…", "…le-right-w…"]
+
+
+@settings(max_examples=100, deadline=None, derandomize=True, database=None)
+@given(st.sets(st.lists(st.sampled_from(["aaaaaaa", "b", "c"]), max_size=6).map("".join)))
+def test_no_two_labels_are_alike(ids):
+    assert len(set(labels(ids).values())) == len(ids)

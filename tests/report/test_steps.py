@@ -57,3 +57,11 @@ def test_the_turn_is_counted_from_how_the_piece_lies_in_the_picture(make_result)
         by_hand = Placement("", p.flipped, turn[p.piece], (0, 0)).move(seen[p.piece])
         wanted = p.move(puzzle.shapes[p.piece].outline)
         assert np.diff(by_hand, axis=0) == pytest.approx(np.diff(wanted, axis=0), abs=1e-6)
+
+
+def test_groups_are_built_one_by_one_from_the_largest(groups):
+    order = steps(groups)
+    assert [step.group for step in order] == [1] * 12 + [2] * 4
+    assert [number for number, step in enumerate(order) if not step.against] == [0, 12]
+    group = {step.piece: step.group for step in order}
+    assert all(group[step.beside] == step.group for step in order)

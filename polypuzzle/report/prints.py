@@ -1,0 +1,184 @@
+"""The print on the pieces: whether there is any, and the picture that it makes in the answer."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import shapely
+
+from polypuzzle.model import Placement, Point, Result, Ring, Shape
+
+Bounds = tuple[float, float, float, float]  # left, top, right, bottom
+
+# Signs of a print: a share of the faces, and how far it is from their usual colour in a channel of
+# 0 to 255. Grain and ribs show none, as they are fine, mild, and lighter or darker only.
+IN_AREAS = (0.1, 30)  # on average over a part of a piece, as in a picture
+AT_POINTS = (0.005, 100)  # as in writing
+IN_HUE = (0.1, 30)  # as in a pattern
+SAMPLED_PIECES, SAMPLES = 100, 36  # the pieces looked at, and the samples along a side of each
+SIDE_WALL = 0.08  # of a piece's size: the rim in which a photo may show its side or a shadow
+FRINGE = 2.0  # pixels of a scan, inside an outline, that the background may have tinged
+LONGEST_SIDE = 16_000  # pixels: the most that browsers draw
+LEAST_PERSPECTIVE = 1e-3  # damps a tilt that the corners leave open, as those of triangles do
+
+
+@dataclass(frozen=True)
+class Raster:
+    """RGB pixels, and the rectangle that they cover."""
+
+    pixels: np.ndarray
+    bounds: Bounds
+
+    @property
+    def to_pixels(self) -> np.ndarray:
+        """The 3 × 3 map to OpenCV's coordinates, in which the first pixel's centre is 0, 0."""
+        left, top, right, bottom = self.bounds
+        across, down = self.pixels.shape[1] / (right - left), self.pixels.shape[0] / (bottom - top)
+        return np.array(
+            [[across, 0, -left * across - 0.5], [0, down, -top * down - 0.5], [0, 0, 1]]
+        )
+
+    def resized(self, width: float, height: float) -> np.ndarray:
+        size = max(1, round(width)), max(1, round(height))
+        method = cv2.INTER_AREA if width < self.pixels.shape[1] else cv2.INTER_CUBIC
+        return cv2.resize(self.pixels, size, interpolation=method)
+
+    def window(self, bounds: Sequence[float]) -> tuple["Raster", tuple[slice, slice]]:
+        """A view of the whole pixels that `bounds` reaches, and their rows and columns."""
+        corners = _mapped(self.to_pixels, np.reshape(bounds, (2, 2))) + 0.5
+        size = np.array(self.pixels.shape[1::-1])
+        low = np.clip(np.floor(corners[0]), 0, size - 1).astype(int)
+        high = np.clip(np.ceil(corners[1]), low + 1, size).astype(int)
+        where = np.s_[low[1] : high[1], low[0] : high[0]]
+        covered = _mapped(np.linalg.inv(self.to_pixels), np.array([low, high]) - 0.5)
+        return Raster(self.pixels[where], tuple(covered.ravel().tolist())), where
+
+
+@dataclass(frozen=True)
+class Face:
+    """The side of a piece that `scan` shows. `view` maps the piece's coordinates to its pixels."""
+
+    shape: Shape
+    scan: Raster
+    view: np.ndarray
+
+
+def pixel_budget(pieces: int) -> float:
+    """The pixels for the faces of all pieces: 250 a side for each of 50, and 95 for 1,000."""
+    return 9e5 * pieces ** (1 / 3)
+
+
+def faces(scan: Raster, seen: Mapping[str, Ring], shapes: Mapping[str, Shape]) -> dict[str, Face]:
+    """The faces of the pieces whose outlines are `seen` in one picture, corner for corner.
+
+    Each piece has an affine map of its own, but all lie on one table and so share its horizon h:
+    corner × (1 + h·p) = A (p, 1), for p in the picture. That is linear in h and in every A.
+    """
+    everywhere = np.vstack(list(seen.values()))
+    centre, reach = everywhere.mean(axis=0), np.ptp(everywhere)
+    centred = np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, reach]]) / reach
+    fits, misfits = {}, []
+    for name, ring in seen.items():
+        points = np.column_stack([(ring - centre) / reach, np.ones(len(ring))])
+        corners = np.array(shapes[name].outline)
+        middle, size = corners.mean(axis=0), np.ptp(corners, axis=0).max()
+        terms = (points[:, :, None] * ((corners - middle) / size)[:, None]).reshape(-1, 6)
+        affine = np.linalg.lstsq(points, terms)[0]
+        misfits.append((terms - points @ affine).reshape(-1, 3, 2).swapaxes(1, 2).reshape(-1, 3))
+        fits[name] = affine.reshape(3, 3, 2) * size, middle
+    misfit = np.vstack([*misfits, LEAST_PERSPECTIVE * np.eye(2, 3)])
+    horizon = np.append(np.linalg.lstsq(misfit[:, :2], -misfit[:, 2])[0], 1)
+    found = {}
+    for name, (affine, middle) in fits.items():
+        to_piece = np.vstack([(horizon @ affine).T + np.outer(middle, horizon), horizon]) @ centred
+        found[name] = Face(shapes[name], scan, scan.to_pixels @ np.linalg.inv(to_piece))
+    return found
+
+
+def are_printed(seen: Sequence[Face]) -> bool:
+    """Whether the faces carry a print, and are not all of one plain material."""
+    chosen = seen[:: math.ceil(len(seen) / SAMPLED_PIECES) or 1]
+    parts = max(3, SAMPLED_PIECES // (len(chosen) or 1))
+    areas = [part for face in chosen for part in np.array_split(_samples(face), parts) if len(part)]
+    if not areas:
+        return False
+    colours = np.vstack(areas)
+    usual = np.median(colours, axis=0) + 1  # never quite black
+    signs = [
+        (IN_AREAS, np.array([area.mean(axis=0) for area in areas]) - usual),
+        (AT_POINTS, colours - usual),
+        (IN_HUE, colours - np.outer(colours @ usual / (usual @ usual), usual)),
+    ]
+    return any((np.abs(off).max(axis=1) > far).mean() > share for (share, far), off in signs)
+
+
+def _samples(face: Face) -> np.ndarray:
+    """Colours from all over a face, row by row, and uneven so as not to fall in step with ribs."""
+    polygon = face.shape.polygon
+    inner = polygon.buffer(-SIDE_WALL * math.sqrt(polygon.area), 1)
+    low, high = np.reshape(polygon.bounds, (2, 2))
+    grid = np.stack(np.meshgrid(*np.linspace(low, high, SAMPLES).T), axis=2).reshape(-1, 2)
+    grid += np.random.default_rng(0).random(grid.shape) * (high - low) / SAMPLES
+    spots = _mapped(face.view, grid[shapely.contains_xy(inner, grid)]).round()
+    x, y = np.clip(spots, 0, np.subtract(face.scan.pixels.shape[1::-1], 1)).astype(int).T
+    return face.scan.pixels[y, x]
+
+
+def mosaic(result: Result, seen: Mapping[str, Face], bounds: Bounds) -> Raster:
+    """The faces in their places, on white. Each is spread a little, to close the seams."""
+    placed = [placement for placement in result.placements if placement.piece in seen]
+    areas = [seen[placement.piece].shape.polygon.area for placement in placed]
+    size: Point = bounds[2] - bounds[0], bounds[3] - bounds[1]
+    scale = math.sqrt(pixel_budget(len(placed)) / max(sum(areas), math.prod(size) / 2))
+    scale = min(scale, LONGEST_SIDE / max(size))
+    width, height = (math.ceil(side * scale) for side in size)
+    whole = Raster(np.full((height, width, 3), 255, np.uint8), bounds)
+    claims = np.zeros((height, width), np.uint8)
+    seam = min(result.kerf + result.tolerance / 2, math.sqrt(np.median(areas)) / 40)
+    for placement in placed:
+        _paint(whole, claims, seen[placement.piece], placement, seam * scale)
+    return whole
+
+
+def _paint(whole: Raster, claims: np.ndarray, face: Face, pose: Placement, seam: float) -> None:
+    """Put a face into `whole`, wherever it is nearer than the one that `claims` has there."""
+    origin, *axes = np.array(pose.move(((0, 0), (1, 0), (0, 1))))
+    move = np.vstack([np.column_stack([*(axes - origin), origin]), (0, 0, 1)])
+    rings = [_mapped(move, np.array(ring)) for ring in face.shape.rings]
+    scale, spread = whole.to_pixels[0, 0], seam / 2 + 1
+    margin = (spread + 2) / scale
+    patch, where = whole.window([*rings[0].min(axis=0) - margin, *rings[0].max(axis=0) + margin])
+    to_scan = face.view @ np.linalg.inv(patch.to_pixels @ move)
+    size = patch.pixels.shape[1::-1]
+    pixels = cv2.warpPerspective(
+        face.scan.pixels, to_scan, size,
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE,
+    )  # fmt: skip
+    rings = [_mapped(patch.to_pixels, ring) for ring in rings]
+    inside = mask(rings, size)
+    depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3)
+    enlarged = np.ptp(rings[0], axis=0).sum() / np.ptp(_mapped(to_scan, rings[0]), axis=0).sum()
+    clean = depth > min(FRINGE * enlarged + 0.5, depth.max() / 2)
+    if not clean.any():
+        return
+    # The fringe and the seam take the colour of the nearest clean pixel.
+    distance, nearest = cv2.distanceTransformWithLabels(
+        (~clean).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    claim = (255 - np.minimum(distance, 254)).astype(np.uint8)
+    won = (claim > claims[where]) & (cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3) <= spread)
+    patch.pixels[won] = pixels[clean][nearest[won] - 1]
+    claims[where][won] = claim[won]
+
+
+def mask(rings: Sequence[np.ndarray], size: Sequence[int]) -> np.ndarray:
+    """Ones inside the rings and zeros outside, `size` across and down."""
+    sixteenths = [np.round(ring * 16).astype(np.int32) for ring in rings]
+    return cv2.fillPoly(np.zeros(size[::-1], np.uint8), sixteenths, (1,), shift=4)
+
+
+def _mapped(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
+    moved = points @ matrix[:, :2].T + matrix[:, 2]
+    return moved[:, :2] / moved[:, 2:]
