@@ -42,6 +42,9 @@ BOW_SHARE = 0.004  # the same, of the length, for a lens's distortion
 GENTLE = 1.3  # radians; a curve cut into straight runs turns less than this between them
 SHORT_RUN = 28  # and most of those runs are shorter than this
 FEWEST_BENDS = 4  # such turns each way in a curved outline
+SLIGHT = 0.75  # radians; most chords of a curve turn less, and half of a blunted right angle more
+SAGITTA = 2.0  # a curve that strayed so far from a chord would have been given two
+SURELY_CURVED = 30  # such bends, from which no straight runs need be sought
 CHORD, CHORD_SHARE = 0.9, 0.004  # how far a curve may be from its chords: in pixels, of its width
 JITTER = 1.2  # points of a path, over which its noise is averaged
 HAIRLINE = 0.1  # half the width given to a ring where it crosses itself
@@ -112,6 +115,11 @@ def straighten(
     `face` measures the true edges of a polygon that lies near them. A `bite` so deep, or less, in
     a plain polygon is an error of the path.
     """
+    curve = simplified(
+        smoothed(path, JITTER), max(CHORD, CHORD_SHARE * abs(signed_area(path)) ** 0.5)
+    )
+    if bends(curve) > max(SURELY_CURVED, len(curve) / 2):
+        return Outline.through(curve)
     slack = _Slack.of(path, blur)
     runs = _straight_runs(path)
     corners = _corners(_tidied(list(runs), slack))
@@ -120,8 +128,7 @@ def straighten(
         if _is_plain(plain := _corners(_tidied(runs, coarse))):
             corners, slack = plain, coarse
     if _is_curved(corners):
-        chord = max(CHORD, CHORD_SHARE * abs(signed_area(path)) ** 0.5)
-        return Outline.through(simplified(smoothed(path, JITTER), chord))
+        return Outline.through(curve)
     if not _is_simple(corners):
         corners = Outline.through(simplified(path, slack.blunt)).corners
     outline = _on_face(face, corners)
@@ -139,12 +146,19 @@ def straighten(
     return outline if same_way else Outline.through(simplified(path, slack.blunt))
 
 
+def bends(corners: Array) -> int:
+    """How many corners look like points of a curve, as their neighbours do."""
+    lengths, angles = edge_lengths(corners), abs(turns(corners))
+    slight = (angles < SLIGHT) & (np.minimum(lengths, preceding(lengths)) * angles / 8 < SAGITTA)
+    return int((slight & following(slight) & preceding(slight)).sum())
+
+
 def _is_curved(corners: Array) -> bool:
     """Whether straight runs only stand for curves: most are short, and they bend both ways."""
     if len(corners) <= INTRICATE:
         return False
-    bends = turns(corners)
-    gentle = bends[abs(bends) < GENTLE]
+    angles = turns(corners)
+    gentle = angles[abs(angles) < GENTLE]
     both_ways = min((gentle > 0).sum(), (gentle < 0).sum()) >= FEWEST_BENDS
     return bool(both_ways and np.median(edge_lengths(corners)) < SHORT_RUN)
 
@@ -181,9 +195,9 @@ def _straight_runs(points: Array) -> list[Array]:
     np.cumsum([np.ones_like(x), x, y, x * x, x * y, y * y], axis=1, out=sums[:, 1:])
 
     # Cuts are tried only near where the path bends.
-    bends = simplified(points, 0.6)
-    nearest = np.abs((bends @ (1, 1j))[:, None] - points @ (1, 1j)).argmin(axis=1)
-    spread = (-2, 0, 2) if len(bends) < 60 else (0,)
+    kinks = simplified(points, 0.6)
+    nearest = np.abs((kinks @ (1, 1j))[:, None] - points @ (1, 1j)).argmin(axis=1)
+    spread = (-2, 0, 2) if len(kinks) < 60 else (0,)
     cuts = np.unique(np.r_[0, len(x), (nearest[:, None] + spread).ravel()].clip(0, len(x)))
     n, sx, sy, sxx, sxy, syy = sums[:, cuts, None] - sums[:, None, cuts]
     n = np.maximum(n, 1)

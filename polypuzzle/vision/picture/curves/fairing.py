@@ -10,7 +10,7 @@ from polypuzzle.vision.picture.polygons import crossings, fit_line, line_distanc
 from polypuzzle.vision.rings import Array, norm, smoothed
 
 # Lengths are in pixels, and the points of a path are about one apart.
-SMOOTHING = (1.5, 0.012)  # the least length over which noise is averaged, and its share of a piece
+SMOOTHING = (1.5, 0.015)  # the least length over which noise is averaged, and its share of a piece
 BLUNT = (3, 0.015)  # the same for the length, to each side, over which a corner is rounded
 SHARP = 0.9  # radians that a corner turns at least
 ABRUPT = 0.7  # the share of the turn over thrice that length, that a corner takes at once

@@ -5,6 +5,8 @@ samples that has most change of colour and fewest steps aside, found by dynamic 
 where print hides the edge, or a fibre lies against it, the path goes straight on.
 """
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -14,37 +16,56 @@ from polypuzzle.vision.rings import Array, outward, resampled, sample_across, sm
 STEP = 0.5  # between samples across the ring
 ALONG = 1.5  # over which samples are averaged along the ring
 CHROMA = 0.3  # the weight of colour beside brightness, which files and lenses keep sharper
-FAINT = 4.0  # levels a pixel; a much weaker change is grain
+KNEE = (10, 2)  # levels, and times the background's: past their sum, more light counts for less
+FAINT = 3.0  # levels a pixel; a much weaker change is grain
+BACKWARD = 0.3  # the weight of a change away from the background's colour, as inside a glint
 SIDESTEP = 0.25  # the price of one `STEP` aside, in the logarithm of an edge's strength
 PEAK = 3  # samples to each side, over which a change is centred
 RUN_UP = 40  # points that the path is followed before its start, so that it closes
+BATCH = 64  # rings that are followed at once
+LUMA = np.array([0.3, 0.59, 0.11])
 
-_LUMA = np.array([0.3, 0.59, 0.11])
-_WEIGHTED = (_LUMA + CHROMA * (np.eye(3) - _LUMA)).astype(np.float32) / np.float32(3**0.5)
+Contrast = Callable[[Array], Array]  # from a table of colours to how they differ from background
 
 
-def traced(pixels: Array, rings: list[Array], reach: float) -> list[tuple[Array, Array]]:
+def contrast_with(background: Array) -> Contrast:
+    """Dim light counts for more on black, where a piece's bevel fades long before it ends."""
+    knee = KNEE[0] + KNEE[1] * float(background @ LUMA)
+    mix = (LUMA + CHROMA * (np.eye(3) - LUMA)) / 3**0.5 * (knee + background.mean() + 30)
+    matrix = np.column_stack([mix, -mix @ np.log(knee + background)])
+    return lambda colours: cv2.transform(np.log(knee + colours), matrix)
+
+
+def traced(
+    pixels: Array, rings: list[Array], reach: float, contrast: Contrast
+) -> list[tuple[Array, Array]]:
     """For each ring, points on the edge within `reach` of it, and the edge's strength at each."""
     offsets = STEP * np.arange(-round(reach / STEP) - PEAK, round(reach / STEP) + PEAK + 1)
-    bases = [resampled(smoothed(resampled(ring, 1), max(1.5, reach / 2)), 1) for ring in rings]
-    slopes = [_slopes(pixels, base, offsets) for base in bases]
-    paths = _best_paths([np.log(FAINT + slope[:, PEAK:-PEAK]) for slope in slopes])
     found = []
-    for base, slope, path in zip(bases, slopes, paths, strict=True):
-        near = path[:, None] + np.arange(2 * PEAK + 1)
-        peak = np.take_along_axis(slope, near, axis=1)
-        weights = np.maximum(peak - 0.5 * peak.max(axis=1, keepdims=True), 0) + 1e-9
-        centres = (weights * offsets[near]).sum(axis=1) / weights.sum(axis=1)
-        found.append((base + centres[:, None] * outward(base), peak[:, PEAK]))
+    for start in range(0, len(rings), BATCH):
+        even = [resampled(ring, 1) for ring in rings[start : start + BATCH]]
+        bases = [resampled(smoothed(ring, max(1.5, reach / 2)), 1) for ring in even]
+        slopes = [_slopes(pixels, base, offsets, contrast) for base in bases]
+        paths = _best_paths([np.log(FAINT + slope[:, PEAK:-PEAK]) for slope in slopes])
+        for base, slope, path in zip(bases, slopes, paths, strict=True):
+            near = path[:, None] + np.arange(2 * PEAK + 1)
+            peak = np.take_along_axis(slope, near, axis=1)
+            weights = np.maximum(peak - 0.5 * peak.max(axis=1, keepdims=True), 0) + 1e-9
+            centres = (weights * offsets[near]).sum(axis=1) / weights.sum(axis=1)
+            strength = peak[:, PEAK]
+            centres *= strength**4 / (strength**4 + FAINT**4)  # with no edge, the ring stands
+            found.append((base + centres[:, None] * outward(base), strength))
     return found
 
 
-def _slopes(pixels: Array, base: Array, offsets: Array) -> Array:
+def _slopes(pixels: Array, base: Array, offsets: Array, contrast: Contrast) -> Array:
     """The change of colour across the ring, in levels a pixel, at each point and offset."""
     wider = np.r_[offsets[0] - STEP, offsets, offsets[-1] + STEP]
-    colours = cv2.transform(sample_across(pixels, base, outward(base), wider), _WEIGHTED)
-    change = smoothed(colours[:, 2:] - colours[:, :-2], ALONG) / (2 * STEP)
-    return np.sqrt(np.einsum("nkc,nkc->nk", change, change))
+    colours = smoothed(contrast(sample_across(pixels, base, outward(base), wider)), ALONG)
+    inner, outer = colours[:, :-2], colours[:, 2:]
+    change = (inner - outer) / (2 * STEP)
+    fades = np.einsum("nkc,nkc->nk", change, inner + outer) > 0
+    return np.sqrt(np.einsum("nkc,nkc->nk", change, change)) * np.where(fades, 1, BACKWARD)
 
 
 def _best_paths(gains: list[Array]) -> list[Array]:
