@@ -2,17 +2,29 @@
 
 from polypuzzle.generate.classics import CLASSICS, classic
 from polypuzzle.generate.frames import FRAMES
-from polypuzzle.generate.puzzles import STYLES, generate
-from polypuzzle.generate.scan import LOOKS, SCAN_SUFFIXES, Scan, render_scan
+from polypuzzle.generate.printing import Print
+from polypuzzle.generate.puzzles import CURVED, STYLES, generate
+from polypuzzle.generate.scan import (
+    LOOKS,
+    SCAN_SUFFIXES,
+    Scan,
+    page_names,
+    render_pages,
+    render_scan,
+)
 
 __all__ = [
     "CLASSICS",
+    "CURVED",
     "FRAMES",
     "LOOKS",
     "SCAN_SUFFIXES",
     "STYLES",
+    "Print",
     "Scan",
     "classic",
     "generate",
+    "page_names",
+    "render_pages",
     "render_scan",
 ]

@@ -6,15 +6,24 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
+from polypuzzle.generate.curved import jigsaw, shards
 from polypuzzle.generate.cutters import crossing, cuts, grid
 from polypuzzle.generate.frames import FRAMES, usual_size
 from polypuzzle.generate.standard import Standard
 from polypuzzle.generate.voronoi import voronoi
-from polypuzzle.generate.wear import random_source, scramble
+from polypuzzle.generate.wear import eroded, random_source, roughened, scramble, warped
 from polypuzzle.geometry import straightened
 from polypuzzle.model import MAX_PIECES, InputError, Result, Shape
 
-STYLES = {"cuts": cuts, "crossing": crossing, "voronoi": voronoi, "grid": grid}
+STYLES = {
+    "cuts": cuts,
+    "crossing": crossing,
+    "voronoi": voronoi,
+    "grid": grid,
+    "jigsaw": jigsaw,
+    "shards": shards,
+}
+CURVED = {"jigsaw": warped, "shards": eroded}  # the styles with curves, and how noise wears each
 SMALLEST_PIECE = 5.0  # mm across, on average; finer work falls through a laser cutter's bed
 LARGEST_FRAME = 100_000.0  # mm
 
@@ -28,15 +37,17 @@ def generate(
     size: tuple[float, float] | None = None,
     kerf: float = 0.0,
     noise: float = 0.0,
-    flips: bool = True,
+    flips: bool | None = None,
 ) -> Result:
     """Cut a frame into exactly `pieces` pieces, and return the true answer.
 
-    The answer's `.puzzle` holds the pieces shuffled, turned and, with `flips`, some face down.
+    The answer's `.puzzle` holds the pieces shuffled, turned and, with `flips`, some face down. By
+    default they are so in all styles but the curved ones, whose pieces have a right side.
     `style` is one of STYLES. `frame` is one of FRAMES, or the openings themselves. `size` is the
     frame's width and height in mm; given openings keep their proportions and are fitted into it.
     `kerf` is the width of a cut in mm. `noise` is the standard deviation of each corner's error as
-    a fraction of sqrt(frame area), so 0.001 is 0.1%.
+    a fraction of sqrt(frame area), so 0.001 is 0.1%. It warps a jigsaw's curves by as much,
+    and erodes shards as deep on average.
     """
     if style not in STYLES:
         raise InputError(f"there is no style {style!r}. Choose from {', '.join(STYLES)}.")
@@ -60,7 +71,9 @@ def generate(
             "to cut. Ask for fewer pieces or a larger size."
         )
     cut = STYLES[style](standard, rng)
-    return scramble(openings, cut, rng, kerf=kerf, noise=noise, flips=flips)
+    flips = style not in CURVED if flips is None else flips
+    wear = CURVED.get(style, roughened)
+    return scramble(openings, cut, rng, kerf=kerf, noise=noise, flips=flips, wear=wear)
 
 
 def _fitted(frame: Sequence[Shape], size: tuple[float, float] | None) -> list[shapely.Polygon]:

@@ -3,16 +3,17 @@
 import colorsys
 import io
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import shapely
 from numpy.random import Generator
 
 from polypuzzle.files import PathLike, write_whole
+from polypuzzle.generate.printing import Face, Print
 from polypuzzle.generate.wear import random_source
 from polypuzzle.layout import board, spread
 from polypuzzle.model import InputError, Placement, Puzzle, Ring, Shape
@@ -24,6 +25,7 @@ MOST_PIXELS = 100e6
 LONGEST_SIDE = 32_000  # pixels
 MARGIN = 10.0  # mm
 SHADOW = 0.5  # mm
+PAGE_PIECES = 30  # about what a flatbed holds
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,12 @@ def render_scan(
     look: str = "wood",
     dpi: float | None = None,
     seed: int = 0,
+    printed: Print | None = None,
 ) -> Scan:
     """The frame and the loose pieces of a puzzle in mm, as a scanner would show them.
 
     `look` is one of LOOKS. The picture has grain, shadows, dust, uneven light, blur and noise.
+    Pieces that lie face up bear their part of what is `printed`.
     """
     if look not in LOOKS:
         raise InputError(f"there is no look {look!r}. Choose from {', '.join(LOOKS)}.")
@@ -104,12 +108,33 @@ def render_scan(
     )
     frame = boards[0].difference(shapely.union_all(boards[1:])) if boards else None
     width, height = np.ceil(inches * dpi).astype(int)
+    faces = [
+        printed.face(name, piece, scale) if printed else None
+        for name, piece in zip(shapes, pieces, strict=True)
+    ]
     return Scan(
-        _paint(frame, pieces, (width, height), scale, LOOKS[look], rng),
+        _paint(frame, zip(pieces, faces, strict=True), (width, height), scale, LOOKS[look], rng),
         dpi,
         dict(zip(shapes, map(_outline, pieces), strict=True)),
         tuple(map(_outline, boards[1:])),
     )
+
+
+def render_pages(
+    puzzle: Puzzle, *, seed: int = 0, dpi: float | None = None, **scan: Any
+) -> Iterator[Scan]:
+    """Scans of the frame, and then of the pieces a few at a time, as `page_names` names them."""
+    yield render_scan(puzzle, part="frame", seed=seed, **scan)  # at a dpi that suits its size
+    for start in range(0, len(puzzle.pieces), PAGE_PIECES):
+        some = replace(puzzle, frame=(), pieces=puzzle.pieces[start : start + PAGE_PIECES])
+        yield render_scan(some, seed=seed + start + 1, dpi=dpi, **scan)
+
+
+def page_names(path: str, pieces: int) -> list[str]:
+    """For `scan.jpg`: `scan-frame.jpg`, `scan-01.jpg`, `scan-02.jpg` and so on."""
+    count, whole = math.ceil(pieces / PAGE_PIECES), Path(path)
+    tags = ["frame", *(str(page + 1).zfill(max(2, len(str(count)))) for page in range(count))]
+    return [str(whole.with_stem(f"{whole.stem}-{tag}")) for tag in tags]
 
 
 def _outline(polygon: shapely.Polygon) -> Ring:
@@ -118,7 +143,7 @@ def _outline(polygon: shapely.Polygon) -> Ring:
 
 def _paint(
     frame: shapely.Geometry | None,
-    pieces: list[shapely.Polygon],
+    pieces: Iterable[tuple[shapely.Polygon, Face | None]],
     size: tuple[int, int],
     scale: float,
     look: Look,
@@ -134,10 +159,10 @@ def _paint(
         cv2.circle(pixels, (int(x), int(y)), dust, (130, 126, 120), cv2.FILLED, cv2.LINE_AA)
     if frame is not None:
         _lay(pixels, frame, look.board, look.grain, scale, rng)
-    for piece in pieces:
+    for piece, face in pieces:
         paint = 255 * np.array(colorsys.hsv_to_rgb(rng.random(), 0.75, rng.uniform(0.6, 0.85)))
         colour = paint if look.painted else np.multiply(look.board, rng.uniform(0.92, 1.05))
-        _lay(pixels, piece, tuple(colour), look.grain, scale, rng)
+        _lay(pixels, piece, face or tuple(colour), 0 if face else look.grain, scale, rng)
     cv2.GaussianBlur(pixels, (0, 0), 0.7, dst=pixels)
     lamp = 1 - 0.1 * (np.linspace(-1, 1, width) + rng.uniform(-0.3, 0.3)) ** 2
     for top in range(0, height, 256):  # in bands, to spare memory
@@ -150,7 +175,7 @@ def _paint(
 def _lay(
     pixels: np.ndarray,
     thing: shapely.Geometry,
-    colour: tuple[float, ...],
+    colour: tuple[float, ...] | Face,
     grain: float,
     scale: float,
     rng: Generator,
@@ -177,10 +202,8 @@ def _lay(
         borderMode=cv2.BORDER_WRAP,
     )
     beneath, face = (1 - cover) * (1 - 0.25 * shadow), cover * (1 + grain * fibres)
-    for channel, level in enumerate(colour):
-        patch[..., channel] = (patch[..., channel] * beneath + float(level) * face + 0.5).clip(
-            0, 255
-        )
+    levels = colour(left, top, *size) if callable(colour) else np.array(colour, np.float32)
+    patch[:] = (patch * beneath[..., None] + levels * face[..., None] + 0.5).clip(0, 255)
 
 
 def _coverage(thing: shapely.Geometry, width: int, height: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import deque
+from collections.abc import Iterable
 
 import numpy as np
 import shapely
@@ -18,10 +19,22 @@ GOOD = 0.8  # a cell of lower quality is joined to a neighbour, if that makes a 
 
 
 def voronoi(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
+    def ridges() -> shapely.Geometry:
+        points, around = _scatter(standard, rng), standard.frame.buffer(standard.side)
+        return shapely.voronoi_polygons(
+            shapely.multipoints(points), extend_to=around, only_edges=True
+        )
+
+    return pieces_from_cells((ridges() for _ in range(SCATTERS)), standard, rng)
+
+
+def pieces_from_cells(
+    networks: Iterable[shapely.Geometry], standard: Standard, rng: Generator
+) -> list[shapely.Polygon]:
+    """The cells of the first network of lines that can be mended, cut further if they are few."""
     pieces = list(standard.frame.geoms)
-    for _ in range(SCATTERS if standard.pieces > len(pieces) else 0):
-        cells = _cells(_scatter(standard, rng), standard)
-        if mended := _mend(_without_short_edges(cells, standard), standard):
+    for lines in networks if standard.pieces > len(pieces) else ():
+        if mended := _mend(_without_short_edges(_cells(lines, standard), standard), standard):
             pieces = mended
             break
     return divide(pieces, lambda piece: bent_line(piece, 0, rng), standard)
@@ -39,11 +52,8 @@ def _scatter(standard: Standard, rng: Generator) -> np.ndarray:
     return shapely.get_coordinates(shapely.centroid(cells))
 
 
-def _cells(points: np.ndarray, standard: Standard) -> np.ndarray:
-    ridges = shapely.voronoi_polygons(
-        shapely.multipoints(points), extend_to=standard.frame.buffer(standard.side), only_edges=True
-    )
-    faces = shapely.get_parts(shapely.polygonize([shapely.union(ridges, standard.rim)]))
+def _cells(lines: shapely.Geometry, standard: Standard) -> np.ndarray:
+    faces = shapely.get_parts(shapely.polygonize([shapely.union(lines, standard.rim)]))
     return faces[shapely.contains(standard.frame, shapely.point_on_surface(faces))]
 
 

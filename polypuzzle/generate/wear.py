@@ -1,15 +1,56 @@
 """From pieces lying in their frame to a puzzle: worn, shuffled and turned."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import shapely
 from numpy.random import Generator
 
 from polypuzzle.model import InputError, Piece, Placement, Puzzle, Result, Shape
+from polypuzzle.verify import loosest_tolerance
 
 FARTHEST = 2.5  # standard deviations that noise may move a corner along each axis
+WAVE = 0.07  # of a piece's size: the length over which the error of a curve changes
+WAVE_STEPS = 2  # points of a straight edge in that length
+BLUNTING = 2.0  # times the depth of erosion: the radius to which it rounds a tip
+
+Wear = Callable[[shapely.Polygon, float, Generator], shapely.Polygon]
+
+
+def roughened(piece: shapely.Polygon, deviation: float, rng: Generator) -> shapely.Polygon:
+    """Each corner moved on its own."""
+    return _moved(piece, deviation, lambda ring: rng.normal(size=ring.shape))
+
+
+def warped(piece: shapely.Polygon, deviation: float, rng: Generator) -> shapely.Polygon:
+    """Each point moved much as its neighbours are, so that a curve stays smooth."""
+    wave = max(WAVE * math.sqrt(piece.area), FARTHEST * deviation)
+
+    def errors(ring: np.ndarray) -> np.ndarray:
+        along = np.hypot(*(ring - np.roll(ring, 1, axis=0)).T).cumsum()
+        waves = np.arange(1, 2 + along[-1] // (math.pi * wave))
+        heights = rng.normal(size=(len(waves), 2, 2)) @ (1, 1j) / math.sqrt(len(waves))
+        return np.asarray(np.exp(2j * math.pi * np.outer(along / along[-1], waves)) @ heights).real
+
+    return _moved(piece.segmentize(wave / WAVE_STEPS), deviation, errors)
+
+
+def eroded(piece: shapely.Polygon, depth: float, rng: Generator) -> shapely.Polygon:
+    """Worn away unevenly, by `depth` on average, and most at its tips."""
+    core = piece.buffer(-(1 + BLUNTING) * depth, 2)
+    if core.is_empty:
+        return core
+    blunt = max(shapely.get_parts(core), key=shapely.area).buffer(BLUNTING * depth, 4)
+    return warped(blunt.simplify(depth / 20), depth / FARTHEST / math.sqrt(2), rng)
+
+
+def _moved(
+    piece: shapely.Polygon, deviation: float, errors: Callable[[np.ndarray], np.ndarray]
+) -> shapely.Polygon:
+    rings = [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(piece)]
+    outline, *holes = (ring + deviation * errors(ring).clip(-FARTHEST, FARTHEST) for ring in rings)
+    return shapely.Polygon(outline, holes)
 
 
 def scramble(
@@ -20,6 +61,7 @@ def scramble(
     kerf: float,
     noise: float,
     flips: bool,
+    wear: Wear = roughened,
 ) -> Result:
     """The puzzle that `pieces` make, with the way back as its answer."""
     for name, value in (("kerf", kerf), ("noise", noise)):
@@ -34,7 +76,7 @@ def scramble(
         placements.append(placement)
         loose.append(_taken_out(pieces[index], placement))
     # Wear draws its numbers last, so one seed gives the same puzzle however it is worn.
-    worn = [_roughened(_burnt(piece, kerf), noise * side, rng) for piece in loose]
+    worn = [_worn(_burnt(piece, kerf), wear, noise * side, rng) for piece in loose]
     puzzle = Puzzle(
         tuple(map(Shape.of, frame)),
         tuple(Piece(str(number), Shape.of(piece)) for number, piece in enumerate(worn, 1)),
@@ -43,6 +85,7 @@ def scramble(
     )
     # No gap or overlap is wider than twice the farthest that an outline has moved.
     tolerance = 2 * shapely.hausdorff_distance(loose, worn).max() + 1e-6 * side
+    tolerance = min(tolerance, loosest_tolerance(puzzle))  # a tip wears back far, in a narrow gap
     return Result("solved", puzzle, tuple(placements), float(tolerance), kerf, stage="generator")
 
 
@@ -64,18 +107,13 @@ def _burnt(piece: shapely.Polygon, kerf: float) -> shapely.Polygon:
     return left
 
 
-def _roughened(piece: shapely.Polygon, deviation: float, rng: Generator) -> shapely.Polygon:
+def _worn(piece: shapely.Polygon, wear: Wear, deviation: float, rng: Generator) -> shapely.Polygon:
     if deviation == 0:
         return piece
     for _ in range(100):
-        rings = [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(piece)]
-        outline, *holes = (
-            ring + deviation * rng.normal(size=ring.shape).clip(-FARTHEST, FARTHEST)
-            for ring in rings
-        )
-        rough = shapely.Polygon(outline, holes)
-        if rough.is_valid and rough.intersection(piece).area > piece.area / 2:
-            return rough
+        worn = wear(piece, deviation, rng)
+        if worn.is_valid and worn.intersection(piece).area > piece.area / 2:
+            return worn
     raise InputError(f"noise of {deviation:.3g} mm would leave a piece shapeless. Use less.")
 
 

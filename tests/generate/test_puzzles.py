@@ -6,7 +6,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from polypuzzle.generate import CLASSICS, FRAMES, STYLES, classic, generate
+from polypuzzle.generate import CLASSICS, CURVED, FRAMES, STYLES, classic, generate
 from polypuzzle.model import InputError, Shape
 from polypuzzle.verify import verify
 
@@ -45,6 +45,8 @@ def test_exactly_so_many_sound_pieces_fill_the_frame(pieces, style, seed, frame)
     mean = sum(opening.polygon.area for opening in answer.puzzle.frame) / pieces
     for shape in answer.puzzle.shapes.values():
         assert shape.polygon.area > 0.099 * mean
+        if style in CURVED:
+            continue
         assert shapely.minimum_clearance(shape.polygon) > 0.03 * math.sqrt(mean)
         assert 6.9 < np.abs(turns(shape)).min() <= np.abs(turns(shape)).max() < 165.1
 

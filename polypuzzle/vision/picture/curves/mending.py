@@ -62,8 +62,10 @@ def _bridged(path: Array) -> Array:
 def _without_bites(rings: list[Array], size: float) -> list[Array]:
     radius = NARROW * size
     pieces = [shapely.Polygon(ring) for ring in rings]
-    closed = shapely.buffer(shapely.buffer(pieces, radius, 4), -radius, 4)
-    gaps = shapely.buffer(shapely.difference(closed, pieces), -0.3, 1)  # less the hairlines
+    closed = shapely.buffer(shapely.buffer(pieces, radius, quad_segs=4), -radius, quad_segs=4)
+    gaps = shapely.buffer(
+        shapely.difference(closed, pieces), -0.3, quad_segs=1
+    )  # less the hairlines
     nooks = [shapely.get_parts(gap) for gap in gaps]
     usual = np.median([shapely.area(own).max(initial=0) for own in nooks])
     least = max(DEEP * radius**2, RARE * usual)

@@ -1,0 +1,46 @@
+"""A picture printed over a finished puzzle, and the part of it that each piece bears."""
+
+from collections.abc import Callable
+
+import numpy as np
+import shapely
+
+from polypuzzle.model import Result
+
+Face = Callable[[int, int, int, int], np.ndarray]  # (left, top, width, height) of a scan to its RGB
+
+
+class Print:
+    """RGB `pixels`, centred on the frame of `answer` and just large enough to cover it."""
+
+    def __init__(self, pixels: np.ndarray, answer: Result) -> None:
+        self._pixels, self._shapes = pixels, answer.puzzle.shapes
+        self._placements = {placement.piece: placement for placement in answer.placements}
+        bounds = shapely.total_bounds([opening.polygon for opening in answer.puzzle.frame])
+        low, high = np.reshape(bounds, (2, 2))
+        size = np.array(pixels.shape[1::-1])
+        self._zoom = min(size / (high - low))  # its pixels to a millimetre
+        self._origin = size / 2 - self._zoom * (low + high) / 2
+
+    def face(self, name: str, lying: shapely.Polygon, scale: float) -> Face | None:
+        """The print on a piece that lies unturned in a scan of `scale` pixels a millimetre."""
+        import cv2
+
+        placement = self._placements[name]
+        if placement.flipped:
+            return None
+        shift = np.divide(lying.bounds[:2], scale) - self._shapes[name].polygon.bounds[:2]
+
+        def colours(left: int, top: int, width: int, height: int) -> np.ndarray:
+            corners = np.array([(0, 0), (width, 0), (0, height)], np.float32)
+            in_frame = placement.move(((corners + (left, top) + 0.5) / scale - shift).tolist())
+            source = self._origin + self._zoom * np.array(in_frame) - 0.5
+            return cv2.warpAffine(
+                self._pixels,
+                cv2.getAffineTransform(corners, source.astype(np.float32)),
+                (width, height),
+                flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+                borderMode=cv2.BORDER_REPLICATE,
+            )
+
+        return colours
