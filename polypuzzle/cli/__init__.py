@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from polypuzzle import __version__
-from polypuzzle.cli import bench, generate, pictures, results, searches
+from polypuzzle.cli import bench, generate, pictures, results, searches, serve
 from polypuzzle.cli.console import die_at_ctrl_c, note, say
 
 INTERRUPTED = 130
@@ -29,6 +29,7 @@ app = typer.Typer(
 )
 app.command()(searches.solve)
 app.command()(searches.pack)
+app.command()(serve.serve)
 app.command()(pictures.extract)
 app.command()(pictures.sheet)
 app.command()(results.check)

@@ -1,0 +1,216 @@
+"""What a person may correct. Each correction is a value that makes a new draft from an old one.
+
+It names its sheet, and the outline that it changes, so that it can be made again when the files
+are read anew. Points are in the sheet's pixels.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+from shapely import affinity
+
+from polypuzzle.model import InputError, Point, Ring, Shape
+from polypuzzle.review.draft import Draft, Item, Sheet
+from polypuzzle.review.splitting import split
+from polypuzzle.vision.extraction import PLAUSIBLE_COVER
+from polypuzzle.vision.puzzle.camera import View
+
+BOARD = 0.15  # of a shape: if its holes take up more, they are the openings and it is the board
+APART = 0.1  # of an opening's width, between it and those from another sheet
+SAME_THING = 0.5  # of a remark's outline: a correction that covers more has dealt with it
+
+
+@dataclass(frozen=True)
+class Correction(ABC):
+    sheet: str
+
+    @abstractmethod
+    def apply(self, draft: Draft) -> Draft:
+        """The corrected draft. An InputError says why this correction does not fit it."""
+
+    def _sheet(self, draft: Draft) -> Sheet:
+        for sheet in draft.sheets:
+            if sheet.name == self.sheet:
+                return sheet
+        raise InputError(f"{self.sheet} is no longer among the files.")
+
+
+@dataclass(frozen=True)
+class ItemCorrection(Correction):
+    outline: Ring
+
+    def _item(self, draft: Draft) -> Item:
+        sheet = self._sheet(draft)
+        for item in draft.items:
+            if item.sheet is sheet and item.seen == self.outline:
+                return item
+        raise InputError("That outline is no longer there.")
+
+
+@dataclass(frozen=True)
+class Remove(ItemCorrection):
+    def apply(self, draft: Draft) -> Draft:
+        return _exchanged(draft, self._item(draft), [])
+
+
+@dataclass(frozen=True)
+class Add(Correction):
+    """A missed piece, or the missed frame. `tapping.outline_at` finds the `shape`."""
+
+    shape: Shape
+    as_frame: bool = False
+
+    def apply(self, draft: Draft) -> Draft:
+        sheet, inside = self._sheet(draft), self.shape.polygon.representative_point()
+        if sheet.view is None:
+            raise InputError(f"{sheet.name}: nothing in it was measured, so its scale is unknown.")
+        if any(item.sheet is sheet and item.polygon.contains(inside) for item in draft.pieces):
+            raise InputError("That piece has been found already.")
+        item = _measured(_new_ids(draft, 1)[0], sheet, self.shape, sheet.view)
+        draft = _exchanged(draft, None, [item])
+        return ChooseFrame(self.sheet, item.seen).apply(draft) if self.as_frame else draft
+
+
+@dataclass(frozen=True)
+class Split(ItemCorrection):
+    """Pieces that touch, cut apart along a stroke that may be off by `reach`."""
+
+    start: Point
+    end: Point
+    reach: float
+
+    def apply(self, draft: Draft) -> Draft:
+        item = self._item(draft)
+        parts = split(item.polygon, self.start, self.end, self.reach)
+        names = [item.id, *(item.id and name for name in _new_ids(draft, len(parts) - 1))]
+        new = [
+            _measured(name, item.sheet, Shape.of(part), item.view)
+            for name, part in zip(names, parts, strict=True)
+        ]
+        return _exchanged(draft, item, new)
+
+
+@dataclass(frozen=True)
+class Reshape(ItemCorrection):
+    """The outline with corners moved, added or taken out. The others keep their measurements."""
+
+    corners: Ring
+
+    def apply(self, draft: Draft) -> Draft:
+        item = self._item(draft)
+        try:
+            seen = Shape(self.corners).outline
+            kept = dict(zip(item.seen, item.shape.outline, strict=True))
+            flat = item.view(np.array(seen)).tolist()
+            shape = Shape(tuple(map(kept.get, seen, flat)), item.shape.holes)
+        except InputError:
+            raise InputError("An outline needs three corners, and cannot cross itself.") from None
+        return _exchanged(draft, item, [Item(item.id, item.sheet, seen, shape, item.view)])
+
+
+@dataclass(frozen=True)
+class ChooseFrame(ItemCorrection):
+    """A piece becomes an opening of the frame, or an opening a piece.
+
+    The first opening that a person chooses takes the place of the frame that was guessed.
+    """
+
+    def apply(self, draft: Draft) -> Draft:
+        item = self._item(draft)
+        if item.id is None:
+            return replace(_as_piece(draft, item), frame_chosen=True)
+        for guessed in () if draft.frame_chosen else draft.openings:
+            draft = _as_piece(draft, guessed)
+        openings = _clear_of(draft.openings, _as_openings(item))
+        return _to_scale(replace(_exchanged(draft, item, openings), frame_chosen=True), item)
+
+
+def replayed(draft: Draft, corrections: Iterable[Correction]) -> list[tuple[Correction, Draft]]:
+    """Those of `corrections` that still fit a new reading, each with the draft that it gives."""
+    steps = []
+    for correction in corrections:
+        try:
+            draft = correction.apply(draft)
+        except InputError:
+            continue
+        steps.append((correction, draft))
+    return steps
+
+
+def _measured(name: str | None, sheet: Sheet, seen: Shape, view: View) -> Item:
+    """It has no edge print, which holds only for the outline that it was taken along."""
+    return Item(name, sheet, seen.outline, Shape.of(shapely.transform(seen.polygon, view)), view)
+
+
+def _new_ids(draft: Draft, count: int) -> list[str]:
+    """Numbers above those of all pieces, removed ones too."""
+    names = [*draft.source.shapes, *(str(item.id) for item in draft.pieces)]
+    last = max([len(draft.pieces), *(int(n) for n in names if n.isdecimal() and len(n) < 10)])
+    return [str(last + 1 + number) for number in range(count)]
+
+
+def _exchanged(draft: Draft, old: Item | None, new: Sequence[Item]) -> Draft:
+    """With `new` in the place of `old`, and without the remarks that this settles."""
+    place = draft.items.index(old) if old else len(draft.items)
+    touched = [old] if old else new
+    remarks = tuple(
+        remark
+        for remark in draft.remarks
+        if not any(remark.sheet is item.sheet and _covers(item, remark.outline) for item in touched)
+    )
+    items = (*draft.items[:place], *new, *draft.items[place + 1 :])
+    return replace(draft, items=items, remarks=remarks)
+
+
+def _covers(item: Item, outline: Ring) -> bool:
+    ours, theirs = (shapely.make_valid(shapely.Polygon(ring)) for ring in (item.seen, outline))
+    return (ours & theirs).area > SAME_THING * (ours | theirs).area
+
+
+def _as_piece(draft: Draft, opening: Item) -> Draft:
+    view, name = opening.sheet.view or opening.view, _new_ids(draft, 1)[0]
+    piece = _measured(name, opening.sheet, Shape.of(opening.polygon), view)
+    return _exchanged(draft, opening, [piece])
+
+
+def _as_openings(piece: Item) -> list[Item]:
+    whole = shapely.Polygon(piece.seen).area
+    if whole - piece.polygon.area < BOARD * whole:
+        return [replace(piece, id=None, edge_print=b"")]
+    holes = (Shape(hole.coords) for hole in piece.polygon.interiors)
+    return [_measured(None, piece.sheet, hole, piece.view) for hole in holes]
+
+
+def _clear_of(old: Sequence[Item], new: list[Item]) -> list[Item]:
+    """Each sheet has a plane of its own, so openings from two may lie on top of each other."""
+    ours, theirs = ([item.shape.polygon for item in items] for items in (new, old))
+    if not any(shapely.intersects(polygon, theirs).any() for polygon in ours):
+        return new
+    left, _, right, _ = shapely.total_bounds(ours)
+    shift = shapely.total_bounds(theirs)[2] + APART * (right - left) - left
+    return [_moved(item, 1, shift) for item in new]
+
+
+def _to_scale(draft: Draft, chosen: Item) -> Draft:
+    """A frame that nothing ties to the pieces' scale, such as a silhouette, is left to be sized."""
+    if not draft.pieces:
+        return draft
+    beside = any(piece.sheet is chosen.sheet for piece in draft.pieces)
+    is_known = (beside or draft.source.unit != "px") and draft.cover < PLAUSIBLE_COVER[1]
+    draft = replace(draft, source=replace(draft.source, scale_known=is_known))
+    if is_known or PLAUSIBLE_COVER[0] < draft.cover < PLAUSIBLE_COVER[1]:
+        return draft
+    scale = math.sqrt(draft.cover)
+    items = (item if item.id is not None else _moved(item, scale, 0) for item in draft.items)
+    return replace(draft, items=tuple(items))
+
+
+def _moved(item: Item, scale: float, shift: float) -> Item:
+    """Scaled, and shifted to the right, in the puzzle's plane."""
+    polygon = affinity.affine_transform(item.shape.polygon, [scale, 0, 0, scale, shift, 0])
+    view = item.view.then(np.array([[scale, 0, shift], [0, scale, 0], [0, 0, 1]]))
+    return replace(item, shape=Shape.of(polygon), view=view)

@@ -1,0 +1,116 @@
+"""From files to a draft, whether or not they hold both a frame and pieces."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from polypuzzle import api
+from polypuzzle.layout import board, spread
+from polypuzzle.model import InputError, Picture, Puzzle, Ring, Shape
+from polypuzzle.review.draft import Draft, Item, Remark, Sheet
+from polypuzzle.review.views import fit_view, unview
+from polypuzzle.vision import Extraction
+from polypuzzle.vision.puzzle.camera import View
+
+MOST_FOR_A_SILHOUETTE = 100  # pieces; more are not read a second time in search of one
+PLAIN_SIDE = 2000  # pixels, of the plain sheet's longer side
+PLAIN_MARGIN = 0.03  # of that side
+
+
+def read_draft(paths: Sequence[str], frames: Sequence[str] = ()) -> Draft:
+    """Read files as `api.load` does. `frames` are those known to hold the frame."""
+    puzzle, seen, warnings = _read(paths, frames, need_frame=False)
+    is_whole = puzzle.frame and puzzle.pieces
+    if seen and not is_whole and len(puzzle.pieces) <= MOST_FOR_A_SILHOUETTE:
+        with suppress(InputError):  # only now is a figure among the pieces taken for the frame
+            puzzle, seen, warnings = _read(paths, frames, need_frame=True)
+
+    # A puzzle file may name any path as its picture. Only those that were given are ever opened.
+    given = {*paths, *frames}
+    puzzle = replace(puzzle, pictures=tuple(p for p in puzzle.pictures if p.path in given))
+    draft = draft_of(puzzle)
+    sheets = {(s.picture.path, s.picture.page): s for s in draft.sheets if s.picture}
+    placed = {doubt.message: doubt for doubt in seen.doubts} if seen else {}
+    remarks = [
+        Remark(text, sheets[doubt.picture.path, doubt.picture.page], doubt.outline)
+        if (doubt := placed.get(text))
+        else Remark(text)
+        for text in warnings
+    ]
+    return replace(draft, remarks=tuple(remarks))
+
+
+def _read(
+    paths: Sequence[str], frames: Sequence[str], need_frame: bool
+) -> tuple[Puzzle, Extraction | None, list[str]]:
+    warnings: list[str] = []
+    return *api.read(paths, frames, need_frame, warn=warnings.append), warnings
+
+
+def draft_of(puzzle: Puzzle) -> Draft:
+    """Each piece and opening on the picture that shows it whole, or else on a plain sheet."""
+    seen_openings = [len(ring) for picture in puzzle.pictures for ring in picture.openings]
+    is_frame_seen = seen_openings == [len(opening.outline) for opening in puzzle.frame]
+    unseen_frame = list(puzzle.frame)
+    sheets, items = [], []
+    for picture in puzzle.pictures:
+        openings = [unseen_frame.pop(0) for _ in picture.openings] if is_frame_seen else []
+        sheet, own = _on_picture(puzzle, picture, openings)
+        sheets.append(sheet)
+        items += own
+    seen_ids = {item.id for item in items}
+    unseen = {name: shape for name, shape in puzzle.shapes.items() if name not in seen_ids}
+    if unseen or unseen_frame:
+        sheet, own = _on_plain_sheet(unseen_frame, unseen)
+        sheets.append(sheet)
+        items += own
+
+    prints = {piece.id: piece.edge_print for piece in puzzle.pieces}
+    by_id = {item.id: item for item in items}
+    pieces = [replace(by_id[name], edge_print=edge_print) for name, edge_print in prints.items()]
+    return Draft(puzzle, tuple(sheets), (*(item for item in items if item.id is None), *pieces))
+
+
+def _on_picture(
+    puzzle: Puzzle, picture: Picture, openings: Sequence[Shape]
+) -> tuple[Sheet, list[Item]]:
+    """The frame has a view of its own, as it may have been brought to the pieces' scale."""
+    pieces = [(name, ring, puzzle.shapes[name]) for name, ring in picture.pieces.items()]
+    frame = [(None, ring, shape) for ring, shape in zip(picture.openings, openings, strict=False)]
+    groups = [group for group in (pieces, frame) if group]
+    views = [
+        fit_view(picture.size, [ring for _, ring, _ in group], [s.outline for *_, s in group])
+        for group in groups
+    ]
+    bare = replace(picture, pieces={}, openings=picture.openings[len(openings) :])
+    sheet = Sheet(picture.size, bare, views[0] if views else None)
+    return sheet, [
+        Item(name, sheet, ring, shape, view)
+        for group, view in zip(groups, views, strict=True)
+        for name, ring, shape in group
+    ]
+
+
+def _on_plain_sheet(frame: Sequence[Shape], pieces: dict[str, Shape]) -> tuple[Sheet, list[Item]]:
+    """The frame, and beside it the pieces in rows."""
+    tray = board(frame) if frame else None
+    laid = [opening.polygon for opening in frame]
+    laid += spread([shape.polygon for shape in pieces.values()], tray)
+    low, high = shapely.total_bounds([*laid, tray]).reshape(2, 2)
+    margin = PLAIN_MARGIN * max(high - low)
+    low, high = low - margin, high + margin
+    pixel = max(high - low) / PLAIN_SIDE
+    width, height = np.ceil((high - low) / pixel).astype(int).tolist()
+    sheet = Sheet((width, height))
+
+    def item(name: str | None, shape: Shape, place: shapely.Polygon) -> Item:
+        x, y = low + np.subtract(shape.polygon.bounds[:2], place.bounds[:2])
+        view = View(sheet.size, matrix=np.array([[pixel, 0, x], [0, pixel, y], [0, 0, 1]]))
+        seen: Ring = tuple(map(tuple, unview(view, np.array(shape.outline)).tolist()))
+        return Item(name, sheet, seen, shape, view)
+
+    names = [*(None for _ in frame), *pieces]
+    return sheet, list(map(item, names, [*frame, *pieces.values()], laid))

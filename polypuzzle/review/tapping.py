@@ -1,0 +1,86 @@
+"""The outline of whatever lies at a point of a picture, where the reading missed it."""
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+import shapely
+from shapely import affinity
+
+from polypuzzle.images import Page, read_page
+from polypuzzle.model import InputError, Picture, Point, Ring, Shape
+from polypuzzle.vision.picture.blobs import trace
+from polypuzzle.vision.picture.ruler import measure
+from polypuzzle.vision.picture.scene import look
+from polypuzzle.vision.rings import Array, disc, shrunk
+
+WINDOW = 1.5  # times the longest known outline: how far from the point to look at first
+FRINGE = 4  # pixels around a known piece, for its blur and its side
+SPOT = 3  # pixels around the point, whose colour is taken
+FAINTEST = 4  # levels by which a thing must differ from the background
+MOST_PIXELS = 3_000_000  # in the copy where colours are compared
+SOLID = 0.4  # the least share of its hull that a piece fills; a patch of uneven light is straggly
+
+
+def outline_at(picture: Picture, point: Point, known: Sequence[Ring]) -> Shape:
+    """The thing under `point`, in the picture's pixels, leaving aside the `known` pieces.
+
+    With those painted over, the picture is read again around the point. A piece that was too pale
+    or too odd among the rest now stands alone.
+    """
+    pixels = read_page(picture.path, picture.page).pixels
+    longest = max((np.ptp(ring, axis=0).max() for ring in known), default=max(picture.size))
+    for reach in sorted({min(WINDOW * longest, max(picture.size)), max(picture.size)}):
+        low = np.subtract(point, reach).clip(0).astype(int)
+        right, bottom = np.add(point, reach).astype(int)
+        window = _without(pixels[low[1] : bottom, low[0] : right], [r - low for r in known])
+        spot = shapely.Point(point - low)
+        for polygon in _things(window, picture, point - low):
+            if polygon.geom_type == "Polygon" and polygon.is_valid and polygon.contains(spot):
+                return Shape.of(affinity.translate(polygon, *low))
+    raise InputError(
+        "Nothing whole stands out from the background there. Tap the middle of the piece, or add a"
+        " picture of it on another colour."
+    )
+
+
+def _without(window: Array, known: Sequence[Array]) -> Array:
+    """A copy with the known pieces painted over, in the colour of what lies around them."""
+    covered = np.zeros(window.shape[:2], np.uint8)
+    for ring in known:
+        cv2.fillPoly(covered, [np.round(ring).astype(np.int32)], 1)
+    covered = cv2.dilate(covered, disc(FRINGE))
+    around = cv2.dilate(covered, disc(FRINGE)) > covered
+    clean = window.copy()
+    if around.any():
+        clean[covered > 0] = np.median(window[around], axis=0)
+    return clean
+
+
+def _things(window: Array, picture: Picture, point: Array) -> Iterator[shapely.Geometry]:
+    """What the usual reading finds, and then the patch that has the colour of `point`."""
+    found = look(Page(window), picture.path, picture.page).found
+    yield from (figure.polygon for figure in found.pieces + found.strangers)
+    for frame in found.frames:
+        yield from (shapely.Polygon(hole.corners) for hole in frame.holes)
+        yield from [] if frame.at_border else [frame.polygon]
+    factor = int(np.ceil(np.sqrt(window[..., 0].size / MOST_PIXELS)))
+    for corners in _patch(shrunk(window, factor), point / factor):
+        yield shapely.Polygon((corners + 0.5) * factor)
+
+
+def _patch(window: Array, point: Array) -> Iterator[Array]:
+    """The corners of the patch at `point` that is nearer its colour than the background's."""
+    smooth = cv2.GaussianBlur(window.astype(np.float32), (0, 0), 1.2)
+    x, y = point.astype(int)
+    spot = smooth[max(0, y - SPOT) : y + SPOT + 1, max(0, x - SPOT) : x + SPOT + 1]
+    rim = np.vstack([smooth[0], smooth[-1], smooth[:, 0], smooth[:, -1]])
+    background = np.median(rim, axis=0)
+    change = np.median(spot, axis=(0, 1)) - background
+    if np.linalg.norm(change) < FAINTEST:
+        return
+    cue = (255 * ((smooth - background) @ change / (change @ change)).clip(0, 1)).astype(np.uint8)
+    mask = cv2.morphologyEx((cue > 127).astype(np.uint8), cv2.MORPH_OPEN, disc(2))
+    for blob in trace(mask):
+        if blob.covers(point) and not blob.at_border and blob.is_stout and blob.solidity > SOLID:
+            yield measure(window, cue, blob.outline).corners
