@@ -14,14 +14,14 @@ import shapely
 from shapely import affinity
 
 from polypuzzle.model import InputError, Point, Ring, Shape
-from polypuzzle.review.draft import Draft, Item, Sheet
+from polypuzzle.review.draft import Draft, Item, OpenCell, Sheet
 from polypuzzle.review.splitting import split
 from polypuzzle.vision.extraction import PLAUSIBLE_COVER
 from polypuzzle.vision.puzzle.camera import View
 
 BOARD = 0.15  # of a shape: if its holes take up more, they are the openings and it is the board
 APART = 0.1  # of an opening's width, between it and those from another sheet
-SAME_THING = 0.5  # of a remark's outline: a correction that covers more has dealt with it
+SAME_THING = 0.5  # of their union: two outlines that share more are of one thing
 
 
 @dataclass(frozen=True)
@@ -65,11 +65,11 @@ class Add(Correction):
     as_frame: bool = False
 
     def apply(self, draft: Draft) -> Draft:
-        sheet, inside = self._sheet(draft), self.shape.polygon.representative_point()
+        sheet = self._sheet(draft)
         if sheet.view is None:
             raise InputError(f"{sheet.name}: nothing in it was measured, so its scale is unknown.")
-        if any(item.sheet is sheet and item.polygon.contains(inside) for item in draft.pieces):
-            raise InputError("That piece has been found already.")
+        if any(item.sheet is sheet and _covers(item, self.shape.outline) for item in draft.items):
+            raise InputError("That has been found already.")
         item = _measured(_new_ids(draft, 1)[0], sheet, self.shape, sheet.view)
         draft = _exchanged(draft, None, [item])
         return ChooseFrame(self.sheet, item.seen).apply(draft) if self.as_frame else draft
@@ -129,6 +129,32 @@ class ChooseFrame(ItemCorrection):
         return _to_scale(replace(_exchanged(draft, item, openings), frame_chosen=True), item)
 
 
+@dataclass(frozen=True)
+class Leave(Correction):
+    """The cell at `point` is to stay open. `cells.cell_at` finds its outline, `cell`."""
+
+    point: Point
+    cell: shapely.Polygon
+
+    def apply(self, draft: Draft) -> Draft:
+        sheet = self._sheet(draft)
+        if not draft.opening_at(sheet, self.point):
+            raise InputError("That is not in the frame.")
+        cell = OpenCell(sheet, self.point, self.cell)
+        return replace(draft, open_cells=(*draft.open_cells, cell))
+
+
+@dataclass(frozen=True)
+class Cover(Correction):
+    """The open cell at `point` is to be filled after all."""
+
+    point: Point
+
+    def apply(self, draft: Draft) -> Draft:
+        cell = draft.open_cell_at(self._sheet(draft), self.point)
+        return replace(draft, open_cells=tuple(c for c in draft.open_cells if c is not cell))
+
+
 def replayed(draft: Draft, corrections: Iterable[Correction]) -> list[tuple[Correction, Draft]]:
     """Those of `corrections` that still fit a new reading, each with the draft that it gives."""
     steps = []
@@ -163,7 +189,9 @@ def _exchanged(draft: Draft, old: Item | None, new: Sequence[Item]) -> Draft:
         if not any(remark.sheet is item.sheet and _covers(item, remark.outline) for item in touched)
     )
     items = (*draft.items[:place], *new, *draft.items[place + 1 :])
-    return replace(draft, items=items, remarks=remarks)
+    draft = replace(draft, items=items, remarks=remarks)
+    cells = (cell for cell in draft.open_cells if draft.opening_at(cell.sheet, cell.point))
+    return replace(draft, open_cells=tuple(cells))
 
 
 def _covers(item: Item, outline: Ring) -> bool:

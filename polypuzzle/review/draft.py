@@ -14,7 +14,9 @@ from polypuzzle.vision.puzzle.camera import View
 
 Aim = Literal["fill", "pack", "join"]
 
-ROOMY = 0.85  # the pieces' area over the frame's: less is more than a kerf and a lost piece or two
+# The pieces' area over the frame's.
+ROOMY = 0.9  # a kerf and a lost piece or two leave more than this
+SNUG = 0.98  # with more, there is no room to spare
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +71,10 @@ class Remark:
 
 @dataclass(frozen=True)
 class OpenCell:
-    """A cell to leave open: a point of it in the puzzle's plane, and the cell on its sheet."""
+    """A cell to leave open: a point of it and its outline, both on its sheet."""
 
-    point: Point
     sheet: Sheet
+    point: Point
     polygon: shapely.Polygon
 
 
@@ -107,7 +109,29 @@ class Draft:
     def likely_aim(self) -> Aim:
         if not self.openings:
             return "join"
-        return "pack" if self.source.scale_known and 0 < self.cover < ROOMY else "fill"
+        return "pack" if self.has_room and self.cover < ROOMY else "fill"
+
+    @property
+    def has_room(self) -> bool:
+        """Whether the pieces might be meant to fit in the frame without filling it."""
+        return bool(self.openings) and self.source.scale_known and 0 < self.cover < SNUG
+
+    def opening_at(self, sheet: Sheet, point: Point) -> Item | None:
+        inside = (o for o in self.openings if shapely.contains_xy(o.polygon, *point))
+        return next((opening for opening in inside if opening.sheet is sheet), None)
+
+    def open_cell_at(self, sheet: Sheet, point: Point) -> OpenCell | None:
+        inside = (c for c in self.open_cells if shapely.contains_xy(c.polygon, *point))
+        return next((cell for cell in inside if cell.sheet is sheet), None)
+
+    @property
+    def leave(self) -> list[Point]:
+        """A point of each open cell, in the puzzle's plane, as `api.solve` takes them."""
+        return [
+            tuple(opening.view(np.array([cell.point]))[0].tolist())
+            for cell in self.open_cells
+            if (opening := self.opening_at(cell.sheet, cell.point))
+        ]
 
     @cached_property
     def puzzle(self) -> Puzzle:

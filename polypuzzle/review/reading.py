@@ -22,12 +22,7 @@ PLAIN_MARGIN = 0.03  # of that side
 
 def read_draft(paths: Sequence[str], frames: Sequence[str] = ()) -> Draft:
     """Read files as `api.load` does. `frames` are those known to hold the frame."""
-    puzzle, seen, warnings = _read(paths, frames, need_frame=False)
-    is_whole = puzzle.frame and puzzle.pieces
-    if seen and not is_whole and len(puzzle.pieces) <= MOST_FOR_A_SILHOUETTE:
-        with suppress(InputError):  # only now is a figure among the pieces taken for the frame
-            puzzle, seen, warnings = _read(paths, frames, need_frame=True)
-
+    puzzle, seen, warnings = _read_all(paths, frames)
     # A puzzle file may name any path as its picture. Only those that were given are ever opened.
     given = {*paths, *frames}
     puzzle = replace(puzzle, pictures=tuple(p for p in puzzle.pictures if p.path in given))
@@ -43,11 +38,22 @@ def read_draft(paths: Sequence[str], frames: Sequence[str] = ()) -> Draft:
     return replace(draft, remarks=tuple(remarks))
 
 
-def _read(
-    paths: Sequence[str], frames: Sequence[str], need_frame: bool
+def _read_all(
+    paths: Sequence[str], frames: Sequence[str]
 ) -> tuple[Puzzle, Extraction | None, list[str]]:
-    warnings: list[str] = []
-    return *api.read(paths, frames, need_frame, warn=warnings.append), warnings
+    """Only a reading that needs a frame takes a figure for one, but it fails if there is none."""
+
+    def read(need_frame: bool) -> tuple[Puzzle, Extraction | None, list[str]]:
+        warnings: list[str] = []
+        return *api.read(paths, frames, need_frame, warn=warnings.append), warnings
+
+    if not all(map(api.is_picture, paths)):  # it does not fail then, as a drawing may hold either
+        return read(need_frame=True)
+    puzzle, _, _ = reading = read(need_frame=False)
+    if not (puzzle.frame and puzzle.pieces) and len(puzzle.pieces) <= MOST_FOR_A_SILHOUETTE:
+        with suppress(InputError):
+            return read(need_frame=True)
+    return reading
 
 
 def draft_of(puzzle: Puzzle) -> Draft:

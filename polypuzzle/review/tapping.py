@@ -9,9 +9,9 @@ from shapely import affinity
 
 from polypuzzle.images import Page, read_page
 from polypuzzle.model import InputError, Picture, Point, Ring, Shape
-from polypuzzle.vision.picture.blobs import trace
+from polypuzzle.vision.picture.blobs import INTRICATE, trace
 from polypuzzle.vision.picture.ruler import measure
-from polypuzzle.vision.picture.scene import look
+from polypuzzle.vision.picture.scene import WHOLE, look
 from polypuzzle.vision.rings import Array, disc, shrunk
 
 WINDOW = 1.5  # times the longest known outline: how far from the point to look at first
@@ -19,25 +19,37 @@ FRINGE = 4  # pixels around a known piece, for its blur and its side
 SPOT = 3  # pixels around the point, whose colour is taken
 FAINTEST = 4  # levels by which a thing must differ from the background
 MOST_PIXELS = 3_000_000  # in the copy where colours are compared
+OVERLAP = 0.5  # of the smaller: a thing that shares more with a piece is it, or the paper under it
 SOLID = 0.4  # the least share of its hull that a piece fills; a patch of uneven light is straggly
 
 
 def outline_at(picture: Picture, point: Point, known: Sequence[Ring]) -> Shape:
-    """The thing under `point`, in the picture's pixels, leaving aside the `known` pieces.
+    """The thing under `point`, in the picture's pixels, that is none of the `known` pieces.
 
-    With those painted over, the picture is read again around the point. A piece that was too pale
-    or too odd among the rest now stands alone.
+    The picture is read again around the point: as it is, and with the known pieces painted over,
+    so that one too pale or too odd among them stands alone. The point's own colour is tried too.
     """
     pixels = read_page(picture.path, picture.page).pixels
+    others = shapely.STRtree(shapely.make_valid([shapely.Polygon(ring) for ring in known]))
+
+    def is_it(thing: shapely.Geometry) -> bool:
+        if not (thing.geom_type == "Polygon" and shapely.contains_xy(thing, *point)):
+            return False
+        near = others.geometries[others.query(thing)]
+        shared = shapely.area(shapely.intersection(thing, near))
+        return not (shared > OVERLAP * np.minimum(thing.area, shapely.area(near))).any()
+
     longest = max((np.ptp(ring, axis=0).max() for ring in known), default=max(picture.size))
     for reach in sorted({min(WINDOW * longest, max(picture.size)), max(picture.size)}):
         low = np.subtract(point, reach).clip(0).astype(int)
         right, bottom = np.add(point, reach).astype(int)
-        window = _without(pixels[low[1] : bottom, low[0] : right], [r - low for r in known])
-        spot = shapely.Point(point - low)
-        for polygon in _things(window, picture, point - low):
-            if polygon.geom_type == "Polygon" and polygon.is_valid and polygon.contains(spot):
-                return Shape.of(affinity.translate(polygon, *low))
+        window = pixels[low[1] : bottom, low[0] : right]
+        alone = _without(window, [ring - low for ring in known])
+        things = [*_looked_for(window, picture), *_looked_for(alone, picture)]
+        things += _patch(alone, point - low)
+        things = [shapely.make_valid(affinity.translate(thing, *low)) for thing in things]
+        if things := list(filter(is_it, things)):
+            return Shape.of(_neatest(things))
     raise InputError(
         "Nothing whole stands out from the background there. Tap the middle of the piece, or add a"
         " picture of it on another colour."
@@ -46,7 +58,7 @@ def outline_at(picture: Picture, point: Point, known: Sequence[Ring]) -> Shape:
 
 def _without(window: Array, known: Sequence[Array]) -> Array:
     """A copy with the known pieces painted over, in the colour of what lies around them."""
-    covered = np.zeros(window.shape[:2], np.uint8)
+    covered: Array = np.zeros(window.shape[:2], np.uint8)
     for ring in known:
         cv2.fillPoly(covered, [np.round(ring).astype(np.int32)], 1)
     covered = cv2.dilate(covered, disc(FRINGE))
@@ -57,20 +69,25 @@ def _without(window: Array, known: Sequence[Array]) -> Array:
     return clean
 
 
-def _things(window: Array, picture: Picture, point: Array) -> Iterator[shapely.Geometry]:
-    """What the usual reading finds, and then the patch that has the colour of `point`."""
+def _neatest(things: Sequence[shapely.Polygon]) -> shapely.Polygon:
+    """A side or a shadow adds corners to a polygon. Among curves, the first is trusted."""
+    least = WHOLE * max(thing.area for thing in things)
+    whole = (thing for thing in things if thing.area > least)
+    return min(whole, key=lambda thing: min(len(thing.exterior.coords), INTRICATE))
+
+
+def _looked_for(window: Array, picture: Picture) -> Iterator[shapely.Geometry]:
     found = look(Page(window), picture.path, picture.page).found
     yield from (figure.polygon for figure in found.pieces + found.strangers)
     for frame in found.frames:
         yield from (shapely.Polygon(hole.corners) for hole in frame.holes)
         yield from [] if frame.at_border else [frame.polygon]
+
+
+def _patch(window: Array, point: Array) -> Iterator[shapely.Polygon]:
+    """The patch at `point` that is nearer to the colour there than to the background's."""
     factor = int(np.ceil(np.sqrt(window[..., 0].size / MOST_PIXELS)))
-    for corners in _patch(shrunk(window, factor), point / factor):
-        yield shapely.Polygon((corners + 0.5) * factor)
-
-
-def _patch(window: Array, point: Array) -> Iterator[Array]:
-    """The corners of the patch at `point` that is nearer its colour than the background's."""
+    window, point = shrunk(window, factor), point / factor
     smooth = cv2.GaussianBlur(window.astype(np.float32), (0, 0), 1.2)
     x, y = point.astype(int)
     spot = smooth[max(0, y - SPOT) : y + SPOT + 1, max(0, x - SPOT) : x + SPOT + 1]
@@ -83,4 +100,4 @@ def _patch(window: Array, point: Array) -> Iterator[Array]:
     mask = cv2.morphologyEx((cue > 127).astype(np.uint8), cv2.MORPH_OPEN, disc(2))
     for blob in trace(mask):
         if blob.covers(point) and not blob.at_border and blob.is_stout and blob.solidity > SOLID:
-            yield measure(window, cue, blob.outline).corners
+            yield shapely.Polygon((measure(window, cue, blob.outline).corners + 0.5) * factor)

@@ -49,7 +49,7 @@ def state(workspace: Workspace) -> Json:
             "aim": finished.aim,
             "solved": finished.result.status == "solved",
             "cutShort": finished.was_cut_short,
-            "headline": words.headline(finished.result),
+            "mayFit": finished.draft.has_room,
         },
     }
 

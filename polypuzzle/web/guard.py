@@ -42,7 +42,7 @@ class Guard:
 
         refusal = self._refusal(scope)
         app = PlainTextResponse(refusal[1], refusal[0]) if refusal else self.app
-        await app(scope | {"root_path": self.prefix}, receive, send_with_headers)
+        await app({**scope, "root_path": self.prefix}, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> tuple[int, str] | None:
         headers = Headers(scope=scope)

@@ -8,13 +8,15 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
+import shapely
 from PIL import Image
 
 from polypuzzle import api
 from polypuzzle.files import write_whole
 from polypuzzle.images import read_page
 from polypuzzle.model import Picture, Point, Puzzle, Result, Ring, Shape
-from polypuzzle.review.draft import Aim, Draft
+from polypuzzle.review.cells import cell_at
+from polypuzzle.review.draft import Aim, Draft, Sheet
 from polypuzzle.review.reading import read_draft
 from polypuzzle.review.tapping import outline_at
 from polypuzzle.web.worker import Reporter
@@ -53,6 +55,10 @@ def find(_: Reporter, picture: Picture, point: Point, known: Sequence[Ring]) -> 
     return outline_at(picture, point, known)
 
 
+def find_cell(_: Reporter, draft: Draft, sheet: Sheet, point: Point) -> shapely.Polygon:
+    return cell_at(draft, sheet, point)
+
+
 def preview(_: Reporter, source: Path, page: int, paths: dict[str, Path]) -> None:
     """Write a picture at each of PREVIEWS as a JPEG, which any browser shows, upright."""
     if paths["small"].exists():  # both sizes were asked for at once
@@ -64,11 +70,19 @@ def preview(_: Reporter, source: Path, page: int, paths: dict[str, Path]) -> Non
         write_whole(paths[size], jpeg.getvalue())
 
 
-def search(reporter: Reporter, puzzle: Puzzle, aim: Aim, seconds: float, folder: Path) -> Result:
+def search(
+    reporter: Reporter,
+    puzzle: Puzzle,
+    aim: Aim,
+    leave: Sequence[Point],
+    seconds: float,
+    folder: Path,
+) -> Result:
     """Search, and write the guide in `folder`."""
     puzzle = api.whole(puzzle, (), need_frame=aim != "join")
+    call = api.pack if aim == "pack" else api.solve
     with _telling_of_compiling(reporter):
-        result = api.solve(puzzle, time_limit=seconds, progress=reporter.progress)
+        result = call(puzzle, leave=leave, time_limit=seconds, progress=reporter.progress)
     reporter.stage("drawing")
     folder.mkdir()
     api.save(result, folder / GUIDE)

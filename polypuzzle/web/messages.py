@@ -67,6 +67,8 @@ async def correction(workspace: Workspace, sent: dict[str, Any]) -> Correction:
         raise InputError("The puzzle has changed meanwhile. Try again.")
     tool = one_of(sent.get("tool"), ("remove", "add", "split", "corners", "frame", "leave"))
     sheet = nth(sent.get("sheet"), draft.sheets)
+    if tool == "leave":
+        return await workspace.cell_toggled(sheet, _point(sent.get("point")))
     if tool == "add" or (tool == "frame" and "item" not in sent):
         point = _point_on(sheet, sent.get("point"))
         return await workspace.found_at(sheet, point, as_frame=tool == "frame")

@@ -23,7 +23,12 @@ from polypuzzle.web.workspace import Workers, Workspace
 
 HERE = Path(__file__).parent
 STATIC = {path.name: path for path in (HERE / "static").iterdir()}
-TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 SAMPLES = {
     "scans": ("scan-frame.jpg", "scan-pieces.jpg"),
     "drawing": ("cut-file.svg",),

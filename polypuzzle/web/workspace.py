@@ -11,9 +11,11 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
+import shapely
+
 from polypuzzle.model import InputError, Picture, Point, Result
 from polypuzzle.report import words
-from polypuzzle.review.corrections import Add, Correction, replayed
+from polypuzzle.review.corrections import Add, Correction, Cover, Leave, replayed
 from polypuzzle.review.draft import Aim, Draft, Sheet
 from polypuzzle.web import jobs
 from polypuzzle.web.uploads import Upload
@@ -167,9 +169,20 @@ class Workspace:
         assert self.draft
         if not sheet.picture:
             raise InputError("There is nothing there. Every outline of a drawing is shown already.")
-        known = [item.seen for item in self.draft.pieces if item.sheet is sheet]
+        pieces = [item for item in self.draft.pieces if item.sheet is sheet]
+        if any(shapely.contains_xy(piece.polygon, *point) for piece in pieces):
+            raise InputError("That piece has been found already.")
+        known = [piece.seen for piece in pieces]
         shape = await self.workers.reader.run(jobs.find, sheet.picture, point, known)
         return Add(sheet.name, shape, as_frame)
+
+    async def cell_toggled(self, sheet: Sheet, point: Point) -> Leave | Cover:
+        """The correction that leaves the cell at a point open, or no longer does."""
+        assert self.draft
+        if self.draft.open_cell_at(sheet, point):
+            return Cover(sheet.name, point)
+        cell = await self.workers.reader.run(jobs.find_cell, self.draft, sheet, point)
+        return Leave(sheet.name, point, cell)
 
     def undo(self) -> None:
         self.check_idle()
@@ -182,12 +195,13 @@ class Workspace:
         if not (draft and draft.pieces):
             raise InputError("There are no pieces yet. Add their picture.")
         aim, puzzle = self.aim, replace(draft.puzzle, flips=self.flips)
+        leave = [] if aim == "join" else draft.leave
         seconds = LONG_SEARCH_SECONDS if long else SEARCH_SECONDS
         folder = self.folder / str(next(self._numbers))
 
         async def search(activity: Activity) -> None:
             result = await self.workers.searcher.run(
-                jobs.search, puzzle, aim, seconds, folder, activity=activity
+                jobs.search, puzzle, aim, leave, seconds, folder, activity=activity
             )
             if self._finished:
                 shutil.rmtree(self._finished.folder, ignore_errors=True)

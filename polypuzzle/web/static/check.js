@@ -73,7 +73,7 @@ function fileRow({ name, frame, alone }) {
     "li",
     {},
     html("bdi", {}, name),
-    (frame || !alone) && html("label", {}, box, "is the frame"),
+    (frame || !alone) && html("label", {}, box, "use as frame"),
     closeButton(`Remove ${name}`, () => act("file", { name })),
   );
 }
@@ -102,4 +102,8 @@ async function showSheet(chosen) {
 
 for (const input of all("[name=aim]")) input.onchange = () => act("choose", { aim: input.value });
 $("#flips").onchange = ({ target }) => act("choose", { flips: target.checked });
+$("#other-aim").onclick = () => {
+  $("#aims").scrollIntoView({ block: "center", behavior: "smooth" });
+  $("#aims :checked").focus({ preventScroll: true });
+};
 $("#solve").onclick = () => (store.puzzle.draft.pieces ? search() : $("#picker").click());

@@ -19,7 +19,7 @@ function hint(text, isRefusal = false) {
 }
 
 const usualHint = () =>
-  hint(TOOLS[chosen]?.hint() ?? "Is something wrong? Choose a tool, then tap the picture.");
+  hint(TOOLS[chosen]?.hint() ?? "Anything wrong? Choose a tool, then tap the picture.");
 
 async function correct(details) {
   if (isWaiting) return;
