@@ -1,3 +1,4 @@
+import os
 import shutil
 import signal
 import sys
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 import pytest
 from PIL import Image, ImageDraw
+from playwright.sync_api import sync_playwright
 
 import polypuzzle
 from polypuzzle.cli import main
@@ -27,6 +29,17 @@ def workplace(tmp_path, monkeypatch):
     shutil.copytree(SAMPLES, tmp_path / "samples")
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        (pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip)("no Chromium on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        yield browser
+        browser.close()
 
 
 @pytest.fixture

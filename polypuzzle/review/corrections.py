@@ -4,7 +4,6 @@ It names its sheet, and the outline that it changes, so that it can be made agai
 are read anew. Points are in the sheet's pixels.
 """
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +15,6 @@ from shapely import affinity
 from polypuzzle.model import InputError, Point, Ring, Shape
 from polypuzzle.review.draft import Draft, Item, OpenCell, Sheet
 from polypuzzle.review.splitting import split
-from polypuzzle.vision.extraction import PLAUSIBLE_COVER
 from polypuzzle.vision.puzzle.camera import View
 
 BOARD = 0.15  # of a shape: if its holes take up more, they are the openings and it is the board
@@ -122,11 +120,11 @@ class ChooseFrame(ItemCorrection):
     def apply(self, draft: Draft) -> Draft:
         item = self._item(draft)
         if item.id is None:
-            return replace(_as_piece(draft, item), frame_chosen=True)
+            return _as_piece(draft, item)
         for guessed in () if draft.frame_chosen else draft.openings:
             draft = _as_piece(draft, guessed)
         openings = _clear_of(draft.openings, _as_openings(item))
-        return _to_scale(replace(_exchanged(draft, item, openings), frame_chosen=True), item)
+        return replace(_exchanged(draft, item, openings), frame_chosen=True)
 
 
 @dataclass(frozen=True)
@@ -220,25 +218,10 @@ def _clear_of(old: Sequence[Item], new: list[Item]) -> list[Item]:
         return new
     left, _, right, _ = shapely.total_bounds(ours)
     shift = shapely.total_bounds(theirs)[2] + APART * (right - left) - left
-    return [_moved(item, 1, shift) for item in new]
+    return [_shifted(item, shift) for item in new]
 
 
-def _to_scale(draft: Draft, chosen: Item) -> Draft:
-    """A frame that nothing ties to the pieces' scale, such as a silhouette, is left to be sized."""
-    if not draft.pieces:
-        return draft
-    beside = any(piece.sheet is chosen.sheet for piece in draft.pieces)
-    is_known = (beside or draft.source.unit != "px") and draft.cover < PLAUSIBLE_COVER[1]
-    draft = replace(draft, source=replace(draft.source, scale_known=is_known))
-    if is_known or PLAUSIBLE_COVER[0] < draft.cover < PLAUSIBLE_COVER[1]:
-        return draft
-    scale = math.sqrt(draft.cover)
-    items = (item if item.id is not None else _moved(item, scale, 0) for item in draft.items)
-    return replace(draft, items=tuple(items))
-
-
-def _moved(item: Item, scale: float, shift: float) -> Item:
-    """Scaled, and shifted to the right, in the puzzle's plane."""
-    polygon = affinity.affine_transform(item.shape.polygon, [scale, 0, 0, scale, shift, 0])
-    view = item.view.then(np.array([[scale, 0, shift], [0, scale, 0], [0, 0, 1]]))
-    return replace(item, shape=Shape.of(polygon), view=view)
+def _shifted(item: Item, shift: float) -> Item:
+    """To the right, in the puzzle's plane."""
+    view = item.view.then(np.array([[1, 0, shift], [0, 1, 0], [0, 0, 1]]))
+    return replace(item, shape=Shape.of(affinity.translate(item.shape.polygon, shift)), view=view)

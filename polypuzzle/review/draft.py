@@ -10,6 +10,7 @@ import shapely
 
 from polypuzzle.model import Picture, Piece, Point, Puzzle, Ring, Shape
 from polypuzzle.review.views import unview
+from polypuzzle.vision.extraction import PLAUSIBLE_COVER
 from polypuzzle.vision.puzzle.camera import View
 
 Aim = Literal["fill", "pack", "join"]
@@ -106,6 +107,25 @@ class Draft:
         return pieces / frame
 
     @property
+    def scale_known(self) -> bool:
+        """A chosen frame is a silhouette, at a scale of its own, unless something ties it down."""
+        if not (self.frame_chosen and self.openings):
+            return self.source.scale_known
+        beside = {item.sheet for item in self.openings} <= {item.sheet for item in self.pieces}
+        return (beside or self.source.unit != "px") and self.cover < PLAUSIBLE_COVER[1]
+
+    @cached_property
+    def frame_scale(self) -> float:
+        """What brings a chosen silhouette near enough to the pieces' size for the search."""
+        if self.scale_known or not (self.frame_chosen and self.openings and self.pieces):
+            return 1.0
+        return 1.0 if PLAUSIBLE_COVER[0] < self.cover < PLAUSIBLE_COVER[1] else self.cover**0.5
+
+    def frame_view(self, opening: Item) -> View:
+        """From an opening's sheet to the frame of `puzzle`."""
+        return opening.view.scaled(self.frame_scale)
+
+    @property
     def likely_aim(self) -> Aim:
         if not self.openings:
             return "join"
@@ -114,7 +134,7 @@ class Draft:
     @property
     def has_room(self) -> bool:
         """Whether the pieces might be meant to fit in the frame without filling it."""
-        return bool(self.openings) and self.source.scale_known and 0 < self.cover < SNUG
+        return bool(self.openings) and self.scale_known and 0 < self.cover < SNUG
 
     def opening_at(self, sheet: Sheet, point: Point) -> Item | None:
         inside = (o for o in self.openings if shapely.contains_xy(o.polygon, *point))
@@ -128,7 +148,7 @@ class Draft:
     def leave(self) -> list[Point]:
         """A point of each open cell, in the puzzle's plane, as `api.solve` takes them."""
         return [
-            tuple(opening.view(np.array([cell.point]))[0].tolist())
+            tuple(self.frame_view(opening)(np.array([cell.point]))[0].tolist())
             for cell in self.open_cells
             if (opening := self.opening_at(cell.sheet, cell.point))
         ]
@@ -138,10 +158,12 @@ class Draft:
         """With its whole frame. A hint lasts for as long as its piece keeps its shape."""
         pieces = tuple(Piece(str(item.id), item.shape, item.edge_print) for item in self.pieces)
         same = {piece.id for piece in pieces if piece.shape == self.source.shapes.get(piece.id)}
+        frame = [item.shape.polygon for item in self.openings]
         framed = bool(self.openings) == bool(self.source.frame)
         return replace(
             self.source,
-            frame=tuple(item.shape for item in self.openings),
+            frame=tuple(map(Shape.of, shapely.transform(frame, lambda xy: xy * self.frame_scale))),
+            scale_known=self.scale_known,
             pieces=pieces,
             placed=tuple(hint for hint in self.source.placed if framed and hint.piece in same),
             pictures=tuple(self._picture(sheet) for sheet in self.sheets if sheet.picture),

@@ -1,6 +1,6 @@
 """Cutting an outline in two along a rough stroke, at the corners where two pieces meet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 import numpy as np
@@ -24,42 +24,46 @@ def split(
 ) -> list[shapely.Polygon]:
     """The parts of `polygon`, the largest first. The stroke may be off by `reach`.
 
-    Of the cuts that the stroke may mean, the one that leaves the fewest corners wins, and then the
-    shortest: pieces that touch meet in notches, and their edges run on straight from there.
+    Pieces that touch meet in notches, and their edges run on straight from there. Of such cuts near
+    the stroke, the one that leaves the fewest corners wins, and then the shortest. With none, the
+    stroke itself is the cut.
     """
     stroke = shapely.LineString([start, end])
-    rough = _chords(polygon, np.array(start), np.array(end), stroke)
-    plain = _parts(polygon, rough)
-    if not plain:
+    chords = _chords(polygon, stroke) if stroke.length else []
+    rough = _sound(polygon, ops.split(polygon, _knife(chords)).geoms, chords) if chords else []
+    least = LIKE_THE_STROKE * rough[1].area if rough else 0
+    choices = []
+    for cut in _likely_cuts(polygon, shapely.union_all([stroke, *chords]).buffer(reach)):
+        parts = _sound(polygon, _sides(polygon, cut), [cut])
+        if parts and parts[1].area > least:
+            choices.append((shapely.get_num_coordinates(parts).sum(), cut.length, parts))
+    if not (choices or rough):
         raise InputError("That line does not cut the piece in two. Draw it along where they touch.")
-    choices = [(rough, plain)]
-    for cut in _likely_cuts(polygon, shapely.multilinestrings(rough).buffer(reach)):
-        parts = _parts(polygon, [cut])
-        if len(parts) == 2 and parts[1].area > LIKE_THE_STROKE * plain[1].area:
-            choices.append(([cut], parts))
-
-    def cost(choice: tuple[list[shapely.LineString], list[shapely.Polygon]]) -> tuple[int, float]:
-        return shapely.get_num_coordinates(choice[1]).sum(), shapely.length(choice[0]).sum()
-
-    return min(choices, key=cost)[1]
+    return min(choices, key=lambda choice: choice[:2])[2] if choices else rough
 
 
-def _chords(
-    polygon: shapely.Polygon, start: Array, end: Array, near: shapely.Geometry
-) -> list[shapely.LineString]:
-    """Where the endless line through two points crosses `polygon`, as far as that meets `near`."""
-    if not (length := norm(end - start)):
-        return []
-    far = (end - start) / length * (polygon.length + polygon.distance(shapely.Point(start)))
-    inside = shapely.get_parts(polygon & shapely.LineString([start - far, start + far]))
-    return [chord for chord in inside if chord.length and chord.dwithin(near, SNAP)]
+def _chords(polygon: shapely.Polygon, stroke: shapely.LineString) -> list[shapely.LineString]:
+    """The parts of the stroke that lie on `polygon`, each drawn on to its outline."""
+    line = _longer(stroke, polygon.length)
+    inside = shapely.get_parts(polygon & line)
+    return [chord for chord in inside if chord.length and chord.dwithin(stroke, SNAP)]
+
+
+def _longer(line: shapely.LineString, by: float) -> shapely.LineString:
+    start, end = shapely.get_coordinates(line)[[0, -1]]
+    more = (end - start) * by / norm(end - start)
+    return shapely.LineString([start - more, end + more])
+
+
+def _knife(chords: list[shapely.LineString]) -> shapely.MultiLineString:
+    return shapely.MultiLineString([_longer(chord, OVERSHOOT) for chord in chords])
 
 
 def _likely_cuts(polygon: shapely.Polygon, zone: shapely.Polygon) -> Iterator[shapely.LineString]:
     """Within `zone`: from a notch to another corner, or from a notch straight on along an edge."""
     ring = shapely.get_coordinates(shapely.orient_polygons(polygon).exterior)[:-1]
     turn = turns(ring)
-    near = [i for i in np.argsort(-abs(turn)) if zone.contains(shapely.Point(ring[i]))]
+    near = [i for i in np.argsort(-abs(turn)) if shapely.contains_xy(zone, *ring[i])]
     notches = [i for i in near if turn[i] < 0][:MOST_NOTCHES]
     cuts = [
         shapely.LineString(ring[[i, j]])
@@ -68,23 +72,38 @@ def _likely_cuts(polygon: shapely.Polygon, zone: shapely.Polygon) -> Iterator[sh
     ]
     for i in notches:
         for before in (preceding(ring)[i], following(ring)[i]):
-            ahead = ring[i] + (ring[i] - before) / norm(ring[i] - before) * polygon.length
-            inside = shapely.get_parts(polygon & shapely.LineString([ring[i], ahead]))
-            cuts += [c for c in inside if c.length and c.dwithin(shapely.Point(ring[i]), SNAP)]
-    return (cut for cut in cuts if zone.contains(cut))
+            way = (ring[i] - before) / norm(ring[i] - before)
+            ray = shapely.LineString([ring[i] + SNAP * way, ring[i] + polygon.length * way])
+            hits = shapely.get_coordinates(ray & polygon.exterior)
+            cuts += [shapely.LineString([ring[i], hit]) for hit in hits]
+    inside = polygon.buffer(SNAP) & zone
+    return (cut for cut in cuts if cut.length > SNAP and inside.contains(cut))
 
 
-def _parts(polygon: shapely.Polygon, cuts: list[shapely.LineString]) -> list[shapely.Polygon]:
-    """The largest first, or none if the cuts leave it whole or only chip it."""
-    ends = np.array([shapely.get_coordinates(cut)[[0, -1]] for cut in cuts]).reshape(-1, 2, 2)
-    along = ends[:, 1] - ends[:, 0]
-    past = OVERSHOOT * along / norm(along)[:, None]
-    knife = shapely.multilinestrings(shapely.linestrings(ends + np.stack([-past, past], axis=1)))
-    parts = list(shapely.get_parts(ops.split(polygon, knife))) if cuts else []
-    parts = [_tidied(part, ends.reshape(-1, 2)) for part in parts if part.area > SNAP]
-    parts.sort(key=lambda part: -part.area)
-    is_sound = len(parts) > 1 and all(p.is_valid and p.area > CRUMB * polygon.area for p in parts)
-    return parts if is_sound else []
+def _sides(polygon: shapely.Polygon, cut: shapely.LineString) -> list[shapely.Geometry]:
+    """What lies to each side of a cut from one point of the outline to another."""
+    ring = shapely.LineString(polygon.exterior)
+    first, last = sorted(ring.line_locate_point(shapely.points(cut.coords)))
+    stretches = [[(first, last)], [(last, ring.length), (0, first)]]
+    outlines = [
+        [p for span in side for p in ops.substring(ring, *span).coords] for side in stretches
+    ]
+    return [
+        shapely.Polygon(
+            outline, [h for h in polygon.interiors if shapely.Polygon(outline).covers(h)]
+        )
+        for outline in outlines
+        if len(outline) >= 3
+    ]
+
+
+def _sound(
+    polygon: shapely.Polygon, parts: Iterable[shapely.Polygon], cuts: list[shapely.LineString]
+) -> list[shapely.Polygon]:
+    """`parts` tidied, the largest first, or none if the cuts only chip `polygon`."""
+    tidy = [_tidied(part, shapely.get_coordinates(cuts)) for part in parts if part.area > SNAP]
+    is_sound = len(tidy) > 1 and all(p.is_valid and p.area > CRUMB * polygon.area for p in tidy)
+    return sorted(tidy, key=lambda part: -part.area) if is_sound else []
 
 
 def _tidied(part: shapely.Polygon, ends: Array) -> shapely.Polygon:

@@ -133,7 +133,7 @@ export function cornerTool(correct, onItem, changed) {
       if (handle) held = handle.isNew ? null : handle.index;
       else onItem(point, (next) => (next === item || open(next), changed()));
       layOut();
-      if (byKey) $("#handles circle")?.focus();
+      if (byKey) $("#handles .corner")?.focus();
     },
     grab(start) {
       const handle = handleAt(start);

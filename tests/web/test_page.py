@@ -1,0 +1,376 @@
+"""The whole journey and the guards, in Chromium against the real server.
+
+They are in one file so that they can share a server, which takes seconds to start.
+"""
+
+import json
+import re
+import signal
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import urlsplit
+
+import numpy as np
+import pytest
+import shapely
+from PIL import Image
+from playwright.sync_api import expect
+from shapely import box
+
+import polypuzzle
+from polypuzzle.model import Piece, Puzzle, Shape
+from polypuzzle.web import guard, routes
+from tests.review import table
+from tests.web.served import LAPTOP, PATIENCE, PHONE, serving
+
+MARKUP = "<img src=x onerror=\"document.title='run'\">"
+
+
+def saved(path, frame, *pieces):
+    pieces = tuple(Piece(str(n), Shape.of(polygon)) for n, polygon in enumerate(pieces, 1))
+    polypuzzle.save(Puzzle(tuple(map(Shape.of, frame)), pieces, unit="mm"), path)
+    return path
+
+
+def fits_the_screen(page):
+    script = (
+        "[...document.querySelectorAll('html, main')].every(e => e.scrollWidth <= e.clientWidth)"
+    )
+    return page.evaluate(script)
+
+
+def outlines(page, selector):
+    paths = page.eval_on_selector_all(selector, "all => all.map(path => path.getAttribute('d'))")
+    return [np.array(re.findall(r"[-\d.]+", path), float).reshape(-1, 2) for path in paths]
+
+
+def test_the_sample_scans_are_solved_on_a_phone_and_downloaded(server, arrive, tmp_path):
+    person = arrive(server.addresses[0], PHONE)
+    page = person.page
+    expect(page.get_by_role("button", name="Take a photo")).to_be_in_viewport()
+    person.press("Wooden puzzle")
+    person.finds("Found 16 pieces and a frame", outlines=16)
+    expect(page.get_by_label("Fill the frame")).to_be_checked()
+    expect(page.locator("#solve")).to_be_in_viewport()
+    assert fits_the_screen(page)
+    page.wait_for_function("() => [...document.images].every(image => image.naturalWidth)")
+
+    person.press("Fill the frame")
+    person.reads_in_guide("h1", "Solved: 16 of 16")
+    assert fits_the_screen(page)
+
+    result = polypuzzle.load_result(person.downloads("result.json", tmp_path))
+    assert result.status == "solved" and polypuzzle.verify(result).ok
+    assert [each.path for each in result.puzzle.pictures] == ["scan-frame.jpg", "scan-pieces.jpg"]
+    cut = polypuzzle.load(person.downloads("cut-file.svg", tmp_path))
+    assert (len(cut.pieces), len(cut.frame)) == (16, 1)
+    assert "Solved: 16 of 16" in person.downloads("guide.html", tmp_path).read_text()
+
+    laptop = arrive(server.addresses[0])
+    laptop.page.get_by_role("link", name="Solved: 16 of 16").first.click()
+    laptop.reads_in_guide("h1", "Solved: 16 of 16")
+
+
+@pytest.mark.parametrize("device", [PHONE, LAPTOP], ids=["phone", "laptop"])
+def test_every_fault_is_mended_by_hand_and_the_puzzle_then_solves(server, arrive, tmp_path, device):
+    person = arrive(server.addresses[0], device)
+    page, middles = person.page, {name: table.middle(c) for name, c in table.PIECES.items()}
+    person.chooses(table.draw(tmp_path / "scan.png"))
+    person.finds("Found 5 pieces and a frame", outlines=6)
+
+    person.press("Split")
+    person.drag((150, 668), (280, 654))
+    person.finds("6 pieces", outlines=7)
+
+    page.click("button[data-tool=remove]")
+    for point, left in ((table.middle(table.SCRAP), 5), (middles["small"], 4)):
+        person.tap(point)
+        person.finds(f"{left} pieces", outlines=left + 1)
+
+    page.click("button[data-tool=add]")
+    person.tap(middles["large"])
+    person.sees("#hint", "found already")
+    person.tap(middles["small"])
+    person.finds("5 pieces", outlines=6)
+
+    page.click("button[data-tool=frame]")
+    for found in ("6 pieces and no frame", "5 pieces and a frame"):
+        with person.correcting():
+            person.tap(table.middle(table.OPENING))
+        person.sees("#found", found)
+
+    person.press("Corners")
+    person.tap(middles["chipped"])
+    expect(page.locator("#handles .corner")).to_have_count(4)
+    page.click("#zoom-whole")
+    with person.correcting():
+        person.drag(table.CHIPPED_TIP, table.TRUE_TIP)
+
+    page.reload()
+    person.finds("Found 5 pieces and a frame", outlines=6)
+    person.press("Fill the frame")
+    person.reads_in_guide("h1", "Solved: 5 of 5")
+
+    person.press("Pieces")
+    with person.correcting():
+        person.press("Undo")
+    expect(page.locator("#to-guide")).to_be_hidden()
+
+
+def test_the_keyboard_alone_corrects_and_solves(server, arrive, tmp_path):
+    person = arrive(server.addresses[0])
+    page = person.page
+
+    def type_(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+
+    def go_to(selector, key="Tab"):
+        for _ in range(40):
+            type_(key)
+            if page.eval_on_selector(selector, "control => control === document.activeElement"):
+                return type_("Enter")
+        pytest.fail(f"{key} never reaches {selector}")
+
+    go_to("[data-sample=tangram]")
+    person.finds("Found 7 pieces", outlines=8)
+    before = outlines(page, "#marks .piece")
+
+    go_to("button[data-tool=corners]")
+    type_("n", "n", "Enter")
+    with person.correcting():
+        type_("Shift+ArrowDown")
+    moved = [a - b for a, b in zip(outlines(page, "#marks .piece"), before, strict=True)]
+    [(across, down)] = [shift for shift in np.vstack(moved) if shift.any()]
+    assert across == 0 < down
+    expect(page.locator("#handles .held")).to_be_focused()
+
+    go_to("button[data-tool=remove]")
+    type_("n", "Enter")
+    person.finds("Found 6 pieces", outlines=7)
+    for _ in range(2):
+        with person.correcting():
+            type_("Control+z")
+    go_to("#solve")
+    person.reads_in_guide("h1", "Solved: 7 of 7")
+
+
+def test_a_curve_has_few_handles_and_bends_smoothly(server, arrive, tmp_path):
+    disc = shapely.Point(0, 0).buffer(10, quad_segs=100)
+    person = arrive(server.addresses[0], PHONE)
+    page = person.page
+    person.chooses(saved(tmp_path / "disc.json", [], disc))
+    person.finds("Found 1 piece and no frame", outlines=1)
+    expect(page.get_by_label("Join them")).to_be_checked()
+    expect(page.get_by_label("Fill the frame")).to_be_disabled()
+    [before] = outlines(page, "#marks .piece")
+    centre = before.mean(axis=0)
+    person.press("Corners")
+    person.tap(centre)
+    handles = page.locator("#handles .corner")
+    assert 10 < handles.count() < 40
+    handle = np.array([float(handles.first.get_attribute(name)) for name in ("cx", "cy")])
+    with person.correcting():
+        person.drag(handle, (4 * handle + centre) / 5)
+    moves = np.linalg.norm(outlines(page, "#marks .piece")[0] - before, axis=1)
+    assert 10 < np.count_nonzero(moves) < 60
+    assert abs(np.diff(moves)).max() < moves.max() / 4
+
+    (x, y), width = person.on_screen(centre), page.locator("#marks .piece").bounding_box()["width"]
+    person.touch([(x - 20, y), (x + 20, y)], [(x - 40, y), (x + 40, y)])
+    assert page.locator("#marks .piece").bounding_box()["width"] == pytest.approx(2 * width, 0.05)
+
+
+def test_a_cell_is_left_open_or_the_pieces_are_packed(server, arrive, tmp_path):
+    person = arrive(server.addresses[0])
+    page = person.page
+    person.chooses(saved(tmp_path / "row.json", [box(0, 0, 50, 10)], *[box(0, 0, 20, 10)] * 2))
+    person.finds("Found 2 pieces and a frame", outlines=3)
+    person.press("Fit them in")  # the likely aim, as there is room
+    person.reads_in_guide("h1", "2 of 2")
+    assert polypuzzle.load_result(person.downloads("result.json", tmp_path)).packed
+
+    page.go_back()
+    page.get_by_label("Fill the frame").check()
+    page.get_by_label("turned over").uncheck()
+    person.press("Leave open")
+    person.tap(outlines(page, "#marks .opening")[0].mean(axis=0))
+    expect(page.locator("#marks .cell")).to_have_count(1, timeout=PATIENCE)
+    page.reload()
+    person.press("Fill the frame")
+    person.reads_in_guide("h1", "Solved: 2 of 2")
+    result = polypuzzle.load_result(person.downloads("result.json", tmp_path))
+    covered = sorted(p.polygon(result.puzzle.shapes[p.piece]).bounds for p in result.placements)
+    assert np.round(covered, 6).tolist() == [[0, 0, 20, 10], [30, 0, 50, 10]]
+    assert not (result.packed or result.puzzle.flips)
+
+
+def test_one_search_runs_at_a_time_and_stops_with_its_best(server, arrive, tmp_path):
+    board = box(0, 0, 24, 24) - box(0, 0, 1, 1) - box(23, 23, 24, 24)  # no dominoes fill it
+    first, second = arrive(server.addresses[0], PHONE), arrive(server.addresses[0])
+    first.chooses(saved(tmp_path / "endless.json", [board], *[box(0, 0, 2, 1)] * 287))
+    second.press("7 pieces in a square")
+    second.finds("7 pieces", outlines=8)
+    first.press("Fill the frame")
+    first.sees("#detail", "of 287 pieces placed")
+    second.press("Fill the frame")
+    second.sees("#stage", "Waiting for another search")
+
+    first.page.reload()
+    first.press("Stop and show the best so far")
+    first.reads_in_guide("h1", "Not solved")
+    expect(first.page.get_by_role("button", name="Search for longer")).to_be_visible()
+    second.reads_in_guide("h1", "Solved: 7 of 7")
+
+
+def test_a_bad_file_gets_the_commands_message_and_the_page_goes_on(
+    server, arrive, polypuzzle_command, workplace
+):
+    (workplace / "broken.png").write_bytes(b"no picture")
+    message = polypuzzle_command("solve broken.png").err.strip()
+    person = arrive(server.addresses[0])
+    page = person.page
+    person.chooses(workplace / "broken.png")
+    expect(page.locator("#notices li")).to_have_text([message], timeout=PATIENCE)
+
+    person.chooses(workplace / "broken.png", table.draw(workplace / "scan.png"))
+    person.finds("Found 5 pieces", outlines=6)
+    expect(page.locator("#notices li")).to_have_text([message])
+    page.click("button[data-tool=remove]")
+    person.tap(table.middle(table.SCRAP))
+    person.finds("Found 4 pieces", outlines=5)
+
+    extra = saved(workplace / "extra.json", [], box(0, 0, 1, 1)).read_text()
+    drop = """text => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], "extra.json"));
+        document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+    }"""
+    page.evaluate(drop, extra.replace('"1"', '"extra"'))
+    expect(page.locator("#files bdi")).to_have_text(["scan.png", "extra.json"], timeout=PATIENCE)
+    person.finds("Found 5 pieces", outlines=5)  # the scrap stays removed
+    person.press("Remove extra.json")
+    person.finds("Found 4 pieces", outlines=5)
+
+
+def test_text_stays_text_and_no_path_is_followed(server, arrive, tmp_path):
+    Image.new("RGB", (40, 30), "red").save(private := tmp_path / "private.png")
+    square = [[0, 0], [9, 0], [9, 9], [0, 9]]
+    puzzle = {
+        "frame": [{"outline": square}],
+        "pieces": [{"id": MARKUP, "outline": square}],
+        "pictures": [
+            {"path": str(private), "page": 0, "size": [40, 30], "pieces": {MARKUP: square}}
+        ],
+    }
+    (tmp_path / "p.json").write_text(json.dumps(puzzle))
+    assert polypuzzle.load(tmp_path / "p.json").pictures[0].path == str(private)
+    person = arrive(server.addresses[0])
+    page = person.page
+    person.chooses(
+        {"name": f"../../{MARKUP}.json", "mimeType": "", "buffer": json.dumps(puzzle).encode()},
+        {"name": "bad.json", "mimeType": "", "buffer": json.dumps({"format": MARKUP}).encode()},
+    )
+    person.finds("Found 1 piece", outlines=2)
+    person.sees("#notices", "bad.json: ")
+    page.focus("#viewer")
+    page.keyboard.press("p")
+    person.sees("#under", MARKUP)
+    assert page.locator("#viewer image").get_attribute("href") is None
+    [kept] = server.temporary.rglob("*onerror*")
+    assert kept.parent.name == "files"
+
+    person.press("Fill the frame")
+    person.reads_in_guide("h1", "Solved")
+    assert "data:image" not in person.downloads("guide.html", tmp_path).read_text()
+    assert page.title() == "polypuzzle" and page.locator("img[src=x]").count() == 0
+
+    answer = "/" + page.get_attribute("iframe", "src").removesuffix("guide.html")
+    assert server.ask("GET", answer + "guide.html")[0] == 200
+    for path in (
+        "/static/../routes.py",
+        "/static/..%2Froutes.py",
+        f"{answer}..%2Ffiles",
+        answer + "x.gif",
+    ):
+        assert server.ask("GET", path)[0] in (400, 404)
+
+
+def test_a_foreign_host_or_origin_is_refused(server):
+    ours = urlsplit(server.addresses[0])
+    assert ours.hostname == "127.0.0.1"
+    assert server.ask("POST", "/puzzles", Origin=f"http://{ours.netloc}")[0] == 200
+    assert server.ask("GET", "/", Host=f"localhost:{ours.port}")[0] == 200
+    for headers in (
+        {"Host": f"puzzles.example:{ours.port}"},
+        {"Host": "127.0.0.1:1"},
+        {"Origin": "http://puzzles.example"},
+        {"Origin": "null"},
+        {"Sec_Fetch_Site": "cross-site"},
+    ):
+        assert {server.ask(method, "/puzzles", **headers)[0] for method in ("GET", "POST")} == {403}
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(("127.0.0.2", ours.port))
+
+
+def test_another_sites_page_cannot_use_the_server(server, browser):
+    class OtherSite(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n<p>Another site")
+
+    def puzzles():
+        return len(list(server.temporary.glob("*/*")))
+
+    with HTTPServer(("127.0.0.1", 0), OtherSite) as other, browser.new_page() as page:
+        threading.Thread(target=other.serve_forever, args=[0.01], daemon=True).start()
+        page.goto(f"http://127.0.0.1:{other.server_port}/")
+        other.shutdown()
+        post = "at => fetch(at + 'puzzles', {method: 'POST', mode: 'no-cors'}).catch(() => {})"
+        before = puzzles()
+        page.evaluate(post, server.addresses[0])
+        assert puzzles() == before
+        page.goto(server.addresses[0])
+        page.evaluate(post, server.addresses[0])
+        assert puzzles() == before + 1
+
+
+def test_too_much_and_nonsense_are_refused(server, arrive, tmp_path):
+    puzzle = "/puzzles/" + json.loads(server.ask("POST", "/puzzles")[1])["id"]
+    for path, size in (("files", guard.MAX_UPLOAD), ("correct", guard.MAX_MESSAGE)):
+        assert server.ask("POST", f"{puzzle}/{path}", Content_Length=size + 1)[0] == 413
+    assert server.ask("POST", f"{puzzle}/files", Transfer_Encoding="chunked")[0] == 411
+    for body in ("", "[]", '{"name": "../tangram"}', '{"name": {}}'):
+        assert server.ask("POST", f"{puzzle}/sample", body)[0] == 400
+    assert server.ask("POST", f"{puzzle}/search", "{}")[0] == 422
+
+    with open(tmp_path / "huge.png", "wb") as file:
+        file.truncate(guard.MAX_UPLOAD + 1)
+    person = arrive(server.addresses[0])
+    person.chooses(tmp_path / "huge.png")
+    person.sees("#notices", "past the limit of 500 MB")
+    person.chooses(*[{"name": "a.txt", "mimeType": "", "buffer": b""}] * (routes.MAX_FILES + 1))
+    person.sees("#notices", "200 files is the limit")
+
+
+def test_a_phone_needs_the_secret_and_ctrl_c_removes_the_files(arrive, tmp_path):
+    with serving(tmp_path, "--phone") as server:
+        here, home = map(urlsplit, server.addresses)
+        assert (here.hostname, home.hostname, here.path) == ("127.0.0.1", "127.0.0.2", home.path)
+        assert len(home.path) > 20 and server.printed.count("█") > 100
+        assert server.process.stdout.readline() == f"Opened {here.geturl()}\n"
+
+        person = arrive(home.geturl(), PHONE)
+        person.press("7 pieces in a square")
+        person.finds("Found 7 pieces", outlines=8)
+        puzzle = "puzzles/" + urlsplit(person.page.url).fragment
+        person.page.close()
+        for path in ("", "static/main.js", "puzzles", puzzle):
+            assert server.ask("GET", home.path + path)[0] == 200
+            for wrong in ("/", home.path[:-2] + "/", home.path[:-1] + "x/", "/%C3%A9/"):
+                assert server.ask("GET", wrong + path)[0] == 403
+        assert server.ask("GET", "/", Host=here.netloc)[0] == 403
+
+        assert list(server.temporary.rglob("tangram.json"))
+        server.process.send_signal(signal.SIGINT)
+        server.process.wait()

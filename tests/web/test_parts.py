@@ -1,0 +1,91 @@
+import asyncio
+import io
+import os
+import socket
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from polypuzzle.model import InputError
+from polypuzzle.web import network, routes
+from polypuzzle.web.uploads import harmless, store
+from polypuzzle.web.worker import Activity, Worker
+from tests.conftest import SAMPLES
+from tests.web import chores
+
+
+@pytest.mark.parametrize(
+    ("name", "kept"),
+    [
+        ("Großvaters Rätsel (2).JPG", "Großvaters Rätsel (2).JPG"),
+        ("../../.bashrc", "file.bashrc"),
+        ("C:\\Users\\me\\scan.png", "scan.png"),
+        ("<b>\n.svg", "_b__.svg"),
+        ("..", "file"),
+        ("NUL.txt", "_NUL.txt"),
+    ],
+)
+def test_a_name_stays_recognisable(name, kept):
+    assert "".join(harmless(name)) == kept
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(st.text(st.sampled_from("./\\:\0~ a𐐀") | st.characters(), max_size=400))
+def test_a_file_lands_in_its_folder_and_replaces_none(tmp_path_factory, name):
+    folder = tmp_path_factory.mktemp("files")
+    uploads = store(folder, [(name, io.BytesIO(b"first")), (name, io.BytesIO(b"second"))])
+    assert sorted(folder.iterdir()) == sorted(upload.path for upload in uploads)
+    assert [upload.path.read_bytes() for upload in uploads] == [b"first", b"second"]
+
+
+def test_the_samples_in_the_package_are_those_in_the_project():
+    for name in (name for names in routes.SAMPLES.values() for name in names):
+        assert (routes.HERE / "samples" / name).read_bytes() == (SAMPLES / name).read_bytes()
+
+
+def test_only_home_networks_are_offered_to_a_phone(monkeypatch):
+    interfaces = {
+        "lo": "127.0.0.1",
+        "docker0": "172.17.0.1",
+        "eth0": "10.0.0.5",
+        "eth1": "203.0.113.9",
+        "unplugged": "192.168.0.2",
+        "wlan0": "192.168.1.7",
+    }
+    entries = {
+        n: [SimpleNamespace(family=socket.AF_INET, address=a)] for n, a in interfaces.items()
+    }
+    states = {name: SimpleNamespace(isup=name != "unplugged") for name in interfaces}
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: entries)
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: states)
+    assert network.home_addresses() == ["192.168.1.7", "10.0.0.5"]
+
+
+def test_serve_says_why_it_cannot_start(polypuzzle_command, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        run = polypuzzle_command(f"serve --no-browser --port {taken.getsockname()[1]}")
+    assert run.status == 2 and "already in use. Choose another --port" in run.err
+    monkeypatch.setattr(network, "home_addresses", list)
+    run = polypuzzle_command("serve --no-browser --phone")
+    assert run.status == 2 and "no home network" in run.err
+
+
+def test_a_worker_is_replaced_when_it_dies_or_its_job_is_cancelled():
+    async def trial(worker):
+        first = await worker.run(chores.process_id)
+        assert first != os.getpid()
+        with pytest.raises(InputError, match="broke off"):
+            await worker.run(chores.die)
+        second, activity = await worker.run(chores.process_id), Activity()
+        stuck = asyncio.create_task(worker.run(chores.hang, activity=activity))
+        while activity.stage != "hanging":
+            await asyncio.sleep(0.01)
+        stuck.cancel()
+        assert await worker.run(chores.process_id) not in (first, second)
+        assert not psutil.pid_exists(second)
+        worker.end()
+
+    asyncio.run(trial(Worker()))
