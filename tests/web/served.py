@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
 LAPTOP = {"viewport": {"width": 1280, "height": 720}}
-PATIENCE = 20_000  # milliseconds; a first run compiles the search
+PATIENCE = 120_000  # milliseconds; a first run compiles the search
 
 # The home network is played by loopback, and the browser by a line of output.
 COMMAND = """

@@ -59,6 +59,11 @@ def test_the_sample_scans_are_solved_on_a_phone_and_downloaded(server, arrive, t
     person.press("Fill the frame")
     person.reads_in_guide("h1", "Solved: 16 of 16")
     assert fits_the_screen(page)
+    for _ in range(3):
+        person.guide.locator("#next").tap()
+    page.wait_for_function("() => Object.values(sessionStorage).join().includes('step=3')")
+    page.reload()
+    person.reads_in_guide("#count", "3 of 16")
 
     result = polypuzzle.load_result(person.downloads("result.json", tmp_path))
     assert result.status == "solved" and polypuzzle.verify(result).ok
