@@ -12,7 +12,7 @@ const classes = document.body.classList;
 
 const TAP = matchMedia("(hover: none)").matches ? "Tap" : "Click";
 const PROMPTS = {
-  steps: `Lay the pieces out as in the picture, then press Next. ${TAP} any piece to see where it goes.`,
+  steps: `Lay the pieces out as in the ${all("#table .sheet").length > 1 ? "pictures" : "picture"}, then press Next. ${TAP} any piece to see where it goes.`,
   hints: `Press Hint to see where one piece goes, or ${TAP.toLowerCase()} the piece that you are stuck on.`,
   all: `${TAP} a piece to find it in both pictures.`,
 };
@@ -101,7 +101,7 @@ function instruct(piece, outOfTurn, beside) {
   const words = lines[piece]?.cloneNode(true);
   if (outOfTurn) words?.querySelector(".against")?.remove();
   if (beside.length) words.append(`It joins piece ${idOf(beside[0])}.`);
-  one("#now").replaceChildren(...(words?.childNodes ?? [PROMPTS[view]]));
+  one("#now").replaceChildren(...(words?.childNodes ?? [stepCount ? PROMPTS[view] : "No piece has a place, so there are no steps."]));
   one("#turn").replaceChildren();
   if (piece >= 0 && piece < stepCount) showTurn(piece);
 }

@@ -1,6 +1,8 @@
 const READABLE = 13; // px: the least for a label of the current piece and of those around it
 const ILLEGIBLE = 5.5; // px: smaller labels are left out
-const PIECE = [50, 90]; // px: the usual piece's size after a zoom, in the least and the most room
+const PIECE = 56; // px: the usual piece's size after a zoom
+const WORTH = 1.3; // the least zoom for which it is worth losing sight of the whole picture
+const NARROW = 600; // px: a screen that has no width to spare
 const DRAG = 8; // px that a tap may wander
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const boxOf = (sheet) => sheet.dataset.box.split(" ").map(Number);
@@ -61,10 +63,10 @@ class Viewport {
       const [x, y, width, height] = boxOf(sheet);
       [box, limits] = [this.around(subjects), { x, y, width, height }];
       const { size, font } = this.svg.dataset;
-      const piece = clamp(Math.min(room.width, room.height) / 6, ...PIECE);
-      const wanted = Math.max(piece / size, READABLE / font, PIECE[0] / 2 / Math.hypot(box.width, box.height));
-      const filled = room.width < 600 ? room.width / width : 0; // a phone has no width to spare
-      scale = Math.max(this.fit(limits), Math.min(Math.max(wanted, filled), this.fit(box) / 1.25));
+      const wanted = Math.max(PIECE / size, READABLE / font, PIECE / 2 / Math.hypot(box.width, box.height));
+      const filled = innerWidth < NARROW ? room.width / width : 0;
+      scale = Math.min(Math.max(wanted, filled), this.fit(box) / 1.25);
+      if (scale < WORTH * this.fit(limits)) scale = this.fit(limits);
     }
     this.usual = scale;
     scale *= 2 ** this.level;
@@ -74,7 +76,7 @@ class Viewport {
   /** Put the point x, y in the middle, or as near as stays within `limits`. */
   look(x, y, scale, limits = this.whole) {
     const least = this.fit(this.whole);
-    this.scale = scale = clamp(scale, least, Math.max(8 * least, 600 / this.svg.dataset.size, this.usual));
+    this.scale = scale = clamp(scale, least, Math.max(8 * least, (10 * PIECE) / this.svg.dataset.size, this.usual));
     const [width, height] = [this.room.width / scale, this.room.height / scale];
     const within = (middle, span, start, length) =>
       span > length ? start + length / 2 : clamp(middle, start + span / 2, start + length - span / 2);
