@@ -49,12 +49,12 @@ def render(result: Result) -> bytes:
         turned=assembly.turned,
         offer_turn=offer_to_turn(result),
         numeric=all(piece.isascii() and piece.isdigit() for piece in pieces),
-        policy=policy(),
+        policy=_policy(),
     ).encode()
 
 
 @cache
-def policy() -> str:
+def _policy() -> str:
     """The Content-Security-Policy of every guide: its own script, style and pictures only."""
 
     def source(name: str) -> str:
