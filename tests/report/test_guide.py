@@ -1,8 +1,6 @@
 """The assembly guide, in a real browser."""
 
 import io
-import os
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +8,6 @@ import numpy as np
 import pypdfium2
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 import polypuzzle
 from polypuzzle.report import render
@@ -22,17 +19,6 @@ PHONE = {"viewport": {"width": 375, "height": 553}, "is_mobile": True, "has_touc
 LAPTOP = {"viewport": {"width": 1366, "height": 650}}
 
 each_device = pytest.mark.parametrize("device", [PHONE, LAPTOP], ids=["phone", "laptop"])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
-        (pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip)("no Chromium on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
-        yield browser
-        browser.close()
 
 
 @pytest.fixture
