@@ -15,6 +15,8 @@ from polypuzzle.vision.puzzle.camera import View
 
 Aim = Literal["fill", "pack", "join"]
 
+ROUGHLY = 1 / 200  # of an outline's length: near enough for a label
+
 # The pieces' area over the frame's.
 ROOMY = 0.9  # a kerf and a lost piece or two leave more than this
 SNUG = 0.98  # with more, there is no room to spare
@@ -58,7 +60,13 @@ class Item:
     def polygon(self) -> shapely.Polygon:
         """On the sheet, with its holes."""
         holes = [unview(self.view, np.array(hole)) for hole in self.shape.holes]
-        return shapely.Polygon(self.seen, holes)
+        return shapely.Polygon(np.array(self.seen), holes)
+
+    @cached_property
+    def widest(self) -> tuple[Point, float]:
+        """The centre and radius of the largest circle in it, on the sheet."""
+        radius = shapely.maximum_inscribed_circle(self.polygon, ROUGHLY * self.polygon.length)
+        return radius.coords[0], radius.length
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from polypuzzle.review.views import fit_view, unview
 from polypuzzle.vision import Extraction
 from polypuzzle.vision.puzzle.camera import View
 
-MOST_FOR_A_SILHOUETTE = 100  # pieces; more are not read a second time in search of one
+MOST_FOR_A_SILHOUETTE = 1500  # corners in all; a jigsaw is not read a second time in search of one
 PLAIN_SIDE = 2000  # pixels, of the plain sheet's longer side
 PLAIN_MARGIN = 0.03  # of that side
 
@@ -50,7 +50,8 @@ def _read_all(
     if not all(map(api.is_picture, paths)):  # it does not fail then, as a drawing may hold either
         return read(need_frame=True)
     puzzle, _, _ = reading = read(need_frame=False)
-    if not (puzzle.frame and puzzle.pieces) and len(puzzle.pieces) <= MOST_FOR_A_SILHOUETTE:
+    corners = sum(len(piece.shape.outline) for piece in puzzle.pieces)
+    if not (puzzle.frame and puzzle.pieces) and corners <= MOST_FOR_A_SILHOUETTE:
         with suppress(InputError):
             return read(need_frame=True)
     return reading

@@ -14,15 +14,13 @@ from polypuzzle.web.workspace import Workspace
 
 Json = dict[str, Any]
 
-LABEL_PRECISION = 1 / 200  # of an outline's length, in the search for its widest spot
-
 
 def found(draft: Draft) -> str:
-    pieces = words.count(len(draft.pieces), "piece") if draft.pieces else "no pieces"
-    if not draft.openings:
-        return f"Found {pieces} and no frame"
-    several = f" with {len(draft.openings):,} openings" if len(draft.openings) > 1 else ""
-    return f"Found {pieces} and a frame{several}"
+    pieces, openings = words.count(len(draft.pieces), "piece"), len(draft.openings)
+    frame = "a frame" + f" with {openings:,} openings" * (openings > 1) if openings else "no frame"
+    if not draft.pieces:
+        return f"Found {frame}, and no pieces yet"
+    return f"Found {pieces} and {frame}"
 
 
 def summary(workspace: Workspace) -> Json:
@@ -86,6 +84,7 @@ def _draft(workspace: Workspace, draft: Draft) -> Json:
                 "picture": sheet.picture and workspace.picture_number(sheet.picture),
                 "pieces": pieces[sheet],
                 "openings": openings[sheet],
+                "parts": len(sheet.picture.openings) if sheet.picture else 0,
             }
             for sheet in draft.sheets
         ],
@@ -111,19 +110,19 @@ def outlines(draft: Draft, sheet: Sheet) -> Json:
 
 
 def _item(number: int, item: Item) -> Json:
-    radius = shapely.maximum_inscribed_circle(item.polygon, item.polygon.length * LABEL_PRECISION)
+    spot, room = item.widest
     return {
         "number": number,
         "id": None if item.id is None else words.plain(item.id),
         "rings": _rings(item.polygon),
-        "spot": radius.coords[0],
-        "room": radius.length,
+        "spot": spot,
+        "room": room,
     }
 
 
 def _rings(polygon: shapely.Polygon) -> list[list[list[float]]]:
-    return [_rounded(ring.coords[:-1]) for ring in shapely.get_rings(polygon)]
+    return [_rounded(shapely.get_coordinates(ring)[:-1]) for ring in shapely.get_rings(polygon)]
 
 
-def _rounded(ring: Ring) -> list[list[float]]:
+def _rounded(ring: Ring | np.ndarray) -> list[list[float]]:
     return np.round(ring, 2).tolist()

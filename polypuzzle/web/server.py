@@ -1,6 +1,7 @@
 """Listening, and tidying up afterwards."""
 
 import asyncio
+import logging
 import os
 import secrets
 import signal
@@ -25,6 +26,13 @@ LAST_REQUESTS = 1  # seconds for requests under way to end, once the server is t
 ENDING = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # each system has some of them
 
 
+class QuietServer(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Requests that are cut short now are no fault, and get no traceback."""
+        logging.getLogger("uvicorn.error").disabled = True
+        await super().shutdown(sockets)
+
+
 def serve(port: int, home: Sequence[str], ready: Callable[[list[str]], None]) -> None:
     """Serve the page until a signal ends it, and then remove its files.
 
@@ -43,7 +51,7 @@ def serve(port: int, home: Sequence[str], ready: Callable[[list[str]], None]) ->
 
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="polypuzzle-")))
         site = Site(folder, Workers(Worker(), Worker()))
-        server = uvicorn.Server(
+        server = QuietServer(
             uvicorn.Config(
                 Guard(site.app(), hosts, prefix),
                 http="h11",

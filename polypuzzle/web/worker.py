@@ -1,6 +1,7 @@
 """A process that runs jobs one at a time, so that none can stall the page or bring it down."""
 
 import asyncio
+import gc
 import multiprocessing
 import signal
 import threading
@@ -102,7 +103,9 @@ class Worker:
         if not (self._running and self._running[0].is_alive()):
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
-            process = context.Process(target=_work, args=(theirs,), daemon=True)
+            process = context.Process(
+                target=_work, args=(theirs, gc.get_threshold()[0]), daemon=True
+            )
             process.start()
             theirs.close()
             self._running = process, ours
@@ -115,8 +118,9 @@ class Worker:
             process.join()
 
 
-def _work(pipe: Connection) -> None:
+def _work(pipe: Connection, gc_threshold: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this
+    gc.set_threshold(gc_threshold)
     reporter = Reporter(pipe)
     with suppress(EOFError, ConnectionError):
         while True:

@@ -231,6 +231,10 @@ class Workspace:
         """One of `jobs.DOWNLOADS`, made when it is first asked for."""
         path = finished.folder / name
         if not path.exists():
-            warnings = await self.workers.reader.run(jobs.save, finished.result, path)
+            try:
+                warnings = await self.workers.reader.run(jobs.save, finished.result, path)
+            except InputError as error:
+                self.notices = [self.plain(error)]  # a browser tells only that a download failed
+                raise
             self.notices = list(map(self.plain, warnings))
         return path

@@ -11,6 +11,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import urlsplit
 
+import cv2
 import numpy as np
 import pytest
 import shapely
@@ -43,6 +44,14 @@ def fits_the_screen(page):
 def outlines(page, selector):
     paths = page.eval_on_selector_all(selector, "all => all.map(path => path.getAttribute('d'))")
     return [np.array(re.findall(r"[-\d.]+", path), float).reshape(-1, 2) for path in paths]
+
+
+def scanned(printed):
+    """What a phone reads from the QR code on a dark terminal."""
+    lines = [line for line in printed.splitlines() if "█" in line or "▀" in line]
+    halves = [[char in ("█", half) for char in line] for line in lines for half in "▀▄"]
+    light = np.kron(np.array(halves, np.uint8) * 255, np.ones((6, 6), np.uint8))
+    return cv2.QRCodeDetectorAruco().detectAndDecode(light)[0]
 
 
 def test_the_sample_scans_are_solved_on_a_phone_and_downloaded(server, arrive, tmp_path):
@@ -362,7 +371,7 @@ def test_a_phone_needs_the_secret_and_ctrl_c_removes_the_files(arrive, tmp_path)
     with serving(tmp_path, "--phone") as server:
         here, home = map(urlsplit, server.addresses)
         assert (here.hostname, home.hostname, here.path) == ("127.0.0.1", "127.0.0.2", home.path)
-        assert len(home.path) > 20 and server.printed.count("█") > 100
+        assert len(home.path) > 20 and scanned(server.printed) == home.geturl()
         assert server.process.stdout.readline() == f"Opened {here.geturl()}\n"
 
         person = arrive(home.geturl(), PHONE)

@@ -27,6 +27,8 @@ export function showCheck() {
   }
   $("#flips").checked = draft.flips;
   write($("#solve"), draft.pieces ? VERBS[draft.aim] : "Add a picture of the pieces");
+  $("#other-aim").hidden = !(draft.pieces && draft.openings);
+  $("#advice").classList.toggle("routine", Boolean(draft.pieces));
   showTools();
   showSheet();
 }
@@ -37,8 +39,8 @@ function advice({ pieces, openings }) {
   return "Each piece should have a green outline, and the frame a blue one.";
 }
 
-function contents({ pieces, openings }) {
-  if (!pieces) return openings ? "Frame" : "Nothing";
+function contents({ pieces, openings, parts }) {
+  if (!pieces) return openings ? "Frame" : parts ? "Part of the frame" : "Nothing";
   return count(pieces, "piece") + (openings ? ", frame" : "");
 }
 
@@ -92,6 +94,8 @@ async function showSheet(chosen) {
   if (wanted?.key === key && wanted.number === number && wanted.revision === revision) return;
   const asked = { key, number, revision };
   remember(key, number);
+  if (wanted?.key !== key) viewer.clear();
+  $("#sheets").scrollLeft = $("#sheets").children[number].offsetLeft - $("#sheets").clientWidth / 3;
   wanted = asked;
   const outlines = await request("GET", `puzzles/${id}/sheets/${number}`).catch(() => null);
   if (wanted !== asked) return;

@@ -23,11 +23,13 @@ export function cornerTool(correct, onItem, changed) {
   let timer;
 
   function refresh() {
-    const isHere = place?.sheet === viewer.sheet.name;
+    const isHere = place && place.sheet === viewer.sheet?.name;
     item = (isHere && viewer.sheet.items.find(({ number }) => number === place.number)) || null;
     corners = item?.rings[0].map((point, number) => ({ point, number })) ?? [];
     if (held >= corners.length) held = null;
     isMoving = false;
+    clearTimeout(timer);
+    timer = null;
     item?.path.classList.add("chosen");
     layOut();
   }
@@ -115,12 +117,12 @@ export function cornerTool(correct, onItem, changed) {
   }
 
   function open(next) {
-    if (timer) send();
+    if (timer && viewer.sheet) send();
     item?.path.classList.remove("chosen");
     place = next && { sheet: viewer.sheet.name, number: next.number };
     held = null;
-    if (next) viewer.zoomToItem(next);
-    if (viewer.sheet) refresh();
+    if (next) viewer.zoomTo(next.box, 1.35);
+    refresh();
   }
 
   viewer.addEventListener("view", () => item && layOut());

@@ -39,6 +39,9 @@ function listenToPointers(tool) {
     press = fingers.size === 1 ? { from: place(event), isTap: true, drag: drag || null } : null;
   });
 
+  // Or a tap would also focus whatever handle has come under the finger meanwhile.
+  element.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
+
   element.addEventListener("pointermove", (event) => {
     const before = fingers.get(event.pointerId);
     if (!before) return;

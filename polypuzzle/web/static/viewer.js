@@ -6,6 +6,8 @@ import { boxOf, clamp, contains, middle, minus, pathOf, plus, times } from "./pl
 
 const CLOSEST = 12; // pixels of the screen for one of the sheet
 const LABEL_LETTERS = 8;
+const FONT = [7, 17]; // pixels of the screen, the least and the most
+const LEAST_ROOM = 2.5; // the same, from a label's middle to its outline
 
 class Viewer extends EventTarget {
   element = $("#viewer");
@@ -22,6 +24,7 @@ class Viewer extends EventTarget {
   show(puzzle, sheet) {
     const key = [puzzle, sheet.name, ...sheet.size].join("/");
     this.sheet = sheet;
+    this.element.classList.remove("empty");
     if (key !== this.#key) [this.#centre, this.#zoom] = recall(key) ?? [[0, 0], 1];
     this.#key = key;
     const [width, height] = sheet.size;
@@ -32,14 +35,23 @@ class Viewer extends EventTarget {
     $("#glass").classList.toggle("plain", !sheet.image);
     $("#glass").style.setProperty("--tall", height / width);
     this.draw();
-    this.#apply();
     this.dispatchEvent(new Event("sheet"));
   }
 
+  clear() {
+    this.sheet = null;
+    this.element.classList.add("empty");
+  }
+
   draw() {
+    if (!this.sheet) return;
     const { items, parts, doubts, cells } = this.sheet;
     const mark = (kind, rings) => svg("path", { class: kind, d: pathOf(rings) });
-    for (const item of items) item.path = mark(item.id === null ? "opening" : "piece", item.rings);
+    for (const item of items) {
+      item.path = mark(item.id === null ? "opening" : "piece", item.rings);
+      item.label = label(item);
+      item.box = boxOf(item.rings[0]);
+    }
     $("#marks").replaceChildren(
       ...parts.map((ring) => mark("part", [ring])),
       ...items.filter((item) => item.id === null).map((item) => item.path),
@@ -47,7 +59,22 @@ class Viewer extends EventTarget {
       ...cells.map((rings) => mark("cell", rings)),
       ...doubts.map((ring) => mark("doubt", [ring])),
     );
-    $("#labels").replaceChildren(...items.map(label));
+    this.#apply();
+  }
+
+  // Only what can be seen is laid out, which keeps a thousand pieces quick to move.
+  #cull() {
+    const [[left, top, right, bottom], pixel] = [this.box, this.pixel];
+    const labels = [];
+    for (const { path, label, box, room } of this.sheet.items) {
+      const isInView = box[0] < right && box[2] > left && box[1] < bottom && box[3] > top;
+      path.classList.toggle("away", !isInView);
+      if (!isInView || room < LEAST_ROOM * pixel) continue;
+      const size = clamp((2.6 * room) / pixel / Math.max(2, label.textContent.length), ...FONT);
+      label.setAttribute("font-size", size * pixel);
+      labels.push(label);
+    }
+    $("#labels").replaceChildren(...labels);
   }
 
   // The item under a point: a piece before the frame that it lies in. Its holes count last.
@@ -91,6 +118,7 @@ class Viewer extends EventTarget {
   }
 
   zoomBy(factor, about = this.#centre) {
+    if (!this.sheet) return;
     const zoom = this.#allowed(this.#zoom * factor);
     this.#centre = plus(about, times(minus(this.#centre, about), this.#zoom / zoom));
     this.#zoom = zoom;
@@ -104,10 +132,6 @@ class Viewer extends EventTarget {
     this.#centre = middle([left, top], [right, bottom]);
     this.#zoom = this.#allowed(this.#whole / pixel);
     this.#apply();
-  }
-
-  zoomToItem(item) {
-    this.zoomTo(boxOf(item.rings[0]), 1.35);
   }
 
   // Pans as little as brings a point into view.
@@ -129,19 +153,17 @@ class Viewer extends EventTarget {
       return clamp(this.#centre[axis], half - slack, side - half + slack);
     });
     this.element.setAttribute("viewBox", [...this.box.slice(0, 2), ...extent].join(" "));
-    this.element.style.setProperty("--px", `${this.pixel}px`);
+    this.#cull();
     this.element.classList.toggle("zoomed", this.#zoom > 1);
     remember(this.#key, [this.#centre, this.#zoom]);
     this.dispatchEvent(new Event("view"));
   }
 }
 
-function label({ id, spot: [x, y], room }) {
+function label({ id, spot: [x, y] }) {
   const letters = [...(id ?? "Frame")];
   const words = letters.length > LABEL_LETTERS ? ["…", ...letters.slice(1 - LABEL_LETTERS)] : letters;
-  const text = svg("text", { x, y, class: id === null && "frame" }, words.join(""));
-  text.style.setProperty("--room", `${(2.6 * room) / Math.max(2, words.length)}px`);
-  return text;
+  return svg("text", { x, y, class: id === null && "frame" }, words.join(""));
 }
 
 export const viewer = new Viewer();
