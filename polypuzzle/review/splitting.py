@@ -1,7 +1,7 @@
 """Cutting an outline in two along a rough stroke, at the corners where two pieces meet."""
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import shapely
@@ -24,22 +24,28 @@ def split(
 ) -> list[shapely.Polygon]:
     """The parts of `polygon`, the largest first. The stroke may be off by `reach`.
 
-    Pieces that touch meet in notches, and their edges run on straight from there. Of such cuts near
-    the stroke, the one that leaves the fewest corners wins, and then the shortest. With none, the
-    stroke itself is the cut.
+    Pieces that touch meet at corners, and their edges may run on straight from a notch. Of such
+    cuts, the one that leaves the fewest corners wins, and then the shortest and nearest to the
+    stroke. With none, the stroke itself is the cut.
     """
     stroke = shapely.LineString([start, end])
     chords = _chords(polygon, stroke) if stroke.length else []
     rough = _sound(polygon, ops.split(polygon, _knife(chords)).geoms, chords) if chords else []
     least = LIKE_THE_STROKE * rough[1].area if rough else 0
     choices = []
-    for cut in _likely_cuts(polygon, shapely.union_all([stroke, *chords]).buffer(reach)):
+    line = shapely.union_all([stroke, *chords])
+    ends = shapely.get_coordinates(chords)
+    crossings = ends[shapely.dwithin(shapely.points(ends), polygon.exterior, SNAP)]
+    for cut in _likely_cuts(polygon, line.buffer(reach), crossings):
         parts = _sound(polygon, _sides(polygon, cut), [cut])
         if parts and parts[1].area > least:
-            choices.append((shapely.get_num_coordinates(parts).sum(), cut.length, parts))
+            ends_by_hand = (crossings == cut.coords[-1]).all(axis=1).any()
+            stray = shapely.distance(shapely.points(cut.coords), stroke).sum()
+            corners = shapely.get_num_coordinates(parts).sum()
+            choices.append(((corners, ends_by_hand, cut.length + stray), parts))
     if not (choices or rough):
         raise InputError("That line does not cut the piece in two. Draw it along where they touch.")
-    return min(choices, key=lambda choice: choice[:2])[2] if choices else rough
+    return min(choices, key=lambda choice: choice[0])[1] if choices else rough
 
 
 def _chords(polygon: shapely.Polygon, stroke: shapely.LineString) -> list[shapely.LineString]:
@@ -59,17 +65,16 @@ def _knife(chords: list[shapely.LineString]) -> shapely.MultiLineString:
     return shapely.MultiLineString([_longer(chord, OVERSHOOT) for chord in chords])
 
 
-def _likely_cuts(polygon: shapely.Polygon, zone: shapely.Polygon) -> Iterator[shapely.LineString]:
-    """Within `zone`: from a notch to another corner, or from a notch straight on along an edge."""
+def _likely_cuts(
+    polygon: shapely.Polygon, zone: shapely.Polygon, crossings: Array
+) -> Iterator[shapely.LineString]:
+    """Within `zone`: from a corner to another or to a crossing, or straight on from a notch."""
     ring = shapely.get_coordinates(shapely.orient_polygons(polygon).exterior)[:-1]
     turn = turns(ring)
     near = [i for i in np.argsort(-abs(turn)) if shapely.contains_xy(zone, *ring[i])]
     notches = [i for i in near if turn[i] < 0][:MOST_NOTCHES]
-    cuts = [
-        shapely.LineString(ring[[i, j]])
-        for i, j in combinations({*notches, *near[:MOST_CORNERS]}, 2)
-        if i in notches or j in notches
-    ]
+    corners = ring[sorted({*notches, *near[:MOST_CORNERS]})]
+    cuts = list(map(shapely.LineString, [*combinations(corners, 2), *product(corners, crossings)]))
     for i in notches:
         for before in (preceding(ring)[i], following(ring)[i]):
             way = (ring[i] - before) / norm(ring[i] - before)
