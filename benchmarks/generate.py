@@ -4,7 +4,7 @@ import argparse
 import sys
 import time
 
-from polypuzzle.generate import FRAMES, STYLES, generate
+from polypuzzle.generate import CURVED, FRAMES, STYLES, generate
 
 TARGET = 5.0  # seconds
 
@@ -15,7 +15,7 @@ def main() -> int:
     pieces = parser.parse_args().pieces
     print(f"{'seconds':10}" + "".join(f"{frame:>11}" for frame in FRAMES))
     slowest = 0.0
-    for style in STYLES:
+    for style in [*STYLES, *CURVED]:
         seconds = []
         for frame in FRAMES:
             start = time.perf_counter()

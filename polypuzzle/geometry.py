@@ -40,7 +40,7 @@ def chords(curve: np.ndarray, slack: float) -> np.ndarray:
 def straightened(polygon: shapely.Polygon, slack: float) -> shapely.Polygon:
     """`polygon` without the corners that lie within `slack` of a straight edge."""
 
-    def corners(ring: shapely.LinearRing) -> list[tuple[float, float]]:
+    def corners(ring: shapely.LinearRing) -> np.ndarray:
         keep = (thinned(shapely.get_coordinates(ring), slack)[:-1] @ (1, 1j)).tolist()
         # Douglas-Peucker keeps the start, and may keep a point on an edge parallel to its chord.
         for index in reversed(range(len(keep))):
@@ -48,12 +48,13 @@ def straightened(polygon: shapely.Polygon, slack: float) -> shapely.Polygon:
             twice_area = abs(((here - before).conjugate() * (after - before)).imag)
             if len(keep) > 3 and twice_area <= slack * abs(after - before):
                 del keep[index]
-        return [(point.real, point.imag) for point in keep]
+        return np.array(keep, complex).view(float).reshape(-1, 2)
 
     rings = list(map(corners, shapely.get_rings(polygon)))
     if min(map(len, rings), default=0) < 3:
         return polygon
-    straight = shapely.Polygon(rings[0], rings[1:])
+    outline, *holes = map(shapely.linearrings, rings)
+    straight = shapely.Polygon(outline, holes)
     return straight if straight.is_valid else polygon
 
 

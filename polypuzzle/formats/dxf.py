@@ -24,7 +24,7 @@ from polypuzzle.formats.strokes import MAX_DEPTH, MAX_ELEMENTS, Drawing, Stroke,
 from polypuzzle.formats.units import MILLIMETRES
 from polypuzzle.model import InputError
 
-MAX_BYTES = 20_000_000
+MAX_BYTES = 80_000_000  # a corner takes some 50
 # Millimetres in each unit of $INSUNITS: inch, foot, mm, cm, m, mil, yard, micron and dm.
 _UNITS = {1: 25.4, 2: 304.8, 4: 1, 5: 10, 6: 1000, 9: 0.0254, 10: 914.4, 13: 0.001, 14: 100}
 _COLOURS = {RED: colors.RED, BLUE: colors.BLUE}
@@ -56,11 +56,11 @@ def write(drawing: Drawing) -> bytes:
             document.layers.add(pen.layers[0], color=_COLOURS[pen.colour])
         for stroke in drawing.strokes:
             corners = stroke.points[:-1] if stroke.closed else stroke.points
-            document.modelspace().add_lwpolyline(
-                corners * (1, -1) + (0, drawing.page[1]),
-                close=stroke.closed,
-                dxfattribs={"layer": stroke.pen.layers[0]},
+            upright = corners * (1, -1) + (0, drawing.page[1])
+            line = document.modelspace().add_lwpolyline(
+                [], close=stroke.closed, dxfattribs={"layer": stroke.pen.layers[0]}
             )
+            line.lwpoints.set(np.pad(upright, ((0, 0), (0, 3))).tolist())  # no widths, no bulge
         document.write(text)
     return document.encode(text.getvalue())
 

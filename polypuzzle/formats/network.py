@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from polypuzzle.formats.strokes import MAX_POINTS, check_limit
 
 MAX_MEETINGS = 1_000_000  # pairs of lines that touch or cross
+IN_A_LINE = 3  # meetings that do not count: an edge with itself and its two neighbours
 MAX_NEAR = 20_000_000  # pairs whose bounding boxes overlap; each costs a test
 
 
@@ -21,13 +22,13 @@ def near_pairs(these: np.ndarray, those: np.ndarray, distance: float) -> np.ndar
     """
     tree = shapely.STRtree(those)
     boxes = shapely.box(*(shapely.bounds(these) + np.array([-1, -1, 1, 1]) * distance).T)
-    batch = max(1, MAX_MEETINGS // max(1, len(those)))
+    batch = max(1, MAX_NEAR // max(1, len(those)))
     found, near, meetings = [np.empty((2, 0), int)], 0, 0
     for start in range(0, len(these), batch):
         near += tree.query(boxes[start : start + batch]).shape[1]
         check_limit(near, MAX_NEAR, "lines lying over one another")
         this, that = tree.query(these[start : start + batch], "dwithin", distance)
-        meetings += len(this)
+        meetings += len(this) - IN_A_LINE * len(these[start : start + batch])
         check_limit(meetings, MAX_MEETINGS, "places where lines meet")
         found.append(np.array([this + start, that]))
     return np.hstack(found)
@@ -65,7 +66,9 @@ def stretches(lines: Sequence[np.ndarray], fine: float) -> tuple[np.ndarray, np.
 
 def chains(segments: np.ndarray) -> np.ndarray:
     """Segments shaped (n, 2, 2) as line strings that run from one junction or end to the next."""
-    return shapely.get_parts(shapely.line_merge(shapely.MultiLineString(list(segments))))
+    return shapely.get_parts(
+        shapely.line_merge(shapely.multilinestrings(shapely.linestrings(segments)))
+    )
 
 
 def enclosed(

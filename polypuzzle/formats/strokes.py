@@ -12,7 +12,7 @@ from polypuzzle.model import MAX_COORDINATE, MAX_CORNERS, MAX_PIECES, InputError
 
 MAX_ELEMENTS = 100_000  # after `use` and block references are expanded
 MAX_DEPTH = 64  # of groups, `use` and block references
-MAX_POINTS = 3 * MAX_CORNERS  # loose lines give every corner twice
+MAX_POINTS = 2 * MAX_CORNERS  # loose lines give every corner twice
 MAX_OUTLINES = 4 * MAX_PIECES  # holes and doubles count too
 
 PAGE_SLACK = 0.01  # of the page's longer side; a background may miss its edge by so much

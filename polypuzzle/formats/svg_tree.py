@@ -18,7 +18,7 @@ from polypuzzle.formats.svg_style import INITIAL, Cascade, Style, is_shown
 from polypuzzle.formats.svg_values import Values, tag
 from polypuzzle.model import InputError, Point
 
-MAX_CHARACTERS = 40_000_000  # of attributes, after entities and references are expanded
+MAX_CHARACTERS = 64_000_000  # of attributes, after entities and references are expanded
 NO_SIZE = (1000.0, 1000.0)  # px, of a document that gives neither a size nor a viewBox
 INKSCAPE = "http://www.inkscape.org/namespaces/inkscape"
 

@@ -15,15 +15,8 @@ from polypuzzle.generate.wear import eroded, random_source, roughened, scramble,
 from polypuzzle.geometry import straightened
 from polypuzzle.model import MAX_PIECES, InputError, Result, Shape
 
-STYLES = {
-    "cuts": cuts,
-    "crossing": crossing,
-    "voronoi": voronoi,
-    "grid": grid,
-    "jigsaw": jigsaw,
-    "shards": shards,
-}
-CURVED = {"jigsaw": warped, "shards": eroded}  # the styles with curves, and how noise wears each
+STYLES = {"cuts": cuts, "crossing": crossing, "voronoi": voronoi, "grid": grid}  # of polygons
+CURVED = {"jigsaw": (jigsaw, warped), "shards": (shards, eroded)}  # and how noise wears each
 SMALLEST_PIECE = 5.0  # mm across, on average; finer work falls through a laser cutter's bed
 LARGEST_FRAME = 100_000.0  # mm
 
@@ -41,16 +34,15 @@ def generate(
 ) -> Result:
     """Cut a frame into exactly `pieces` pieces, and return the true answer.
 
-    The answer's `.puzzle` holds the pieces shuffled, turned and, with `flips`, some face down. By
-    default they are so in all styles but the curved ones, whose pieces have a right side.
-    `style` is one of STYLES. `frame` is one of FRAMES, or the openings themselves. `size` is the
-    frame's width and height in mm; given openings keep their proportions and are fitted into it.
-    `kerf` is the width of a cut in mm. `noise` is the standard deviation of each corner's error as
-    a fraction of sqrt(frame area), so 0.001 is 0.1%. It warps a jigsaw's curves by as much,
-    and erodes shards as deep on average.
+    The answer's `.puzzle` holds the pieces shuffled, turned and, with `flips`, some face down, as
+    they are by default unless curved. `style` is one of STYLES or CURVED. `frame` is one of FRAMES,
+    or the openings themselves. `size` is the frame's width and height in mm; given openings keep
+    their proportions and are fitted into it. `kerf` is the width of a cut in mm. `noise` is the
+    standard deviation of each corner's error as a fraction of sqrt(frame area), so 0.001 is 0.1%.
+    It warps a jigsaw's curves by as much, and erodes shards as deep on average.
     """
-    if style not in STYLES:
-        raise InputError(f"there is no style {style!r}. Choose from {', '.join(STYLES)}.")
+    if style not in (styles := [*STYLES, *CURVED]):
+        raise InputError(f"there is no style {style!r}. Choose from {', '.join(styles)}.")
     if not 1 <= pieces <= MAX_PIECES:
         raise InputError(f"the number of pieces must be from 1 to {MAX_PIECES:,}, not {pieces:,}.")
     if size is not None and not all(SMALLEST_PIECE <= side <= LARGEST_FRAME for side in size):
@@ -70,9 +62,9 @@ def generate(
             f"{pieces:,} pieces in this frame would be {standard.side:.2g} mm across, too small "
             "to cut. Ask for fewer pieces or a larger size."
         )
-    cut = STYLES[style](standard, rng)
+    cutter, wear = CURVED.get(style) or (STYLES[style], roughened)
+    cut = cutter(standard, rng)
     flips = style not in CURVED if flips is None else flips
-    wear = CURVED.get(style, roughened)
     return scramble(openings, cut, rng, kerf=kerf, noise=noise, flips=flips, wear=wear)
 
 

@@ -9,7 +9,7 @@ import shapely
 
 from polypuzzle.files import DoubtWarning
 from polypuzzle.formats import Cutting, read_puzzle, svg, write_puzzle, write_result
-from polypuzzle.generate import CLASSICS, STYLES, classic, generate
+from polypuzzle.generate import CLASSICS, CURVED, STYLES, classic, generate
 from polypuzzle.model import InputError, Piece, Placement, Puzzle, Result, Shape
 from tests.formats.drawn import measures
 
@@ -50,6 +50,31 @@ def test_a_cut_file_reads_back_as_the_same_puzzle(tmp_path, suffix, style, optio
     assert_same(read_puzzle([path]), answer.puzzle)
     write_puzzle(answer.puzzle, path)
     assert_same(read_puzzle([path]), answer.puzzle)
+
+
+@pytest.mark.parametrize("style", CURVED)
+@pytest.mark.parametrize(
+    ("suffix", "options", "beam"),
+    [
+        (".svg", {"frame": ISLAND}, 0),
+        (".dxf", {"frame": ROUND}, 0),
+        (".pdf", {"frame": "openings"}, 0),
+        (".svg", {"noise": 0.002, "kerf": 0.2}, 0),
+        (".dxf", {}, 0.2),
+    ],
+)
+def test_curves_read_back_within_two_hundredths(tmp_path, style, suffix, options, beam):
+    answer, path = generate(11, style, 3, **options), tmp_path / f"cut{suffix}"
+    write_result(answer, path, Cutting(beam))
+    read = [shape.polygon for shape in read_puzzle([path]).shapes.values()]
+    assert len(read) == 11
+    for move in answer.placements:
+        true = move.polygon(answer.puzzle.shapes[move.piece])
+        twin = min(
+            read, key=lambda piece: abs(piece.area - true.area) + abs(piece.length - true.length)
+        )
+        shift = np.subtract(true.centroid.coords, twin.centroid.coords)
+        assert shapely.affinity.translate(twin, *shift[0]).hausdorff_distance(true) < 0.02
 
 
 @pytest.mark.parametrize("name", CLASSICS)

@@ -241,4 +241,4 @@ def test_damaged_and_oversized_files_are_refused(tmp_path):
     assert "cut short" in refusal(tmp_path, "a.dxf", text[: text.rindex("POLYLINE")])
     assert "not a DXF" in refusal(tmp_path, "a.dxf", "")
     assert "not a DXF" in refusal(tmp_path, "a.dxf", "hello\nthere\nEOF")
-    assert "limit of 20 MB" in refusal(tmp_path, "a.dxf", b" " * 20_000_001)
+    assert "limit of 80 MB" in refusal(tmp_path, "a.dxf", b" " * 80_000_001)

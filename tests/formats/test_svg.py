@@ -246,7 +246,7 @@ REFUSED = {
     "deep groups": (svg("<g>" * 5000 + USUAL + "</g>" * 5000), "levels"),
     "many elements": (svg("<g/>" * 100_001), "elements"),
     "many outlines": (svg(STRAY * 20_001), "outlines"),
-    "many points": (svg(f'<path d="M{"1 2 " * 750_001}"/>'), "points"),
+    "many points": (svg(f'<path d="M{"1 2 " * 3_000_001}"/>'), "points"),
     "endless selector": (
         svg(
             f"<style>x {'g ' * 12}polygon {{ opacity: 0 }}</style>{'<g>' * 50}{USUAL}{'</g>' * 50}"

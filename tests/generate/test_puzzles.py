@@ -34,7 +34,7 @@ def assert_fills(answer):
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     st.integers(2, 40),
-    st.sampled_from(list(STYLES)),
+    st.sampled_from([*STYLES, *CURVED]),
     st.integers(0, 10**6),
     st.sampled_from(list(FRAMES)),
 )
@@ -51,7 +51,7 @@ def test_exactly_so_many_sound_pieces_fill_the_frame(pieces, style, seed, frame)
         assert 6.9 < np.abs(turns(shape)).min() <= np.abs(turns(shape)).max() < 165.1
 
 
-@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("style", [*STYLES, *CURVED])
 @pytest.mark.parametrize("pieces", [3, 15])
 def test_a_round_frame_with_an_island(style, pieces):
     answer = generate(pieces, style, 2, frame=RING)
@@ -59,7 +59,7 @@ def test_a_round_frame_with_an_island(style, pieces):
     assert_fills(answer)
 
 
-@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("style", [*STYLES, *CURVED])
 def test_the_seed_decides_the_puzzle(style):
     assert generate(9, style, 4) == generate(9, style, 4) != generate(9, style, 5)
 
