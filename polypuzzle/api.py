@@ -266,8 +266,10 @@ def _check_choice(what: str, given: str, choices: Any) -> None:
 
 def leave_open(puzzle: Puzzle, leave: Iterable[Point]) -> Puzzle:
     """`puzzle` with the cell at each of these points cut out of its frame."""
+    from polypuzzle import search
+
     points = list(leave)
-    return ready_search().leave_open(puzzle, points) if points else puzzle
+    return search.leave_open(puzzle, points) if points else puzzle
 
 
 def enumerate_solutions(
@@ -342,19 +344,24 @@ def generate(
     size: tuple[float, float] | None = None,
     kerf: float = 0.0,
     noise: float = 0.0,
-    flips: bool = True,
+    flips: bool | None = None,
+    date: str | None = None,
 ) -> Result:
     """Make a puzzle in mm, and return its true answer. The puzzle itself is `.puzzle`.
 
     `pieces` is how many to cut, or the name of a classic set, which has its own style and frame.
     `noise` is each corner's error as a fraction of sqrt(frame area).
+    Unless `flips` says otherwise, some pieces lie face down in all styles but jigsaw and shards.
+    `date` is the day that the calendar leaves open, as in "01-18".
     """
     from polypuzzle.generate import classic, generate
 
-    wear: dict[str, Any] = {"kerf": kerf, "noise": noise, "flips": flips}
+    wear: dict[str, Any] = {"kerf": kerf, "noise": noise}
     if isinstance(pieces, str):
-        return classic(pieces, seed, **wear)
-    return generate(pieces, style, seed, frame=frame, size=size, **wear)
+        return classic(pieces, seed, date=date, flips=flips is not False, **wear)
+    if date is not None:
+        raise InputError("only the classic set 'calendar' has a date.")
+    return generate(pieces, style, seed, frame=frame, size=size, flips=flips, **wear)
 
 
 @dataclass(frozen=True)

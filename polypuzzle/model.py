@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, compress
+from operator import ne
 from typing import Literal
 
 import shapely
@@ -30,16 +32,20 @@ MIN_AREA = 1e-24
 def _ring(points: Iterable[Sequence[float]], positive: bool) -> Ring:
     """`points` without repeats, in the order that gives the signed area the wanted sign."""
     given = [(float(x), float(y)) for x, y in points]
-    if not all(math.isfinite(value) for point in given for value in point):
+    numbers = list(chain.from_iterable(given))
+    if not all(map(math.isfinite, numbers)):
         raise InputError("a corner is not a finite number")
-    if any(abs(value) > MAX_COORDINATE for point in given for value in point):
+    if max(map(abs, numbers), default=0) > MAX_COORDINATE:
         raise InputError(f"a coordinate is past the limit of {MAX_COORDINATE:g}")
-    ring = [
-        point for point, after in zip(given, given[1:] + given[:1], strict=True) if point != after
-    ]
+    ring = list(compress(given, map(ne, given, given[1:] + given[:1])))
     if len(ring) < 3:
         raise InputError("the outline has fewer than 3 corners")
-    return tuple(ring if shapely.LinearRing(ring).is_ccw == positive else ring[:1] + ring[:0:-1])
+    return tuple(ring if shapely.linearrings(ring).is_ccw == positive else ring[:1] + ring[:0:-1])
+
+
+def _polygon(rings: Sequence[Ring]) -> shapely.Polygon:
+    outline, *holes = map(shapely.linearrings, rings)  # the classes would go corner by corner
+    return shapely.polygons(outline, holes or None)
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ class Shape:
 
     @cached_property
     def polygon(self) -> shapely.Polygon:
-        return shapely.Polygon(self.outline, self.holes)
+        return _polygon(self.rings)
 
     @property
     def rings(self) -> tuple[Ring, ...]:
@@ -114,7 +120,7 @@ class Placement:
         )
 
     def polygon(self, shape: Shape) -> shapely.Polygon:
-        return shapely.Polygon(self.move(shape.outline), [self.move(hole) for hole in shape.holes])
+        return _polygon([self.move(ring) for ring in shape.rings])
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from itertools import chain
 from typing import Any, TypeVar, get_args
 
 from polypuzzle.files import blame
@@ -326,7 +327,15 @@ def _point(value: Any) -> Point:
     return _number(value[0]), _number(value[1])
 
 
-_ring = _each(_point, "corner", MAX_CORNERS)
+def _ring(value: Any) -> Ring:
+    """Plain pairs of numbers are read all at once. Anything else goes one by one, to be named."""
+    if type(value) is list and len(value) <= MAX_CORNERS and set(map(type, value)) == {list}:
+        numbers = list(chain.from_iterable(value))
+        are_plain = set(map(len, value)) == {2} and set(map(type, numbers)) <= {int, float}
+        if are_plain and math.isfinite(sum(numbers)):
+            floats = map(float, numbers)
+            return tuple(zip(floats, floats, strict=True))
+    return _each(_point, "corner", MAX_CORNERS)(value)
 
 
 def _shape(value: Any) -> Shape:
