@@ -5,6 +5,7 @@ import hashlib
 import io
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -99,7 +100,9 @@ class Sheet:
             text += f"M{corners[0, 0]} {corners[0, 1]}l{moves.replace(' -', '-')}z"
         return text
 
-    def font(self, tile: Tile) -> int:
+    def font(self, tile: Tile, may_flip: bool = False) -> int:
+        """The size of a tile's label, with room for a flip mark if it `may_flip`."""
+        tile = replace(tile, flipped=True) if may_flip and not tile.flipped else tile
         least = LABEL[0] * tile.polygon.area**0.5 * min(1, 4 / len(tile.label or " "))
         size = self.scale * (1.2 * least if tile.printed else max(tile.spot[1], least))
         return math.ceil(min(size, LABEL[1] * self.side))

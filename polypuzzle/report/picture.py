@@ -19,7 +19,7 @@ LINE = 0.22  # inches, for a line of small text
 ROOMY = 150  # pieces that fit on a page of that size; more get a larger page
 MOST_GROWTH = 4  # times SIDE: with 5,000 pieces, the page is then about 50 megapixels
 POSTER_WIDTH = 24.0  # inches: the most for the finished print, which has no more pixels than that
-POSTER_HEIGHT = 1.25  # likewise, times a half's side
+POSTER_HEIGHT = 1.75  # likewise, times a half's side
 LETTERS = 12  # of small text in an inch
 
 

@@ -23,6 +23,7 @@ INK, FAINT, BOARD, ALARM, LEFT_OVER = "#22303c", "#5b6770", "#ddd6c8", "#d1242f"
 FLIP_MARK = "⇄"
 MARGIN = 0.05  # around what a panel shows, as a share of its longer side
 DETAIL = (0.005, 0.0005)  # what is finer than these shares of its piece and its panel is not drawn
+CENTRAL = 0.7  # a label is at its piece's centre, if that has this share of the most room
 
 Box = tuple[float, float, float, float]  # left, top, width, height
 
@@ -62,6 +63,9 @@ class Tile:
     def spot(self) -> tuple[Point, float]:
         """Where the label goes, and the font size that fits there, both in the panel's units."""
         radius = shapely.maximum_inscribed_circle(self.polygon, self.polygon.length / 200)
+        central = shapely.shortest_line(self.polygon.centroid, self.polygon.boundary)
+        if central.length > CENTRAL * radius.length and self.polygon.covers(central.centroid):
+            radius = central
         return radius.coords[0], 1.8 * radius.length / math.hypot(0.65 * len(self.label), 1)
 
 

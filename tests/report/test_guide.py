@@ -1,6 +1,8 @@
 """The assembly guide, in a real browser."""
 
 import io
+import re
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -126,6 +128,13 @@ def test_print_has_every_step_and_no_buttons(visit, make_result):
     assert all(f"Piece {number}." in text for number in range(1, 9)) and "Next" not in text
     page.emulate_media(media="print")
     assert len(in_frame(page)) == 8
+
+
+def test_print_has_the_whole_pictures_whatever_the_zoom(visit, make_result):
+    page = visit(make_result(pieces=60), "#step=5", **PHONE)
+    text = pypdfium2.PdfDocument(page.pdf())[0].get_textpage().get_text_bounded()
+    on_pictures = Counter(re.findall(r"\d+", text.split("placed")[1].split("Steps")[0]))
+    assert sum(count == 2 for count in on_pictures.values()) > 50  # a few run together
 
 
 def test_without_scripts_the_whole_answer_is_shown(visit, make_result):

@@ -264,7 +264,7 @@ document.onkeydown = (event) => {
 };
 onhashchange = restore;
 onbeforeprint = () => [table, frame].forEach((side) => side.showWhole());
-onafterprint = () => [table, frame].forEach((side) => side.aim());
+onafterprint = draw;
 for (const control of all(".control")) control.hidden = false;
 classes.add("ready");
 restore();

@@ -172,10 +172,13 @@ class Viewport {
     for (const text of this.svg.querySelectorAll("text")) reflect(text, text.getAttribute("x"));
   }
 
+  entitle(title) {
+    this.figure.querySelector("figcaption").textContent = title + (this.mirrored ? ", turned over" : "");
+  }
+
   show(subjects) {
     this.subjects = subjects.map((number) => this.pieces[number]).filter(Boolean);
-    const title = this.subjects[0]?.closest(".sheet").dataset.title ?? this.caption;
-    this.figure.querySelector("figcaption").textContent = title + (this.mirrored ? ", turned over" : "");
+    this.entitle(this.subjects[0]?.closest(".sheet").dataset.title ?? this.caption);
     this.mark("current", subjects[0]);
     if (this.subjects.length) this.locate(this.subjects[0]);
     this.aim();
@@ -194,6 +197,7 @@ class Viewport {
 
   /** Paper gets the whole picture, whatever the zoom. */
   showWhole() {
+    this.entitle(this.caption);
     this.svg.setAttribute("viewBox", `0 0 ${this.whole.width} ${this.whole.height}`);
   }
 }
