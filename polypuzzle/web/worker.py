@@ -106,7 +106,12 @@ class Worker:
             process = context.Process(
                 target=_work, args=(theirs, gc.get_threshold()[0]), daemon=True
             )
-            process.start()
+            # Ctrl-C is for the server, which then ends the worker: that inherits being deaf to it.
+            handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            try:
+                process.start()
+            finally:
+                signal.signal(signal.SIGINT, handler)
             theirs.close()
             self._running = process, ours
         return self._running[1]
@@ -119,7 +124,7 @@ class Worker:
 
 
 def _work(pipe: Connection, gc_threshold: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows, which hands down no such thing
     gc.set_threshold(gc_threshold)
     reporter = Reporter(pipe)
     with suppress(EOFError, ConnectionError):

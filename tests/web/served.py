@@ -54,6 +54,7 @@ def serving(folder, *options):
             stdout=subprocess.PIPE,
             stderr=errors,
             encoding="utf-8",
+            start_new_session=True,
             env=os.environ | {"TMPDIR": str(temporary), "PYTHONUTF8": "1"},
         )
     try:

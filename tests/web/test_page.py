@@ -4,6 +4,7 @@ They are in one file so that they can share a server, which takes seconds to sta
 """
 
 import json
+import os
 import re
 import signal
 import socket
@@ -386,5 +387,5 @@ def test_a_phone_needs_the_secret_and_ctrl_c_removes_the_files(arrive, tmp_path)
         assert server.ask("GET", "/", Host=here.netloc)[0] == 403
 
         assert list(server.temporary.rglob("tangram.json"))
-        server.process.send_signal(signal.SIGINT)
+        os.killpg(server.process.pid, signal.SIGINT)  # as a terminal does, to the workers too
         server.process.wait()

@@ -1,6 +1,7 @@
 import asyncio
 import io
 import os
+import signal
 import socket
 from types import SimpleNamespace
 
@@ -79,7 +80,12 @@ def test_a_worker_is_replaced_when_it_dies_or_its_job_is_cancelled():
         assert first != os.getpid()
         with pytest.raises(InputError, match="broke off"):
             await worker.run(chores.die)
-        second, activity = await worker.run(chores.process_id), Activity()
+        starting, activity = asyncio.create_task(worker.run(chores.process_id)), Activity()
+        before = set(psutil.Process().children())
+        await asyncio.sleep(0)
+        [child] = set(psutil.Process().children()) - before
+        child.send_signal(signal.SIGINT)  # Ctrl-C, before it has run a line
+        second = await starting
         stuck = asyncio.create_task(worker.run(chores.hang, activity=activity))
         while activity.stage != "hanging":
             await asyncio.sleep(0.01)
