@@ -4,11 +4,15 @@ import math
 from concurrent.futures import Executor
 
 from backtrack import Limits, Meter
-from polypuzzle.model import InputError, Most, Puzzle, Result
+from polypuzzle.model import InputError, Most, Piece, Puzzle, Result, Shape
+from polypuzzle.search.geometry.error_model import deficit
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.goal import Pack
 from polypuzzle.search.hypotheses import Hypotheses
 from polypuzzle.search.methods import METHODS
+from polypuzzle.search.methods.lattice.packing import LatticePacking
+from polypuzzle.search.methods.nest.method import Nest
+from polypuzzle.search.methods.nest.tuning import POLICY
 from polypuzzle.search.packings import Packings
 from polypuzzle.search.portfolio import Portfolio
 from polypuzzle.search.solve import Progress, check, run
@@ -34,7 +38,9 @@ def pack(
     hypotheses = Hypotheses(instance, None, None)
     given = None if tolerance is None else tolerance / instance.size
     goal = Pack(instance, hypotheses.noises, given, most, spacing / instance.size)
-    return run(Portfolio(Packings(goal, hypotheses), METHODS), meter, jobs, executor, progress)
+    matching = METHODS if deficit(instance) < POLICY.most_growth else ()
+    portfolio = Portfolio(Packings(goal, hypotheses), (LatticePacking, Nest, *matching))  # type: ignore[arg-type]
+    return run(portfolio, meter, jobs, executor, progress)
 
 
 def _check(puzzle: Puzzle, spacing: float) -> None:
@@ -50,4 +56,6 @@ def _check(puzzle: Puzzle, spacing: float) -> None:
 
 
 def warm_up() -> None:
-    """Load the kernels, or compile them on a first run."""
+    """Load the kernels, or compile them on a first run, by packing next to nothing."""
+    frame, piece = Shape(((0, 0), (9, 0), (9, 8))), Shape(((0, 0), (2, 0), (2, 1)))
+    pack(Puzzle((frame,), (Piece("A", piece),)), time_limit=None)

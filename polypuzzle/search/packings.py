@@ -1,42 +1,139 @@
 """The findings of a search for a packing: the best one, where to look next, and when to stop."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from polypuzzle.model import Result
 from polypuzzle.search.findings import Findings
-from polypuzzle.search.geometry.error_model import is_exact
+from polypuzzle.search.geometry.error_model import ROUNDING, is_exact
+from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.goal import Pack
 from polypuzzle.search.hypotheses import Hypotheses
+from polypuzzle.search.methods.nest.tuning import POLICY
 from polypuzzle.search.task import Outcome
-from polypuzzle.search.verdict.unsolved import STOPS
+from polypuzzle.search.tuning import TUNING
+from polypuzzle.search.verdict.unsolved import MOST_NAMES, STOPS
+
+TO_SPARE = 1.05  # times a measured overlap, for a tolerance that surely covers it
+
+
+class Seed(NamedTuple):
+    """Poses that may be a packing, or near one, and the method that found them."""
+
+    poses: Sequence[Pose]
+    method: str
+    merit: float = math.inf
+    is_exact: bool = False
 
 
 class Packings(Findings):
+    """What matching finds is kept as for a filling, and its best arrangements become `seeds`."""
+
     goal: Pack
 
     def __init__(self, goal: Pack, hypotheses: Hypotheses) -> None:
         super().__init__(goal, hypotheses)
         self.packing, self.bound = goal.first, goal.bound()
+        self.seeds: list[Seed] = []
+        self.growing = 0  # seeds that tasks have in hand
+        self.last_packing = 0
 
     @property
     def placed(self) -> int:
         return len(self.packing.poses)
 
+    @property
+    def nest_share(self) -> float:
+        """Against the methods that match edges, which are the better hope if any edges do."""
+        is_tight = self.goal.needs.sum() > POLICY.tight * self.goal.room
+        return POLICY.nest_shares[bool(is_tight or self.top > TUNING.convincing)]
+
+    def sow(self, seed: Seed) -> None:
+        self.seeds = sorted([*self.seeds, seed], key=lambda each: each.merit)[-POLICY.seeds :]
+
     def record(self, outcome: Outcome, method: str, stage: str) -> bool:
-        super().record(outcome, method, stage)
-        packing = outcome.packing or (outcome.found and self.goal.packing_of(outcome.found.poses))
+        is_progress = super().record(outcome, method, stage)
+        found, packing = outcome.found, outcome.packing
+        if found and (outcome.answer or (is_progress and found.share_placed > POLICY.seed_share)):
+            self.sow(Seed(found.settled.poses, method, found.merit, not found.model.noisy))
         if not packing or not self.goal.betters(packing.worth, self.packing.worth):
             return False
-        self.packing = replace(packing, result=replace(packing.result, method=method, stage=stage))
+        result = replace(packing.result, method=packing.result.method or method, stage=stage)
+        self.packing, self.last_packing = replace(packing, result=result), self.work
         return True
 
+    @property
+    def is_at_bound(self) -> bool:
+        return not self.goal.betters(self.bound, self.packing.worth)
+
+    @property
+    def _filling(self) -> Result | None:
+        """An answer that fills the frame with every piece, as far as measured outlines can."""
+        result = self.answer.result if self.answer and not self.goal.spacing else None
+        return result if result and not result.unplaced else None
+
     def is_over(self, has_opened: bool) -> bool:
-        return self.packing.result.status == "solved"
+        if self.packing.result.status == "solved":
+            return True
+        if self._filling and self._filling.overlap <= self.packing.result.tolerance:
+            return True
+        if self.seeds or self.growing:
+            return False
+        if (
+            self._filling
+            and super().is_over(has_opened)
+            and self.work > self.last_progress + POLICY.last_look
+        ):
+            return True
+        if self.is_at_bound:
+            return has_opened or self.goal.is_short_of_room or bool(self.goal.too_large)
+        patience = POLICY.small_look * 2 ** min(self.placed, POLICY.most_doublings)
+        return has_opened and self.work > self.last_packing + patience
 
     def result(self, stopped: str | None) -> Result:
-        result = self.packing.result
+        result, filling = self.packing.result, self._filling
         if result.status == "solved":
             return result
-        if self.goal.is_short_of_room or (self.is_disproved and is_exact(self.instance)):
-            return replace(result, status="impossible", reason="the pieces need more room")
-        return replace(result, reason=STOPS.get(stopped or "", "no way was found to fit more"))
+        if filling and self._excuses(filling.overlap):
+            tolerance = min(filling.tolerance, TO_SPARE * filling.overlap)
+            finder = self.finder["method"], self.finder["stage"]
+            return replace(
+                result,
+                status="solved",
+                placements=filling.placements,
+                tolerance=max(result.tolerance, tolerance),
+                overlap=filling.overlap,
+                method=finder[0],
+                stage=finder[1],
+            )
+        proof = self._proof()
+        reason = proof or STOPS.get(stopped or "", "no way was found to fit more")
+        if filling:
+            needed = f"{2 * filling.overlap:.2g} {result.puzzle.unit or ''}".strip()
+            reason += f"; measured pieces may seem to overlap, and a tolerance of {needed} fits all"
+        elif proof and self.is_at_bound:
+            reason += "; no packing holds more"
+        return replace(result, status="impossible" if proof else "partial", reason=reason)
+
+    def _excuses(self, overlap: float) -> bool:
+        """Whether an overlap is the user's own allowance, or rounding, or a picture's error."""
+        instance, allowance = self.instance, self.goal.allowance
+        if allowance is not None:
+            return overlap <= allowance * instance.size
+        return bool(instance.puzzle.pictures) or overlap <= ROUNDING * instance.size / 2
+
+    def _proof(self) -> str:
+        """Why the pieces cannot all fit, if that is certain."""
+        goal, pieces = self.goal, self.instance.puzzle.pieces
+        if names := [pieces[number].id for number in goal.too_large]:
+            which = f"piece {names[0]} is" if len(names) == 1 else f"pieces {', '.join(names)} are"
+            which = which if len(names) <= MOST_NAMES else f"{len(names):,} pieces are"
+            return f"{which} too large for the frame"
+        if goal.is_short_of_room:
+            spaced = ", with their spacing," * bool(goal.spacing)
+            return f"the pieces{spaced} need {goal.needs.sum() / goal.room:.1%} of the frame's area"
+        if self.is_disproved and is_exact(self.instance) and not goal.allowance:
+            return "the pieces have just the frame's area, and a complete search found no fit"
+        return ""

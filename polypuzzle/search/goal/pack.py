@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -46,7 +46,7 @@ class Pack(Fill):
         spacing: float,
     ) -> None:
         super().__init__(instance, noises, None, None)
-        self.most, self.spacing, self.allowance = most, spacing, tolerance or 0.0
+        self.most, self.spacing, self.allowance = most, spacing, tolerance
         self.tolerance = max(TOUCHING, self._hints_overlap() if tolerance is None else tolerance)
         puzzle, size = instance.puzzle, instance.size
         pieces = np.array([piece.shape.polygon for piece in puzzle.pieces])
@@ -98,6 +98,10 @@ class Pack(Fill):
     def is_short_of_room(self) -> bool:
         return bool(self.needs.sum() > self.room)
 
+    @property
+    def has_room_for_candidates(self) -> bool:
+        return bool(self.needs[self.candidates].sum() <= self.free_room)
+
     def bound(self) -> float:
         """No packing is worth more than this, by area."""
         needs, worths = self.needs[self.candidates], self.worths[self.candidates]
@@ -108,9 +112,9 @@ class Pack(Fill):
     def _most_area(self) -> float:
         return 1 - self.worth(self.hinted) - TOUCHING if self.most == "area" else math.inf
 
-    def packing_of(self, poses: Sequence[Pose]) -> Packing | None:
+    def packing_of(self, poses: Sequence[Pose], method: str = "") -> Packing | None:
         """The packing that some poses are, the hints among them, if they pass `verify`."""
-        result = checked(self._claim(poses))
+        result = checked(replace(self._claim(poses), method=method))
         return Packing(poses, self.worth(pose.piece for pose in poses), result) if result else None
 
     def _claim(self, poses: Sequence[Pose]) -> Result:

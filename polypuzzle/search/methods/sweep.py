@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from backtrack import Limits, Meter
 from backtrack.subtrees import Slice
-from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
-from polypuzzle.search.methods.base import Method
+from polypuzzle.search.hypotheses import Hypothesis
+from polypuzzle.search.methods.slices import SlicedMethod
 from polypuzzle.search.task import Outcome, Task, Work
 from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.walk.board import Board
@@ -57,48 +56,38 @@ class Branches:
         return [replace(self, paths=[path]) for path in reversed(self.paths)] or [self]
 
 
-class Sweep(Method):
-    name, least = "sweep", TUNING.slice_nodes
+class Sweep(SlicedMethod):
+    name = "sweep"
+    model: ErrorModel | None = None  # of the tree in hand
 
-    def __init__(self, findings: Findings) -> None:
-        super().__init__(findings)
-        self.model: ErrorModel | None = None
-        self.waiting: list[Branches] = []
-        self.running, self.proves = 0, True
+    @property
+    def _strict(self) -> Hypothesis | None:
+        return next((each for each in self.findings.weights if each.strict), None)
 
     def share(self) -> float:
-        weights = self.findings.weights
-        if not (strict := next((each for each in weights if each.strict), None)):
+        if not (strict := self._strict):
             return 0.0
-        if strict.model != self.model and not self.running:
-            instance, self.model, self.proves = self.findings.instance, strict.model, True
-            self.waiting = [
-                Branches(instance, self.model, COMPLETE, instance.hints, self.goal.halted)
-            ]
-        return (
-            TUNING.sweep_share
-            * weights[strict]
-            * (strict.model == self.model and bool(self.waiting))
-        )
+        has_task = bool(self.waiting) if strict.model == self.model else not self.running
+        return TUNING.sweep_share * self.findings.weights[strict] * has_task
 
     def next_task(self) -> Task:
-        self.running += 1
-        return Task(self.name, partial(_slice, branches=self.waiting.pop()), self.least)
+        strict, instance = self._strict, self.findings.instance
+        assert strict
+        if strict.model != self.model:
+            self.model = strict.model
+            self.begin(Branches(instance, self.model, COMPLETE, instance.hints, self.goal.halted))
+        return self.slice(_slice)
 
     def learn(self, task: Task, outcome: Outcome) -> None:
-        self.running -= 1
-        rest, is_barren = outcome.rest or (None, False)
-        self.waiting += reversed(rest.split()) if rest else []
-        self.proves &= is_barren
-        if self.model and self.proves and not (self.waiting or self.running):
+        if self.end_slice(*outcome.rest or (None, False)) and self.model:
             self.findings.rule_out(self.model)
 
 
-def _slice(work: Work, branches: Branches) -> Outcome:
+def _slice(work: Work, subtree: Branches) -> Outcome:
     """Hands back what is left, and whether every move was tried in vain."""
-    done = branches.advance(Limits(TUNING.slice_nodes), 1)
+    done = subtree.advance(Limits(TUNING.slice_nodes), 1)
     work.meter.record(done.work.nodes)
     if not any(done.found):
         return Outcome(rest=(done.rest, not done.found))
-    solution = work.finish(work.board(branches.model), Plan(), done.found[0])
+    solution = work.finish(work.board(subtree.model), Plan(), done.found[0])
     return Outcome(solution.found, rest=(done.rest, False))

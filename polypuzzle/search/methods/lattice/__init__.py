@@ -3,6 +3,8 @@
 `sides` finds each outline's straight sides, `units` the step that they share, and `snap` puts them
 on one of the `grids`. `board` numbers the frame's cells, `forms` sorts the pieces into kinds,
 `options` lays those on the cells, and `cover` makes the search and reads its answers.
+`leaving` cuts cells out of a frame. `packing` covers a frame in part, and `trays` lays a grid in a
+frame that has none.
 """
 
 from collections.abc import Iterator
@@ -10,14 +12,13 @@ from dataclasses import replace
 from functools import partial
 
 from backtrack import Limits
-from backtrack.subtrees import Subtree
-from polypuzzle.search.findings import Findings
+from backtrack.subtrees import Slice, Subtree
 from polypuzzle.search.geometry.error_model import ROUNDING, ErrorModel, exact_model
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.hypotheses import Hypothesis
-from polypuzzle.search.methods.base import Method
 from polypuzzle.search.methods.lattice.cover import Cover, Lattice, find_lattice
+from polypuzzle.search.methods.slices import SlicedMethod
 from polypuzzle.search.task import Outcome, Task, Work
 from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.walk.walk import Plan
@@ -26,14 +27,9 @@ COVER_NODES = 40  # take as long as one node of a walk
 MOST_OPEN = 0.25  # of the frame's area: with more missing, where the pieces lie says nothing
 
 
-class OnLattice(Method):
-    name, least = "lattice", TUNING.slice_nodes
-
-    def __init__(self, findings: Findings) -> None:
-        super().__init__(findings)
-        self.lattice: Lattice | None = None
-        self.waiting: list[Subtree] = []
-        self.running, self.proves = 0, True
+class OnLattice(SlicedMethod):
+    name = "lattice"
+    lattice: Lattice | None = None
 
     def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
         instance = self.findings.instance
@@ -48,26 +44,15 @@ class OnLattice(Method):
         return TUNING.lattice_share * bool(self.waiting)
 
     def next_task(self) -> Task:
-        self.running += 1
         assert self.lattice
-        return Task(self.name, partial(_slice, self.lattice, self.waiting.pop()), self.least)
+        return self.slice(partial(_slice, lattice=self.lattice))
 
     def learn(self, task: Task, outcome: Outcome) -> None:
-        self.running -= 1
-        if outcome.rest is None:
-            self.proves = False
-            return
-        self.lattice, subtree = outcome.rest
-        self.waiting += reversed(subtree.split()) if subtree else []
-        self.proves &= not outcome.found
+        self.lattice, rest = outcome.rest or (self.lattice, None)
+        is_barren = self.end_slice(rest, bool(outcome.rest) and not outcome.found)
         if outcome.found:  # another cover would fit no better
             self.waiting.clear()
-        if (
-            self.proves
-            and self.lattice
-            and self.lattice.forced
-            and not (self.waiting or self.running)
-        ):
+        if is_barren and self.lattice and self.lattice.forced:
             self.findings.rule_out(ErrorModel(ROUNDING))
 
 
@@ -93,13 +78,20 @@ def poses_of(instance: Instance, lattice: Lattice, cover: Cover) -> list[Pose]:
 
 def _first_slice(work: Work) -> Outcome:
     lattice = lattice_of(work.instance)
-    return _slice(lattice, lattice.search(), work) if lattice else Outcome()
+    return _slice(work, lattice, lattice.search()) if lattice else Outcome()
 
 
-def _slice(lattice: Lattice, subtree: Subtree, work: Work) -> Outcome:
-    limits = Limits(COVER_NODES * TUNING.slice_nodes, work.meter.remaining.seconds)
-    done = subtree.advance(limits, 1)
+def cover_slice(work: Work, subtree: Subtree) -> Slice:
+    """One task's share of a search, up to its first cover."""
+    done = subtree.advance(
+        Limits(COVER_NODES * TUNING.slice_nodes, work.meter.remaining.seconds), 1
+    )
     work.spend(done.work.nodes // COVER_NODES)
+    return done
+
+
+def _slice(work: Work, lattice: Lattice, subtree: Subtree) -> Outcome:
+    done = cover_slice(work, subtree)
     if not done.found:
         return Outcome(rest=(lattice, done.rest))
     board = work.board(model_of(work.instance, lattice))

@@ -4,8 +4,11 @@ Each cell is an item, and so is each kind of piece, with room for as many as the
 congruent pieces are never told apart.
 """
 
-from collections.abc import Hashable, Sequence
+import math
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +21,14 @@ from polypuzzle.search.methods.lattice.options import Option, hinted_options, op
 from polypuzzle.search.methods.lattice.snap import snap_puzzle
 
 Cover = tuple[int, ...]  # as the search finds it: its root, then the numbers of its options
+
+
+class Quota(NamedTuple):
+    """To cover at least `cells` with pieces of up to `largest` cells, `ties` of that size."""
+
+    cells: int
+    largest: float = math.inf
+    ties: int = 0
 
 
 class Lattice:
@@ -35,10 +46,12 @@ class Lattice:
         kinds: Sequence[CellKind],
         options: list[Option],
         hints: list[Option],
+        quota: Quota | None = None,
     ) -> None:
         snapped = board.snapped
         self.puzzle, self.scale, self.grid = snapped.puzzle, snapped.scale, snapped.grid.name
         self.exact, self.error = snapped.exact, snapped.error
+        self.cell_area = snapped.grid.cell_area * snapped.pitch.unit**2
         self.kerf = 0.0 if self.exact else snapped.pitch.kerf
         self._board, self._kinds, self._hints = board, kinds, hints
         hinted = {hint.piece for hint in self.puzzle.placed}
@@ -51,13 +64,16 @@ class Lattice:
         self._options = [
             option
             for option in options
-            if self._loose[option.kind] and taken.isdisjoint(option.cells + option.enclosed)
+            if self._loose[option.kind]
+            and taken.isdisjoint(option.cells + option.enclosed)
+            and not (quota and _size(option) > quota.largest)
         ]
         self._sizes = [0] * len(kinds)  # the most cells that a piece of each kind can take
         for option in self._options:
-            size = len(option.cells) + len(option.enclosed)
-            self._sizes[option.kind] = max(self._sizes[option.kind], size)
-        self._spare = int(np.dot(self._sizes, list(map(len, self._loose)))) - len(self._free)
+            self._sizes[option.kind] = max(self._sizes[option.kind], _size(option))
+        total = int(np.dot(self._sizes, list(map(len, self._loose))))
+        self._quota = quota or Quota(min(total, len(self._free)))
+        self._spare = total - self._quota.cells
         self._placements: dict[tuple[int, int], Placement] = {}
         self._images: dict[tuple[int, ...], list[int]] = {}
         self._regions: dict[bytes, int] = {}
@@ -93,7 +109,30 @@ class Lattice:
     @property
     def missing(self) -> int:
         """The cells that the pieces are too few for. A cover leaves them open: it is no answer."""
-        return max(0, -self._spare)
+        return len(self._free) - self._quota.cells
+
+    def with_quota(self, quota: Quota) -> "Lattice":
+        return Lattice(self._board, self._kinds, self._options, self._hints, quota)
+
+    @property
+    def _piece_sizes(self) -> list[int]:
+        """Of the loose pieces that have a place, the smallest first."""
+        sizes = zip(self._sizes, self._loose, strict=True)
+        return sorted(size for size, loose in sizes for _ in loose if size)
+
+    def quotas_of_pieces(self) -> Iterator[Quota]:
+        """Those that only the smallest one piece meet, the smallest two, and so on."""
+        sizes = self._piece_sizes
+        for count, (size, cells) in enumerate(zip(sizes, accumulate(sizes), strict=True), 1):
+            if cells <= len(self._free):
+                yield Quota(cells, size, count - sizes.index(size))
+
+    def quotas_of_area(self) -> list[Quota]:
+        """One for each number of cells that some of the pieces have together."""
+        sums = 1
+        for size in self._piece_sizes:
+            sums |= sums << size
+        return [Quota(cells) for cells in range(1, len(self._free) + 1) if sums >> cells & 1]
 
     def search(self) -> Subtree:
         """The search for the covers, which tries large and snug pieces first.
@@ -105,6 +144,10 @@ class Lattice:
         required = [cells + kind for kind in self._needed]
         optional = {item: count for item, count in items.items() if item not in required}
         options = [(cells + o.kind, *o.cells, *o.enclosed) for o in self._distinct]
+        if self._quota.ties:
+            optional[tie := cells + len(self._kinds) + 1] = self._quota.ties
+            for number, option in enumerate(self._distinct):
+                options[number] += (tie,) * (_size(option) == self._quota.largest)
         if self.missing:
             optional[hole := cells + len(self._kinds)] = self.missing
             options += [(hole, cell) for cell in self._free]
@@ -182,8 +225,14 @@ class Lattice:
         return {option.cells: option.kind for option in self._options}
 
 
-def find_lattice(puzzle: Puzzle) -> Lattice | None:
+def _size(option: Option) -> int:
+    return len(option.cells) + len(option.enclosed)
+
+
+def find_lattice(puzzle: Puzzle, loose: bool = False) -> Lattice | None:
     """The puzzle as an exact cover, or None if it has no grid or the cover is too large to pay.
+
+    Measured pieces must be enough to fill the frame, unless they are `loose`.
 
     >>> from backtrack import Meter
     >>> from backtrack.subtrees import solutions_in
@@ -195,7 +244,7 @@ def find_lattice(puzzle: Puzzle) -> Lattice | None:
     >>> len(covers), len(set(map(lattice.key, covers))), lattice.forced
     (3, 2, True)
     """
-    if not (snapped := snap_puzzle(puzzle)):
+    if not (snapped := snap_puzzle(puzzle, math.inf if loose else 0.0)):
         return None
     board = CellBoard(snapped)
     if not board.has_walls():

@@ -31,10 +31,21 @@ class Grid:
     def heading(self, direction: int) -> complex:
         return cmath.rect(1, math.tau * direction / self.directions)
 
+    @property
+    def tiles(self) -> list[list[tuple[int, int]]]:
+        """The whole square or the two triangles between four points, as (i, j)."""
+        if self.turns == 4:
+            return [[(0, 0), (1, 0), (1, 1), (0, 1)]]
+        return [[(0, 0), (1, 0), (0, 1)], [(1, 0), (1, 1), (0, 1)]]
+
+    def steps_to(self, points: np.ndarray) -> np.ndarray:
+        """The (i, j) of each point, which need not be whole."""
+        j = points.imag / self.axis.imag
+        return np.stack([points.real - j * self.axis.real, j], -1)
+
     def indices(self, points: np.ndarray, parts: int = 1) -> np.ndarray:
         """The nearest (i, j) to each point, counted in `parts` of a step."""
-        j = points.imag / self.axis.imag
-        return np.rint(np.stack([points.real - j * self.axis.real, j], -1) * parts).astype(int)
+        return np.rint(self.steps_to(points) * parts).astype(int)
 
     def points(self, indices: np.ndarray, parts: int = 1) -> np.ndarray:
         return (indices[..., 0] + indices[..., 1] * self.axis) / parts

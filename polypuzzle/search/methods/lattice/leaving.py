@@ -66,8 +66,7 @@ def _without(
     cells = []
     for x, y in points:
         at = (complex(x, y) * snapped.scale - opening.origin) / opening.step
-        j = at.imag / grid.axis.imag
-        spot = np.array([at.real - j * grid.axis.real, j])
+        spot = grid.steps_to(np.array(at))
         cells.append(_cell_at(spot, grid, _hexagon_class(snapped, opening)))
         if cells[-1].exterior.distance(shapely.Point(spot)) < ON_THE_LINE:
             raise InputError(
@@ -87,12 +86,10 @@ def _without(
 def _cell_at(spot: np.ndarray, grid: Grid, hexagon_class: int | None) -> shapely.Polygon:
     """The cell round a point. Both are in steps along the grid's two axes."""
     corner = np.floor(spot)
-    if grid.name != TRIANGULAR.name:
-        return shapely.box(*corner, *corner + 1)
-    triangle = corner + np.array([(1, 0), (0, 1), (0, 0) if sum(spot - corner) < 1 else (1, 1)])
+    tile = corner + grid.tiles[-1 if sum(spot - corner) > 1 else 0]
     if hexagon_class is None:
-        return shapely.Polygon(triangle)
-    return shapely.Polygon(triangle[_classes(triangle) == hexagon_class] + HEXAGON)
+        return shapely.Polygon(tile)
+    return shapely.Polygon(tile[_classes(tile) == hexagon_class] + HEXAGON)
 
 
 def _classes(indices: np.ndarray) -> np.ndarray:

@@ -111,19 +111,39 @@ def _without_small_holes(puzzle: Puzzle) -> list[Shape]:
     ]
 
 
+def unit_of(shapes: Sequence[Shape], grid: Grid) -> float | None:
+    """The coarsest unit in which some pieces lie on a grid, whatever their frame."""
+    outlines = _all_sides(shapes, grid)
+    for pitch in _pitches(outlines, grid) if outlines else ():
+        if _snap_all(outlines, grid, pitch, stretch=False):
+            return pitch.unit
+    return None
+
+
+def _all_sides(shapes: Sequence[Shape], grid: Grid) -> list[Sides]:
+    """The sides of every shape, or of none."""
+    outlines = []
+    for shape in shapes:
+        if not (sides := sides_of(shape, grid)):
+            return []
+        outlines.append(sides)
+    return outlines
+
+
+def _pitches(loose: Sequence[Sides], grid: Grid) -> Iterator[Pitch]:
+    finest = math.sqrt(_area([sides.shape for sides in loose]) / MAX_CELLS / grid.cell_area)
+    finest = max(finest, max(abs(s.corners - s.corners[0]).max() for s in loose) / MAX_SPAN)
+    return islice(pitches(loose, grid, finest), MAX_PITCHES)
+
+
 def _snappings(
     puzzle: Puzzle, shapes: Sequence[Shape], grid: Grid, spare: float
 ) -> Iterator[SnappedPuzzle]:
-    outlines = []
-    for shape in (*shapes, *puzzle.frame):
-        if not (sides := sides_of(shape, grid)):
-            return
-        outlines.append(sides)
+    if not (outlines := _all_sides([*shapes, *puzzle.frame], grid)):
+        return
     loose, frame = outlines[: len(shapes)], outlines[len(shapes) :]
-    finest = math.sqrt(_area(shapes) / MAX_CELLS / grid.cell_area)
-    finest = max(finest, max(abs(s.corners - s.corners[0]).max() for s in loose) / MAX_SPAN)
     coarsest = True
-    for pitch in islice(pitches(loose, grid, finest), MAX_PITCHES):
+    for pitch in _pitches(loose, grid):
         if not (pieces := _snap_all(loose, grid, pitch, stretch=False)):
             continue
         area = _area(pieces) + (0 if puzzle.scale_known else spare)

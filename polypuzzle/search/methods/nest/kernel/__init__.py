@@ -1,0 +1,1 @@
+"""The compiled part: `overlap` measures, `relax` slides, `moves` and `rounds` search."""

@@ -1,0 +1,190 @@
+"""The nest as a method: attempts on all the pieces, on a few more than the best, and on seeds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from polypuzzle.search.goal import Pack, Packing
+from polypuzzle.search.hypotheses import Hypothesis
+from polypuzzle.search.methods.base import Method
+from polypuzzle.search.methods.nest.attempt import Attempt, new_layout
+from polypuzzle.search.methods.nest.choosing import choose
+from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes
+from polypuzzle.search.methods.nest.shapes import shapes_of
+from polypuzzle.search.methods.nest.tuning import POLICY
+from polypuzzle.search.packings import Packings, Seed
+from polypuzzle.search.task import Outcome, Task, Work
+
+
+@dataclass(frozen=True)
+class Trial:
+    """An attempt between two slices. With no `layout` yet, it starts from a seed or from the best
+    packing, with all the pieces or, given a `stride`, with some that are so much better."""
+
+    stride: float | None = None
+    seed: Seed | None = None
+    layout: Layout | None = None
+    worth: float = 0.0
+    slices: int = 0
+
+    @property
+    def overlap(self) -> float:
+        return float(self.layout.cursor["record"][0]) if self.layout else 0.0
+
+
+class Sliced(NamedTuple):
+    shapes: Shapes | None  # if they are new
+    trial: Trial | None = None  # if it is not over
+    found_no_set: bool = False
+
+
+@dataclass(frozen=True)
+class Slice:
+    """So many `nodes` of a trial. Without `shapes`, it first makes them to within `slack`."""
+
+    trial: Trial
+    shapes: Shapes | None
+    slack: float
+    best: Packing
+    nodes: float
+
+    def __call__(self, work: Work) -> Outcome:
+        goal, seed = work.goal, self.trial.seed
+        assert isinstance(goal, Pack)
+        if seed and seed.is_exact and (packing := self._as_it_is(goal, seed)):
+            return Outcome(rest=Sliced(None), packing=packing)
+        shapes = self.shapes or shapes_of(goal, self.slack, lambda: work.spend(1))
+        made = None if self.shapes else shapes
+        trial = self.trial if self.trial.layout else self._begun(work, goal, shapes)
+        if not trial.layout:
+            return Outcome(rest=Sliced(made, found_no_set=True))
+        attempt = Attempt(work, shapes, trial.layout)
+        if attempt.run(self.nodes):
+            return Outcome(rest=Sliced(made), packing=_packing(goal, attempt, seed))
+        rest = Sliced(
+            made, replace(trial, seed=None, layout=attempt.layout, slices=trial.slices + 1)
+        )
+        if trial.slices & (trial.slices + 1):  # a part of it is saved after 1, 2, 4, 8... slices
+            return Outcome(rest=rest)
+        rival = self.best.worth - goal.first.worth
+        part = attempt.thinned(goal.worths[shapes.numbers[: shapes.loose]], rival)
+        return Outcome(rest=rest, packing=_packing(goal, part, seed) if part else None)
+
+    def _as_it_is(self, goal: Pack, seed: Seed) -> Packing | None:
+        is_better = goal.betters(goal.worth(pose.piece for pose in seed.poses), self.best.worth)
+        return goal.packing_of(seed.poses, seed.method) if is_better else None
+
+    def _begun(self, work: Work, goal: Pack, shapes: Shapes) -> Trial:
+        trial, chosen = self.trial, set(goal.candidates)
+        known = trial.seed.poses if trial.seed else self.best.poses
+        if trial.stride is not None:
+            chosen = choose(goal, self.best, trial.stride, work.random) or set()
+        elif not goal.has_room_for_candidates:
+            chosen &= {pose.piece for pose in known}
+        if not chosen:
+            return trial
+        layout = new_layout(goal, shapes, chosen, known, work.random.getrandbits(30))
+        return replace(trial, layout=layout, worth=goal.first.worth + goal.worth(chosen))
+
+
+def _packing(goal: Pack, attempt: Attempt, seed: Seed | None) -> Packing | None:
+    return goal.packing_of(attempt.tidied(goal.spacing), seed.method if seed else "")
+
+
+class Nest(Method):
+    name = "nest"
+    findings: Packings
+    goal: Pack
+
+    def __init__(self, findings: Packings) -> None:
+        super().__init__(findings)
+        self.shapes: Shapes | None = None
+        self.slack = self._first_slack()
+        self.finer_at: float = POLICY.coarse_slices * self._slice_nodes
+        self.whole: list[Trial] = []  # on all the pieces
+        self.climbing: list[Trial] = []  # on some more than the best packing has
+        self.stride, self.misses = POLICY.first_stride, 0
+
+    @property
+    def _slice_nodes(self) -> int:
+        return max(POLICY.slice_nodes, POLICY.piece_nodes * self.pieces)
+
+    def _first_slack(self) -> float:
+        """Coarse outlines are quick, and may take a small part of the room that is to spare."""
+        instance = self.findings.instance
+        spare = (self.goal.room - self.goal.needs.sum()) / sum(instance.perimeters)
+        least, most = (share * instance.piece_size for share in POLICY.slacks)
+        return min(max(POLICY.slack_of_spare * spare, least), most)
+
+    def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
+        if self.goal.candidates and not self.spent:
+            self.spent = 1
+            stride = (
+                None
+                if self.goal.has_room_for_candidates
+                else POLICY.first_density * self.goal.free_room
+            )
+            yield replace(self._task(Trial(stride)), nodes=0)
+
+    def share(self) -> float:
+        findings = self.findings
+        if findings.seeds:
+            return POLICY.seed_priority
+        if findings.is_at_bound or self.misses >= POLICY.most_misses:
+            return 0.0
+        return findings.nest_share
+
+    def next_task(self) -> Task:
+        findings = self.findings
+        if self.spent > self.finer_at and self.shapes and self.shapes.is_coarse:
+            self.shapes, self.slack = None, max(self.slack / POLICY.finer, POLICY.finest_slack)
+            self.finer_at *= POLICY.finer
+        if findings.seeds:
+            findings.growing += 1
+            return self._task(Trial(seed=findings.seeds.pop()))
+        if self.random.random() < self._hope_for_all():
+            self.whole.sort(key=lambda trial: -trial.overlap)
+            del self.whole[: -POLICY.most_trials]
+            return self._task(self.whole.pop() if self.whole else Trial())
+        best = findings.packing.worth
+        self.climbing = [each for each in self.climbing if self.goal.betters(each.worth, best)]
+        return self._task(self.climbing.pop() if self.climbing else Trial(self.stride))
+
+    def _hope_for_all(self) -> float:
+        """The share of the slices for all the pieces: less, the more the best packing lacks."""
+        goal, best = self.goal, self.findings.packing
+        if not goal.has_room_for_candidates:
+            return 0.0
+        left = list({*goal.candidates} - {pose.piece for pose in best.poses})
+        if len(left) <= 1 and goal.most == "pieces":
+            return 1.0
+        lack = float(goal.needs[left].sum() / goal.needs[goal.candidates].max())
+        return min(max(1 / lack, POLICY.hopes[0]), POLICY.hopes[1]) if left else 0.0
+
+    def _task(self, trial: Trial) -> Task:
+        nodes = self._slice_nodes / (1 if trial.layout else POLICY.first_slices)
+        run = Slice(trial, self.shapes, self.slack, self.findings.packing, nodes)
+        return Task(self.name, run, nodes, run)
+
+    def learn(self, task: Task, outcome: Outcome) -> None:
+        began: Slice = task.about
+        self.findings.growing -= began.trial.seed is not None
+        if not outcome.rest:
+            return
+        shapes, trial, found_no_set = outcome.rest
+        if shapes and began.slack == self.slack:
+            self.shapes = shapes
+        self.misses = self.misses + 1 if found_no_set else 0
+        if began.trial.stride is None:
+            self.whole += [trial] if trial and self.goal.has_room_for_candidates else []
+        elif not trial:
+            self.stride = min(self.stride * POLICY.longer_stride, POLICY.first_stride)
+        elif self.random.random() < trial.slices * task.nodes / self._patience():
+            self.stride *= POLICY.shorter_stride
+        else:
+            self.climbing.append(trial)
+
+    def _patience(self) -> float:
+        """The work after which a climbing trial is surely given up for another set of pieces."""
+        idle = self.findings.work - self.findings.last_packing
+        return POLICY.trial_share * idle + self._slice_nodes
