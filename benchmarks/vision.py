@@ -15,15 +15,17 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
+import shapely
 from PIL import Image
 
-from polypuzzle.generate import LOOKS, STYLES, generate, render_scan
+from polypuzzle.generate import CURVED, LOOKS, STYLES, generate, render_scan
 from polypuzzle.model import InputError
 from polypuzzle.vision import extract
 
@@ -83,6 +85,19 @@ def corner_errors(folder: Path) -> str:
     return f"median {median:.2f} px, 95th percentile {high:.2f} px, over {len(errors)} corners"
 
 
+def curve_errors(folder: Path) -> str:
+    errors: list[float] = []
+    for style, look in product(CURVED, LOOKS):
+        scan = render_scan(generate(PIECES, style).puzzle, part="pieces", look=look)
+        scan.save(folder / "scan.jpg")
+        (picture,) = extract([folder / "scan.jpg"], need_frame=False).puzzle.pictures
+        true = shapely.STRtree(list(map(shapely.LinearRing, scan.pieces.values())))
+        seen = shapely.points(np.vstack(list(picture.pieces.values())))
+        errors += list(true.query_nearest(seen, return_distance=True, all_matches=False)[1])
+    median, high = np.percentile(errors, [50, 95])
+    return f"median {median:.2f} px, 95th percentile {high:.2f} px, over {len(errors)} points"
+
+
 CHANGES: dict[str, tuple[Callable[[Image.Image], Image.Image], str]] = {
     "turned": (lambda image: image.rotate(90, expand=True), ".bmp"),
     "halved": (lambda image: image.reduce(2), ".bmp"),
@@ -125,6 +140,7 @@ def main() -> None:
             apart(draw, folder / file, megapixels, file == "photo.jpg")
             print(f"{file}: {apart(time_extraction, folder / file)}", flush=True)
         print(f"corner error at 300 dpi: {corner_errors(folder)}", flush=True)
+        print(f"curve error at 150 dpi: {curve_errors(folder)}", flush=True)
         for corpus in corpora:
             recount(corpus, folder)
 

@@ -16,6 +16,8 @@ from polypuzzle.cli.console import note, progress, say, stoppable, warn
 from polypuzzle.report import words
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from polypuzzle.formats import Cutting
     from polypuzzle.model import Result, Shape
 
@@ -23,6 +25,8 @@ RATING_SECONDS = 1.0  # short, so that even 1,000 pieces are made in a few secon
 PROOF_SECONDS = 10.0
 MOST_PASSED = 500  # seeds in a row that --unique may pass over
 MOST_UNPROVEN = 10  # of those, for lack of time
+ONE_SCAN = 48  # curved pieces; more are scanned a page at a time, as a real jigsaw is
+PRINT_SIDE = 8000  # pixels; a larger picture is shrunk before it is printed
 
 
 def generate(
@@ -37,11 +41,22 @@ def generate(
         int | None, typer.Option(metavar="N", help="How many pieces.  [default: 20]")
     ] = None,
     style: Annotated[
-        str | None, typer.Option(metavar="cuts|crossing|voronoi|grid", help="[default: cuts]")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="cuts, crossing, voronoi, grid, jigsaw or shards.  [default: cuts]"
+        ),
     ] = None,
     classic: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="tangram, lucky, sei-shonagon, stomachion, pentominoes."),
+        typer.Option(
+            metavar="NAME", help="tangram, lucky, sei-shonagon, stomachion, pentominoes, calendar."
+        ),
+    ] = None,
+    date: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MM-DD", help="That the calendar leaves open.  [default: by the seed]"
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="The same seed, the same puzzle.")] = 0,
     frame: Annotated[
@@ -54,9 +69,14 @@ def generate(
     kerf: Annotated[float, options.amount("MM", "Wear the pieces by a cut this wide.")] = 0,
     noise: Annotated[
         str,
-        typer.Option(metavar="SHARE", help="Each corner's error: 0.001, or 0.1%, of the frame."),
+        typer.Option(metavar="SHARE", help="An outline's error: 0.001, or 0.1%, of the frame."),
     ] = "0",
-    flip: Annotated[bool, typer.Option(help="Whether some pieces lie face down.")] = True,
+    flip: Annotated[
+        bool | None,
+        typer.Option(
+            help="Whether some pieces lie face down.  [default: not if curved or printed]"
+        ),
+    ] = None,
     solution: Annotated[
         str | None,
         typer.Option(metavar="PATH", help="Write the answer: .json or a report; or a folder."),
@@ -79,6 +99,9 @@ def generate(
         ),
     ] = None,
     look: Annotated[str, typer.Option(metavar="wood|card|painted", help="Of a scan.")] = "wood",
+    picture: Annotated[
+        str | None, typer.Option(metavar="FILE", help="To print on the pieces of a scan.")
+    ] = None,
     dpi: Annotated[float | None, options.amount("N", "Of a scan.  [default: 150]")] = None,
     unit: options.Unit = None,
     beam: options.Beam = 0,
@@ -87,8 +110,8 @@ def generate(
     border: options.Border = None,
 ) -> None:
     """Make a puzzle: as a file, a scan or a cut file."""
-    from polypuzzle import api
-    from polypuzzle.generate import FRAMES
+    from polypuzzle import api, images
+    from polypuzzle.generate import CURVED, FRAMES, page_names
 
     if classic and (pieces is not None or style or frame or size or unique):
         raise api.InputError(
@@ -96,15 +119,20 @@ def generate(
         )
     what, style = classic or (20 if pieces is None else pieces), style or "cuts"
     frame = frame or "rectangle"
-    inputs = [] if frame in FRAMES else [frame]
-    outline = _outline(frame, unit, sized=bool(size)) if inputs else frame
-    cut = partial(api.generate, what, style, frame=outline, size=_size(size), flips=flip)
+    inputs = [frame] * (frame not in FRAMES) + ([picture] if picture else [])
+    outline = frame if frame in FRAMES else _outline(frame, unit, sized=bool(size))
+    flip = False if picture and flip is None else flip
+    cut = partial(api.generate, what, style, frame=outline, size=_size(size), flips=flip, date=date)
     make = partial(cut, kerf=kerf, noise=_share(noise))
     suffixes = api.PUZZLE_SUFFIXES + api.SCAN_SUFFIXES
     named = f"*.{kind.lstrip('.')}" if count else output
     if count:
         api.suffix_of(named, suffixes)
     cutting = stages.cutting(beam, numbers, base, border, named.lower().endswith(api.CUT_SUFFIXES))
+    is_scan = named.lower().endswith(api.SCAN_SUFFIXES)
+    if picture and not is_scan:
+        raise api.InputError("--picture is printed on a scan. End the output in .png or .jpg.")
+    printed = images.read_page(picture, max_side=PRINT_SIDE).pixels if picture else None
     proof, rating = (PROOF_SECONDS, RATING_SECONDS) if time_limit is None else (time_limit,) * 2
     seeds = _unique_seeds(cut, seed, proof) if unique else itertools.count(seed)
 
@@ -121,7 +149,14 @@ def generate(
             path = _in_folder(output, f"{stem}.{kind.lstrip('.')}")
             answer_path = solution and _in_folder(solution, f"{stem}-solution.json")
             check(path, answer_path)
-        _write(answer, path, cutting, look=look, dpi=dpi, seed=number)
+        if is_scan:
+            paged = style in CURVED and len(answer.placements) > ONE_SCAN
+            paths = page_names(path, len(answer.placements)) if paged else [path]
+            stages.check_outputs([(each, suffixes) for each in paths], inputs)
+            _scan(answer, paths, printed, look=look, dpi=dpi, seed=number)
+            path = f"{paths[0]} and {paths[1]} to {paths[-1]}" if paged else path
+        else:
+            _write(answer, path, cutting)
         if answer_path:
             stages.save(answer, answer_path)
         facts = [words.count(len(answer.placements), "piece"), f"seed {number}"]
@@ -169,19 +204,25 @@ def _in_folder(folder: str, name: str) -> str:
     return str(Path(folder, name))
 
 
-def _write(answer: Result, path: str, cutting: Cutting, **scan: Any) -> None:
+def _scan(answer: Result, paths: list[str], pixels: np.ndarray | None, **scan: Any) -> None:
+    from polypuzzle.generate import Print, render_pages, render_scan
+
+    scan["printed"] = None if pixels is None else Print(pixels, answer)
+    pages = (
+        render_pages(answer.puzzle, **scan) if paths[1:] else [render_scan(answer.puzzle, **scan)]
+    )
+    for page, path in zip(pages, paths, strict=True):
+        with stoppable():
+            page.save(path)
+
+
+def _write(answer: Result, path: str, cutting: Cutting) -> None:
     from polypuzzle import api
     from polypuzzle.formats import json_file
-    from polypuzzle.generate import render_scan
 
-    suffix = Path(path).suffix.lower()
     if path == "-":
         stages.write(path, json_file.dump(json_file.puzzle_to_json(answer.puzzle)))
-    elif suffix in api.SCAN_SUFFIXES:
-        picture = render_scan(answer.puzzle, **scan)
-        with stoppable():
-            picture.save(path)
-    elif suffix in api.CUT_SUFFIXES:
+    elif Path(path).suffix.lower() in api.CUT_SUFFIXES:
         stages.save(answer, path, cut=True, cutting=cutting)
     else:
         stages.save(answer.puzzle, path)

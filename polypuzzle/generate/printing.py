@@ -7,11 +7,16 @@ import shapely
 
 from polypuzzle.model import Result
 
+CARDS = ((40, 150, 70), (190, 50, 160), (40, 70, 190), (30, 160, 170), (210, 190, 40))
+
 Face = Callable[[int, int, int, int], np.ndarray]  # (left, top, width, height) of a scan to its RGB
 
 
 class Print:
-    """RGB `pixels`, centred on the frame of `answer` and just large enough to cover it."""
+    """RGB `pixels`, centred on the frame of `answer` and just large enough to cover it.
+
+    `card` is the colour of a backing on which all of the print stands out.
+    """
 
     def __init__(self, pixels: np.ndarray, answer: Result) -> None:
         self._pixels, self._shapes = pixels, answer.puzzle.shapes
@@ -20,6 +25,9 @@ class Print:
         low, high = np.reshape(bounds, (2, 2))
         size = np.array(pixels.shape[1::-1])
         self._zoom = min(size / (high - low))  # its pixels to a millimetre
+        sample = pixels[:: size[1] // 100 + 1, :: size[0] // 100 + 1].reshape(-1, 1, 3) + 20.0
+        tints, cards = (c / c.sum(axis=-1, keepdims=True) for c in (sample, np.add(CARDS, 20)))
+        self.card = CARDS[np.percentile(abs(tints - cards).max(axis=2), 0.5, axis=0).argmax()]
         self._origin = size / 2 - self._zoom * (low + high) / 2
 
     def face(self, name: str, lying: shapely.Polygon, scale: float) -> Face | None:

@@ -112,8 +112,9 @@ def render_scan(
         printed.face(name, piece, scale) if printed else None
         for name, piece in zip(shapes, pieces, strict=True)
     ]
+    colours = replace(LOOKS[look], lid=printed.card) if printed else LOOKS[look]
     return Scan(
-        _paint(frame, zip(pieces, faces, strict=True), (width, height), scale, LOOKS[look], rng),
+        _paint(frame, zip(pieces, faces, strict=True), (width, height), scale, colours, rng),
         dpi,
         dict(zip(shapes, map(_outline, pieces), strict=True)),
         tuple(map(_outline, boards[1:])),

@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import polypuzzle
 
@@ -61,3 +62,25 @@ def test_unique_writes_nothing_without_a_proof(polypuzzle_command):
 def test_wrong_options_write_nothing(polypuzzle_command, wrong):
     assert polypuzzle_command(f"generate -o p.json {wrong}").status == 2
     assert not Path("p.json").exists()
+
+
+def test_a_printed_jigsaw_of_many_pieces_is_scanned_in_pages(polypuzzle_command):
+    Image.new("RGB", (40, 30), (200, 40, 30)).save("red.png")
+    made = polypuzzle_command(
+        "generate --style jigsaw --pieces 49 --size 140x140 --picture red.png --no-rate -o s.png"
+    )
+    assert made.out.startswith("s-frame.png and s-01.png to s-02.png: 49 pieces")
+    puzzle = polypuzzle.load("s-frame.png", "s-01.png", "s-02.png")
+    assert (len(puzzle.frame), len(puzzle.pieces)) == (1, 49)
+    assert list(puzzle.pieces[0].edge_print[:3]) == pytest.approx([200, 40, 30], rel=0.15)
+
+
+@pytest.mark.parametrize(("output", "cause"), [("p.json", "on a scan"), ("red.png", "an input")])
+def test_a_picture_needs_a_scan_of_another_name(polypuzzle_command, output, cause):
+    Image.new("RGB", (40, 30), "red").save("red.png")
+    assert cause in polypuzzle_command(f"generate --picture red.png -o {output}").err
+
+
+def test_the_calendar_takes_a_date(polypuzzle_command):
+    polypuzzle_command("generate --classic calendar --date 01-18 --no-rate -o c.json")
+    assert "69" in polypuzzle_command("enumerate c.json").out

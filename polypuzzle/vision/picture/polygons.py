@@ -53,10 +53,14 @@ LONG_RUN, MOSTLY = 0.2, 0.85  # runs this long, of its width, make up this much 
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """`edges[i]` holds the points measured between `corners[i]` and the next corner."""
+    """`edges[i]` holds the points measured between `corners[i]` and the next corner.
+
+    `path` is the boundary as it was seen, where the polygon has tidied its details away.
+    """
 
     corners: Array
     edges: tuple[Array, ...]
+    path: Array | None = None
 
     @classmethod
     def through(cls, corners: Array) -> "Outline":
@@ -73,9 +77,14 @@ class Outline:
     def area(self) -> float:
         return abs(signed_area(self.corners))
 
+    @property
+    def seen(self) -> Array:
+        return self.corners if self.path is None else self.path
+
     def moved(self, move: Callable[[Array], Array]) -> "Outline":
         cuts = np.cumsum([len(edge) for edge in self.edges[:-1]])
-        return Outline(move(self.corners), tuple(np.split(move(np.vstack(self.edges)), cuts)))
+        edges = tuple(np.split(move(np.vstack(self.edges)), cuts))
+        return Outline(move(self.corners), edges, None if self.path is None else move(self.path))
 
     def refitted(self) -> "Outline":
         """With its corners where lines through the measured points meet."""
@@ -143,7 +152,9 @@ def straighten(
             break
         outline = _on_face(face, corners)
     same_way = signed_area(outline.corners) * signed_area(path) > 0
-    return outline if same_way else Outline.through(simplified(path, slack.blunt))
+    return (
+        replace(outline, path=curve) if same_way else Outline.through(simplified(path, slack.blunt))
+    )
 
 
 def bends(corners: Array) -> int:

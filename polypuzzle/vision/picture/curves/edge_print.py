@@ -1,6 +1,7 @@
 """The print just inside the outlines of pieces, which goes on across a true seam."""
 
 import numpy as np
+import shapely
 
 from polypuzzle.vision.rings import (
     Array,
@@ -14,6 +15,8 @@ from polypuzzle.vision.rings import (
 STEPS = 80  # along an outline, for each length of its piece's size
 DEPTHS = np.linspace(0.004, 0.06, 15)  # of a piece's size: where the print may begin
 SHALLOWEST = 1.5  # pixels; nearer the edge, the background is mixed in
+ACROSS = np.array([-0.5, 0.5])  # pixels, at which colours are averaged across the edge
+BLUR = 0.6  # steps over which colours are averaged along it
 SETTLED = 1.5  # times the change of colour with depth that the print itself has
 LEAST_CHANGE = 1.0  # levels from one depth to the next, which does not count
 
@@ -27,13 +30,22 @@ def edge_prints(pixels: Array, rings: list[Array]) -> list[Array]:
         return []
     sizes = [abs(signed_area(ring)) ** 0.5 for ring in rings]
     depths = SHALLOWEST + (DEPTHS - DEPTHS[0]) * np.median(sizes)
-    profiles = [_profiles(pixels, *pair, depths) for pair in zip(rings, sizes, strict=True)]
+    steps = [resampled(ring, size / STEPS) for ring, size in zip(rings, sizes, strict=True)]
+    normals = [outward(smoothed(points, 1)) for points in steps]
+    profiles = [sample_across(pixels, *pair, -depths) for pair in zip(steps, normals, strict=True)]
     change = abs(np.diff(np.concatenate(profiles), axis=1)).mean(axis=(0, 2))
-    first = int(np.argmax(change <= SETTLED * change[-4:].mean() + LEAST_CHANGE))
-    return [p[:, first : first + 2].mean(axis=1).round().astype(np.uint8) for p in profiles]
+    depth = depths[np.argmax(change <= SETTLED * change[-4:].mean() + LEAST_CHANGE) + 1]
+    prints = []
+    for ring, points, normal in zip(rings, steps, normals, strict=True):
+        spots = _clear_of_edge(points - depth * normal, ring, depth)
+        colours = sample_across(pixels, spots, normal, ACROSS).mean(axis=1)
+        prints.append(smoothed(colours, BLUR).round().astype(np.uint8))
+    return prints
 
 
-def _profiles(pixels: Array, ring: Array, size: float, depths: Array) -> Array:
-    """The colour at each step and depth."""
-    steps = resampled(ring, size / STEPS)
-    return smoothed(sample_across(pixels, steps, outward(smoothed(steps, 1)), -depths), 0.6)
+def _clear_of_edge(points: Array, ring: Array, depth: float) -> Array:
+    """The nearest places that lie so deep. At a corner, one edge's depth is the other's bevel."""
+    from scipy.spatial import KDTree
+
+    inner = shapely.get_coordinates(shapely.Polygon(ring).buffer(-depth, 2).segmentize(0.5))
+    return inner[KDTree(inner).query(points)[1]] if len(inner) else points

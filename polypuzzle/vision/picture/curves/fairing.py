@@ -13,13 +13,14 @@ from polypuzzle.vision.rings import Array, norm, smoothed
 SMOOTHING = (1.5, 0.015)  # the least length over which noise is averaged, and its share of a piece
 BLUNT = (3, 0.015)  # the same for the length, to each side, over which a corner is rounded
 SHARP = 0.9  # radians that a corner turns at least
-ABRUPT = 0.7  # the share of the turn over thrice that length, that a corner takes at once
+ABRUPT = 0.35  # of that turn: the most by which a corner's sides go on turning, either way
+FARTHEST_TIP = (1.2, 2.4), (0.5, 1.5)  # turns, and how many such lengths blur takes off their tips
 STRAY = 0.5  # a point so far from the curve counts half
 STRAIGHT = (0.5, 0.002)  # an arc that strays less is a line: in pixels, and of its length
 THIRD_DIFFERENCE = np.array([-1.0, 3, -3, 1])  # penalised in place of bending, which would shrink
 
 
-def faired(path: Array, weights: Array, size: float, slack: float) -> Array:
+def faired(path: Array, size: float, slack: float) -> Array:
     """The outline, to within `slack`, along the closed path round a piece that is `size` across."""
     smoothing = max(SMOOTHING[0], SMOOTHING[1] * size)
     blunt = round(max(BLUNT[0], BLUNT[1] * size))
@@ -27,13 +28,13 @@ def faired(path: Array, weights: Array, size: float, slack: float) -> Array:
     if not corners:
         margin = round(8 * smoothing)
         around = np.arange(-margin, len(path) + margin + 1) % len(path)
-        ring = _smooth(path[around], weights[around], smoothing)[margin:-margin]
+        ring = _smooth(path[around], np.ones(len(around)), smoothing)[margin:-margin]
         return chords(ring, slack)[:-1]
     arcs = []
     for (start, first), (end, last) in pairwise([*corners, corners[0]]):
         count = (end - start - 1) % len(path) + 1
         steps = np.arange(count + 1)
-        points, trust = path[(start + steps) % len(path)], weights[(start + steps) % len(path)]
+        points, trust = path[(start + steps) % len(path)], np.ones(count + 1)
         trust[(steps < blunt) | (steps > count - blunt)] *= 0.01
         points[[0, -1]], trust[[0, -1]] = (first, last), 100
         arc = _smooth(points, trust, smoothing)
@@ -53,7 +54,7 @@ def _corners(path: Array, blunt: int) -> list[tuple[int, Array]]:
 
     close, wide = turn(0, 2 * blunt), turn(2 * blunt, 4 * blunt)
     sides = turn(blunt // 2, 2 * blunt)
-    candidates = np.flatnonzero((sides > SHARP) & (sides > ABRUPT * wide))
+    candidates = np.flatnonzero((sides > SHARP) & (abs(wide - sides) < ABRUPT * sides))
     corners, taken = [], np.zeros(len(path), bool)
     for index in candidates[np.argsort(-close[candidates])]:
         around = (index + np.arange(-3 * blunt, 3 * blunt + 1)) % len(path)
@@ -64,7 +65,7 @@ def _corners(path: Array, blunt: int) -> list[tuple[int, Array]]:
             fit_line(path[side])[None] for side in (around[: 2 * blunt + 1], around[4 * blunt :])
         )
         tip = crossings(before, after)[0]
-        if norm(tip - path[index]) < blunt / 2:
+        if norm(tip - path[index]) < blunt * np.interp(sides[index], *FARTHEST_TIP):
             corners.append((int(index), tip))
     return sorted(corners, key=lambda corner: corner[0])
 

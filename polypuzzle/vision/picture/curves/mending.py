@@ -6,45 +6,50 @@ One die cut all the pieces, so a nook or a kink far sharper than a typical piece
 import numpy as np
 import shapely
 
-from polypuzzle.vision.rings import Array, resampled, smoothed
+from polypuzzle.vision.rings import Array, resampled, smoothed, turns
 
-NARROW = 0.07  # of a piece's size: the radius of a disc that enters a socket, but not a bite
+NARROW = 0.07  # of a piece's size: the radius of a disc that fits in a socket, but not in a bite
 DEEP = 1.5  # times the square of that radius: the least area of a bite
 RARE = 4  # times the largest nook of a typical piece, which a bite exceeds
+LONG = 2.0  # times its width; a small socket is rounder than that
 STEPS = 150  # along an outline, for each length of a piece's size
-KINK = 3  # steps to each side, over which a kink is measured
-SHARPER = 0.35  # radians by which a kink exceeds the sharpest hollow of a typical piece
+KINK = 12  # steps to each side, over which a kink is measured
+SHARPER = 1.0  # radians to and fro, by which a flaw exceeds the worst kink of a typical piece
 WIDEST = 30  # steps to each side of a kink that a bridge may span; a knob is longer
 SPAN_PRICE = 0.05  # radians of turning that a bridge must save, for each step that it spans
 MOST_BRIDGES = 4  # on one piece
 
 
-def mended(rings: list[Array], size: float) -> list[Array]:
-    """The outlines of pieces that are about `size` across, with their flaws bridged."""
-    paths = [resampled(ring, size / STEPS) @ (1, 1j) for ring in _without_bites(rings, size)]
-    limit = np.median([_hollows(path).max() for path in paths]) + SHARPER
+def without_kinks(rings: list[Array], size: float) -> list[Array]:
+    """The outlines of pieces that are about `size` across, with nicks and fluff bridged."""
+    paths = [resampled(ring, size / STEPS) @ (1, 1j) for ring in rings]
+    limit = np.median([_kinks(path).max() for path in paths]) + SHARPER
     for index, path in enumerate(paths):
         for _ in range(MOST_BRIDGES):
-            hollows = _hollows(path)
-            if hollows.max() < limit:
+            kinks = _kinks(path)
+            if kinks.max() < limit:
                 break
-            paths[index] = path = _bridged(np.roll(path, WIDEST - hollows.argmax()))
+            paths[index] = path = _bridged(np.roll(path, WIDEST - kinks.argmax()))
     return [np.column_stack([path.real, path.imag]) for path in paths]
 
 
-def _hollows(path: Array) -> Array:
-    """How sharply the path turns away from the material at each point."""
-    return -np.angle((np.roll(path, -KINK) - path) * (path - np.roll(path, KINK)).conj())
+def _kinks(path: Array) -> Array:
+    """How far the path turns to and fro near each point, as it does at no corner and in no arc."""
+    points = smoothed(np.column_stack([path.real, path.imag]), 1.5)
+    bends = np.pad(turns(points), KINK, "wrap")
+    window = np.ones(2 * KINK + 1)
+    return np.convolve(abs(bends), window, "valid") - abs(np.convolve(bends, window, "valid"))
 
 
 def _bridged(path: Array) -> Array:
     """With the cubic arc across the kink, at index `WIDEST`, that saves most turning."""
     if len(path) < 4 * WIDEST:
         return path
-    headings = smoothed(np.unwrap(np.angle(np.roll(path, -1) - np.roll(path, 1))), 1)
+    headings = np.unwrap(np.angle(np.gradient(path)))
+    headings = np.convolve(np.pad(headings, 1, "edge"), [0.25, 0.5, 0.25], "valid")
     turned = np.r_[0, abs(np.diff(headings)).cumsum()]
     tangents = np.exp(1j * headings)
-    starts, ends = np.ogrid[2 * KINK : WIDEST - 1, WIDEST + 2 : 2 * WIDEST]
+    starts, ends = np.ogrid[: WIDEST - 1, WIDEST + 2 : 2 * WIDEST]
     across = path[ends] - path[starts]
     leave, join = (np.angle(across * tangents[at].conj()) for at in (starts, ends))
     bridge = np.maximum(abs(leave - join), 2 * abs(leave + join))  # an arc, or an S
@@ -59,7 +64,7 @@ def _bridged(path: Array) -> Array:
     return np.r_[path[:start], arc + share * (1 - share) * swing, path[end:]]
 
 
-def _without_bites(rings: list[Array], size: float) -> list[Array]:
+def without_bites(rings: list[Array], size: float) -> list[Array]:
     radius = NARROW * size
     pieces = [shapely.Polygon(ring) for ring in rings]
     closed = shapely.buffer(shapely.buffer(pieces, radius, quad_segs=4), -radius, quad_segs=4)
@@ -71,8 +76,15 @@ def _without_bites(rings: list[Array], size: float) -> list[Array]:
     least = max(DEEP * radius**2, RARE * usual)
     filled = list(rings)
     for index, own in enumerate(nooks):
-        if bites := [nook.buffer(1) for nook in own if nook.area > least]:
+        sockets = shapely.get_rings(closed[index])[1:]  # the disc fits behind a narrow mouth
+        large = [nook.buffer(1) for nook in own if nook.area > least and _is_long(nook)]
+        if bites := [nook for nook in large if not shapely.intersects(nook, sockets).any()]:
             whole = shapely.orient_polygons(shapely.union_all([pieces[index], *bites]))
             largest = max(shapely.get_parts(whole), key=shapely.area)
             filled[index] = shapely.get_coordinates(largest.exterior)[:-1]
     return filled
+
+
+def _is_long(nook: shapely.Polygon) -> bool:
+    length = 2 * shapely.minimum_bounding_radius(nook)
+    return bool(length > LONG * 2 * shapely.maximum_inscribed_circle(nook).length)

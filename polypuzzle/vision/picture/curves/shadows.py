@@ -60,7 +60,9 @@ def without_shadow(path: Array, widths: Array) -> Array:
     path = resampled(path, 1)
     normals = outward(smoothed(path, FACING))
     width = np.interp(_direction(normals), np.arange(DIRECTIONS), widths, period=DIRECTIONS)
-    drawn_in = shapely.Polygon(path - normals * width[:, None]).simplify(0.2, False)
+    drawn_in = shapely.Polygon(path - normals * width[:, None]).simplify(
+        0.2, preserve_topology=False
+    )
     face = shapely.make_valid(drawn_in, method="structure").buffer(-EAR, 2)
     parts = shapely.get_parts(shapely.orient_polygons(face.buffer(EAR, join_style="mitre")))
     if len(parts) != 1 or parts[0].is_empty:

@@ -5,7 +5,7 @@ samples that has most change of colour and fewest steps aside, found by dynamic 
 where print hides the edge, or a fibre lies against it, the path goes straight on.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -15,10 +15,12 @@ from polypuzzle.vision.rings import Array, outward, resampled, sample_across, sm
 # Lengths are in pixels.
 STEP = 0.5  # between samples across the ring
 ALONG = 1.5  # over which samples are averaged along the ring
-CHROMA = 0.3  # the weight of colour beside brightness, which files and lenses keep sharper
+CHROMA = 0.6  # the weight of colour beside brightness, which files and lenses keep sharper
 KNEE = (10, 2)  # levels, and times the background's: past their sum, more light counts for less
 FAINT = 3.0  # levels a pixel; a much weaker change is grain
 BACKWARD = 0.3  # the weight of a change away from the background's colour, as inside a glint
+COVERED = 30.0  # levels from the background, at which what lies beyond an edge counts against it
+BEYOND = 0.4  # and how much, as a power of that
 SIDESTEP = 0.25  # the price of one `STEP` aside, in the logarithm of an edge's strength
 PEAK = 3  # samples to each side, over which a change is centred
 RUN_UP = 40  # points that the path is followed before its start, so that it closes
@@ -45,8 +47,8 @@ def traced(
     for start in range(0, len(rings), BATCH):
         even = [resampled(ring, 1) for ring in rings[start : start + BATCH]]
         bases = [resampled(smoothed(ring, max(1.5, reach / 2)), 1) for ring in even]
-        slopes = [_slopes(pixels, base, offsets, contrast) for base in bases]
-        paths = _best_paths([np.log(FAINT + slope[:, PEAK:-PEAK]) for slope in slopes])
+        slopes, gains = zip(*(_edges(pixels, b, offsets, contrast) for b in bases), strict=True)
+        paths = _best_paths(gains)
         for base, slope, path in zip(bases, slopes, paths, strict=True):
             near = path[:, None] + np.arange(2 * PEAK + 1)
             peak = np.take_along_axis(slope, near, axis=1)
@@ -58,17 +60,22 @@ def traced(
     return found
 
 
-def _slopes(pixels: Array, base: Array, offsets: Array, contrast: Contrast) -> Array:
-    """The change of colour across the ring, in levels a pixel, at each point and offset."""
+def _edges(pixels: Array, base: Array, offsets: Array, contrast: Contrast) -> tuple[Array, Array]:
+    """The change of colour at each point and offset, in levels a pixel, and a path's gain there.
+
+    The gain leaves out `PEAK` offsets at each end.
+    """
     wider = np.r_[offsets[0] - STEP, offsets, offsets[-1] + STEP]
     colours = smoothed(contrast(sample_across(pixels, base, outward(base), wider)), ALONG)
-    inner, outer = colours[:, :-2], colours[:, 2:]
-    change = (inner - outer) / (2 * STEP)
-    fades = np.einsum("nkc,nkc->nk", change, inner + outer) > 0
-    return np.sqrt(np.einsum("nkc,nkc->nk", change, change)) * np.where(fades, 1, BACKWARD)
+    change = (colours[:, :-2] - colours[:, 2:]) / (2 * STEP)
+    cover = np.einsum("nkc,nkc->nk", colours, colours) / COVERED**2
+    slope = np.sqrt(np.einsum("nkc,nkc->nk", change, change))
+    slope *= np.where(cover[:, :-2] > cover[:, 2:], 1, BACKWARD)
+    beyond = cover[:, 2 * PEAK + 2 :]
+    return slope, np.log(FAINT + slope[:, PEAK:-PEAK]) - BEYOND * np.log1p(beyond)
 
 
-def _best_paths(gains: list[Array]) -> list[Array]:
+def _best_paths(gains: Sequence[Array]) -> list[Array]:
     """For each table, a column in each row, with the most gain less the price of its sidesteps.
 
     All the tables are walked at once, row by row.
