@@ -40,6 +40,7 @@ def puzzles():
         "5,000 worn cut pieces",
         polypuzzle.generate(5000, "cuts", 0, noise=1e-5, kerf=0.05).puzzle,
     )
+    yield "5,000 jigsaw pieces", polypuzzle.generate(5000, "jigsaw", 0).puzzle
     strips = wavy_strips(4, 10_000)
     yield "4 pieces of 10,000 corners", strips
     round_tray = Shape.of(shapely.Point(0, 0).buffer(160, 2500))

@@ -161,7 +161,8 @@ def _piece(name: str, figure: Figure, view: View) -> Piece:
     if figure.edge_print is None:
         return Piece(name, shape)
     # Steps that are even in a photo are not even on the table.
-    seen, flat = (distances_along(np.array(r)) for r in (figure.outline.corners, shape.outline))
+    corners = figure.outline.corners
+    seen, flat = distances_along(corners), distances_along(view(corners))
     count = len(figure.edge_print)
     steps = np.interp(np.arange(count) / count, flat / flat[-1], seen / seen[-1]) * count
     return Piece(name, shape, figure.edge_print[steps.round().astype(int) % count].tobytes())

@@ -2,6 +2,7 @@
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 
 from polypuzzle.vision.rings import (
     Array,
@@ -45,7 +46,5 @@ def edge_prints(pixels: Array, rings: list[Array]) -> list[Array]:
 
 def _clear_of_edge(points: Array, ring: Array, depth: float) -> Array:
     """The nearest places that lie so deep. At a corner, one edge's depth is the other's bevel."""
-    from scipy.spatial import KDTree
-
     inner = shapely.get_coordinates(shapely.Polygon(ring).buffer(-depth, 2).segmentize(0.5))
     return inner[KDTree(inner).query(points)[1]] if len(inner) else points

@@ -15,6 +15,7 @@ BLUNT = (3, 0.015)  # the same for the length, to each side, over which a corner
 SHARP = 0.9  # radians that a corner turns at least
 ABRUPT = 0.35  # of that turn: the most by which a corner's sides go on turning, either way
 FARTHEST_TIP = (1.2, 2.4), (0.5, 1.5)  # turns, and how many such lengths blur takes off their tips
+ROUNDED_TRUST, TIP_TRUST = 0.01, 100  # the weights of a corner's rounded points, and of its tip
 STRAY = 0.5  # a point so far from the curve counts half
 STRAIGHT = (0.5, 0.002)  # an arc that strays less is a line: in pixels, and of its length
 THIRD_DIFFERENCE = np.array([-1.0, 3, -3, 1])  # penalised in place of bending, which would shrink
@@ -35,8 +36,8 @@ def faired(path: Array, size: float, slack: float) -> Array:
         count = (end - start - 1) % len(path) + 1
         steps = np.arange(count + 1)
         points, trust = path[(start + steps) % len(path)], np.ones(count + 1)
-        trust[(steps < blunt) | (steps > count - blunt)] *= 0.01
-        points[[0, -1]], trust[[0, -1]] = (first, last), 100
+        trust[(steps < blunt) | (steps > count - blunt)] = ROUNDED_TRUST
+        points[[0, -1]], trust[[0, -1]] = (first, last), TIP_TRUST
         arc = _smooth(points, trust, smoothing)
         arc[[0, -1]] = first, last
         arcs.append(arc[:1] if _is_straight(arc) else chords(arc, slack)[:-1])
