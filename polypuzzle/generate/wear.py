@@ -13,6 +13,7 @@ from polypuzzle.verify import loosest_tolerance
 FARTHEST = 2.5  # standard deviations that noise may move a corner along each axis
 WAVE = 0.07  # of a piece's size: the length over which the error of a curve changes
 WAVE_STEPS = 2  # points of a straight edge in that length
+CRUMBS = 0.01  # of a piece: what a kerf may part from it, as at the pinched tip of a shard
 BLUNTING = 2.0  # times the depth of erosion: the radius to which it rounds a tip
 
 Wear = Callable[[shapely.Polygon, float, Generator], shapely.Polygon]
@@ -101,8 +102,9 @@ def _burnt(piece: shapely.Polygon, kerf: float) -> shapely.Polygon:
     """A cut of width `kerf` takes half of it from each side."""
     if kerf == 0:
         return piece
-    left = piece.buffer(-kerf / 2, join_style="mitre", mitre_limit=20)
-    if not isinstance(left, shapely.Polygon) or left.area < piece.area / 4:
+    parts = piece.buffer(-kerf / 2, join_style="mitre", mitre_limit=20)
+    left = max(shapely.get_parts(parts), key=shapely.area, default=parts)
+    if left.area < max(piece.area / 4, (1 - CRUMBS) * parts.area):
         raise InputError(f"a kerf of {kerf:g} mm would burn a piece away. Use a narrower one.")
     return left
 

@@ -75,3 +75,9 @@ def test_pages_show_the_frame_and_every_piece_once():
     assert (len(frame.openings), len(frame.pieces)) == (1, 0)
     assert [name for page in pages for name in page.pieces] == list(puzzle.shapes)
     assert page_names("scan.jpg", 35) == ["scan-frame.jpg", "scan-01.jpg", "scan-02.jpg"]
+
+
+def test_a_kerf_may_take_the_pinched_tip_off_a_shard():
+    answer = generate(60, "shards", 6, kerf=0.5)
+    assert len(answer.puzzle.pieces) == 60
+    assert verify(answer).ok
