@@ -26,7 +26,7 @@ from polypuzzle.model import (
     InputError,
     Most,
     Piece,  # noqa: F401  (the package hands out its names from here)
-    Placement,  # noqa: F401
+    Placement,
     Point,
     Puzzle,
     Result,
@@ -234,6 +234,7 @@ def pack(
     most: Most = "pieces",
     spacing: float = 0.0,
     leave: Iterable[Point] = (),
+    start: Iterable[Placement] = (),
     time_limit: float | None = 60.0,
     tolerance: float | None = None,
     jobs: int | None = None,
@@ -243,13 +244,15 @@ def pack(
     """Put every piece inside the frame, which need not be filled. The result has passed `verify`.
 
     If not all fit, it holds the `most` "pieces" or "area" that were found to. Pieces stay `spacing`
-    apart, and overlap by `tolerance` at most, in the puzzle's unit. The rest is as for `solve`.
+    apart, and overlap by `tolerance` at most, in the puzzle's unit.
+    The search may move the pieces in `start`, unlike hints. The rest is as for `solve`.
     """
     _check_choice("goal", most, Most)
     return ready_packing()(
         leave_open(puzzle, leave),
         most=most,
         spacing=spacing,
+        start=tuple(start),
         time_limit=time_limit,
         tolerance=tolerance,
         jobs=jobs or cores(),

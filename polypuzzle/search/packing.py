@@ -1,19 +1,21 @@
 """The search for a packing: the same loop as `solve`, with the goal and the methods for that."""
 
 import math
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 
 from backtrack import Limits, Meter
-from polypuzzle.model import InputError, Most, Piece, Puzzle, Result, Shape
+from polypuzzle.model import InputError, Most, Piece, Placement, Puzzle, Result, Shape
 from polypuzzle.search.geometry.error_model import deficit
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.goal import Pack
 from polypuzzle.search.hypotheses import Hypotheses
 from polypuzzle.search.methods import METHODS
+from polypuzzle.search.methods.base import Method
 from polypuzzle.search.methods.lattice.packing import LatticePacking
 from polypuzzle.search.methods.nest.method import Nest
 from polypuzzle.search.methods.nest.tuning import POLICY
-from polypuzzle.search.packings import Packings
+from polypuzzle.search.packings import Packings, Seed
 from polypuzzle.search.portfolio import Portfolio
 from polypuzzle.search.solve import Progress, check, run
 
@@ -23,27 +25,35 @@ def pack(
     *,
     most: Most = "pieces",
     spacing: float = 0.0,
+    start: Sequence[Placement] = (),
     time_limit: float | None = 60.0,
     tolerance: float | None = None,
     jobs: int = 1,
     executor: Executor | None = None,
     progress: Progress | None = None,
+    methods: Iterable[type[Method]] | None = None,
 ) -> Result:
     """Put the pieces inside the frame. Whatever the result's status, it has passed `verify`."""
     meter = Meter(Limits(seconds=time_limit))
-    _check(puzzle, spacing)
+    _check(puzzle, spacing, start)
     check(puzzle, tolerance, None)
     instance = Instance(puzzle)
     instance.resizable = False  # a frame that may grow would hold anything
     hypotheses = Hypotheses(instance, None, None)
     given = None if tolerance is None else tolerance / instance.size
     goal = Pack(instance, hypotheses.noises, given, most, spacing / instance.size)
-    matching = METHODS if deficit(instance) < POLICY.most_growth else ()
-    portfolio = Portfolio(Packings(goal, hypotheses), (LatticePacking, Nest, *matching))  # type: ignore[arg-type]
+    findings = Packings(goal, hypotheses)
+    if start:
+        poses = {each.piece: instance.pose(each) for each in (*start, *puzzle.placed)}
+        findings.sow(Seed([*poses.values()], "", is_exact=True))
+    if methods is None:
+        matching = METHODS if deficit(instance) < POLICY.most_growth else ()
+        methods = (LatticePacking, Nest, *matching)
+    portfolio = Portfolio(findings, methods)
     return run(portfolio, meter, jobs, executor, progress)
 
 
-def _check(puzzle: Puzzle, spacing: float) -> None:
+def _check(puzzle: Puzzle, spacing: float, start: Sequence[Placement]) -> None:
     if not puzzle.frame:
         raise InputError("the puzzle has no frame to pack the pieces into")
     if not puzzle.scale_known:
@@ -53,6 +63,11 @@ def _check(puzzle: Puzzle, spacing: float) -> None:
         )
     if not 0 <= spacing < math.inf:
         raise InputError("the spacing must be a length of 0 or more")
+    for placement in start:
+        if placement.piece not in puzzle.shapes:
+            raise InputError(f"the start names {placement.piece!r}, which is not a piece")
+        if placement.flipped and not puzzle.flips:
+            raise InputError(f"the start flips piece {placement.piece!r}, which the puzzle forbids")
 
 
 def warm_up() -> None:

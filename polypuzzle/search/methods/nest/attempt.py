@@ -28,7 +28,7 @@ CLEARANCE = 2 * TOUCHING  # that a finished layout gets if it has room, so that 
 
 
 def new_layout(
-    goal: Pack, shapes: Shapes, chosen: Collection[int], known: Sequence[Pose], seed: int
+    goal: Pack, shapes: Shapes, chosen: Collection[int], known: Sequence[Pose]
 ) -> Layout:
     """The `chosen` pieces: those `known` where they lie, and the others waiting to be put in."""
     count, bodies = len(shapes.bodies), {int(n): body for body, n in enumerate(shapes.numbers)}
@@ -41,14 +41,14 @@ def new_layout(
     queue, cursor = np.zeros(count, np.int64), np.zeros(1, CURSOR)
     queue[: len(waiting)], cursor["queued"] = waiting, len(waiting)
     cursor["least"] = cursor["record"] = FAR
-    cursor["random"], cursor["allowed"] = seed << 32, LAST_DEPTH**2
+    cursor["allowed"] = LAST_DEPTH**2
     # Two parts of one piece may each take the allowance.
     is_convex = len(shapes.parts) == len(shapes.bodies)
     cursor["wall_gap"] = -(goal.allowance or 0.0) * (0.95 if is_convex else 0.5)
     cursor["gap"] = goal.spacing or cursor["wall_gap"]
     side = min(MOST_WEIGHTS, 1 << (count - 1).bit_length())
     weights = np.ones((side, side), np.float32)
-    return Layout(poses, poses.copy(), poses.copy(), weights, queue, cursor)
+    return Layout(poses, poses.copy(), weights, queue, cursor)
 
 
 class Attempt:
@@ -58,6 +58,7 @@ class Attempt:
         self.work, self.shapes, self.search = work, shapes, search
         self.layout = Layout(*(array.copy() for array in layout))
         self.cursor, self.scratch = self.layout.cursor[0], scratch_for(shapes)
+        self.cursor["random"] = work.random.getrandbits(60)
 
     def run(self, nodes: float, rounds: int = EVER) -> bool:
         """Search for so many nodes or rounds. True if nothing overlaps any more."""
@@ -102,7 +103,7 @@ class Attempt:
         worth no more than `rival`. `worths` are those of the loose bodies."""
         rest = Attempt(self.work, self.shapes, self.layout)
         if self.cursor["record"] < FAR:
-            rest.layout.poses[:] = self.layout.record
+            rest.layout.poses[:] = self.layout.best
         present, share = rest.layout.poses["present"][: len(worths)], 1.0
         while worths @ present > rival:
             if rest.settle():

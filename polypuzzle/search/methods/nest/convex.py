@@ -10,6 +10,7 @@ from polypuzzle.search.geometry.polygons import Loop
 
 FEW_CORNERS = 40  # an outline with no more is kept as it is
 STRAIGHT = 1e-9  # a corner that stands out no more than this is rounding
+SHAKE = np.array([[1.3e5, 2.9e5], [4.7e5, 3.1e5]])  # any large numbers: radians for each unit
 
 
 @quiet_mitres
@@ -27,17 +28,28 @@ def coarsened(polygon: shapely.Polygon, slack: float) -> shapely.Polygon:
     return polygon
 
 
+@quiet_mitres
+def triangles(region: shapely.Geometry) -> np.ndarray:
+    """Triangles that make up a region, to rounding.
+
+    GEOS may fail where three corners are in line to the last digit, so all are first shaken a
+    little. Rings that touch are parted, or that would cross them.
+    """
+    if shapely.get_num_geometries(region.boundary) > 1:
+        region = region.buffer(10 * STRAIGHT, join_style="mitre")
+    shaken = shapely.transform(region, lambda at: at + STRAIGHT / 10 * np.sin(at @ SHAKE))
+    return shapely.get_parts(shapely.constrained_delaunay_triangles(shaken))
+
+
 def convex_parts(polygon: shapely.Polygon) -> list[Loop]:
     """Convex loops that make up a polygon: its triangles, joined while they stay convex.
 
     The longest diagonals go first, which leaves compact parts (after Hertel and Mehlhorn).
     """
     hull = polygon.convex_hull
-    if hull.area - polygon.area < STRAIGHT**2 or hull.equals(polygon):
-        return _loops(np.array([hull]))
-    loops = dict(
-        enumerate(_loops(shapely.get_parts(shapely.constrained_delaunay_triangles(polygon))))
-    )
+    if hull.area - polygon.area < STRAIGHT * polygon.area:
+        return [_true_corners(loop) for loop in _loops(np.array([hull]))]
+    loops = dict(enumerate(_loops(triangles(polygon))))
     owners = {(loop[i - 1], loop[i]): n for n, loop in loops.items() for i in range(3)}
     diagonals = [(a, b) for (a, b), n in owners.items() if owners.get((b, a), -1) > n]
     for a, b in sorted(diagonals, key=lambda ends: -abs(ends[0] - ends[1])):

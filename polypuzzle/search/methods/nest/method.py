@@ -1,5 +1,6 @@
 """The nest as a method: attempts on all the pieces, on a few more than the best, and on seeds."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -29,7 +30,7 @@ class Trial:
 
     @property
     def overlap(self) -> float:
-        return float(self.layout.cursor["record"][0]) if self.layout else 0.0
+        return float(self.layout.cursor["record"][0]) if self.layout else math.inf
 
 
 class Sliced(NamedTuple):
@@ -83,7 +84,7 @@ class Slice:
             chosen &= {pose.piece for pose in known}
         if not chosen:
             return trial
-        layout = new_layout(goal, shapes, chosen, known, work.random.getrandbits(30))
+        layout = new_layout(goal, shapes, chosen, known)
         return replace(trial, layout=layout, worth=goal.first.worth + goal.worth(chosen))
 
 
@@ -101,7 +102,7 @@ class Nest(Method):
         self.shapes: Shapes | None = None
         self.slack = self._first_slack()
         self.finer_at: float = POLICY.coarse_slices * self._slice_nodes
-        self.whole: list[Trial] = []  # on all the pieces
+        self.whole = Trial()  # on all the pieces: every worker goes on from the best so far
         self.climbing: list[Trial] = []  # on some more than the best packing has
         self.stride, self.misses = POLICY.first_stride, 0
 
@@ -119,12 +120,9 @@ class Nest(Method):
     def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
         if self.goal.candidates and not self.spent:
             self.spent = 1
-            stride = (
-                None
-                if self.goal.has_room_for_candidates
-                else POLICY.first_density * self.goal.free_room
-            )
-            yield replace(self._task(Trial(stride)), nodes=0)
+            stride = POLICY.first_density * self.goal.free_room
+            trial = self.whole if self.goal.has_room_for_candidates else Trial(stride)
+            yield replace(self.next_task() if self.findings.seeds else self._task(trial), nodes=0)
 
     def share(self) -> float:
         findings = self.findings
@@ -143,9 +141,7 @@ class Nest(Method):
             findings.growing += 1
             return self._task(Trial(seed=findings.seeds.pop()))
         if self.random.random() < self._hope_for_all():
-            self.whole.sort(key=lambda trial: -trial.overlap)
-            del self.whole[: -POLICY.most_trials]
-            return self._task(self.whole.pop() if self.whole else Trial())
+            return self._task(self.whole)
         best = findings.packing.worth
         self.climbing = [each for each in self.climbing if self.goal.betters(each.worth, best)]
         return self._task(self.climbing.pop() if self.climbing else Trial(self.stride))
@@ -176,7 +172,9 @@ class Nest(Method):
             self.shapes = shapes
         self.misses = self.misses + 1 if found_no_set else 0
         if began.trial.stride is None:
-            self.whole += [trial] if trial and self.goal.has_room_for_candidates else []
+            is_better = trial and (began.trial is self.whole or trial.overlap < self.whole.overlap)
+            if trial and is_better and self.goal.has_room_for_candidates:
+                self.whole = trial
         elif not trial:
             self.stride = min(self.stride * POLICY.longer_stride, POLICY.first_stride)
         elif self.random.random() < trial.slices * task.nodes / self._patience():

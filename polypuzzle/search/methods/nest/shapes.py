@@ -7,9 +7,9 @@ import shapely
 
 from polypuzzle.search.geometry.polygons import Loop, linked
 from polypuzzle.search.goal import Pack
-from polypuzzle.search.methods.nest.convex import STRAIGHT, coarsened, convex_parts
+from polypuzzle.search.methods.nest.convex import STRAIGHT, coarsened, convex_parts, triangles
 from polypuzzle.search.methods.nest.kernel.records import BODY, CORNER, PART, SIDE, WALL, Shapes
-from polypuzzle.search.methods.nest.tuning import SEARCH
+from polypuzzle.search.methods.nest.tuning import POLICY
 
 FEW_WALLS = 12  # a hull with more edges has them grouped behind chords
 SIDES = 32
@@ -44,8 +44,8 @@ def shapes_of(goal: Pack, slack: float, tick: Callable[[], None]) -> Shapes:
     table["bulk"] = 1
     table["bulk"][: len(order)] = (
         table["area"][: len(order)] / instance.piece_size**2
-    ) ** SEARCH.bulk
-    [hull] = convex_parts(room.convex_hull.simplify(STRAIGHT))
+    ) ** POLICY.bulk
+    [hull] = convex_parts(room.convex_hull)
     spots = _spots(room, SPOTS * len(pieces))
     loose = len(pieces) - len(instance.hints)
     parts = _parts(loops, corners)
@@ -126,8 +126,8 @@ def _walls(hull: Loop) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _spots(room: shapely.Geometry, count: int) -> np.ndarray:
-    triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(room))
-    areas, random = shapely.area(triangles), np.random.default_rng(0)
-    corners = (shapely.get_coordinates(triangles) @ (1, 1j)).reshape(-1, 4)[:, :3]
+    tiles = triangles(room)
+    areas, random = shapely.area(tiles), np.random.default_rng(0)
+    corners = (shapely.get_coordinates(tiles) @ (1, 1j)).reshape(-1, 4)[:, :3]
     chosen = random.choice(len(areas), count, p=areas / areas.sum())
     return (corners[chosen] * random.dirichlet((1, 1, 1), count)).sum(axis=1)

@@ -1,43 +1,51 @@
+"""Every number of the nest's search, and of the policy of packing.
+
+None of them bears on whether an answer is right. benchmarks/fit_nest.py measures those of `Search`.
+Lengths are fractions of sqrt(frame area), and work is counted in nodes, as in `search.tuning`.
+"""
+
 from dataclasses import dataclass
 from typing import NamedTuple
 
 
 class Search(NamedTuple):
-    samples: int = 40
-    first_samples: int = 50
-    refined: int = 4
-    nearby: float = 0.35
-    reach: float = 0.4
-    looks: int = 3
-    flush: float = 0.85
+    """What the kernel takes."""
+
+    # Moving a piece
+    samples: int = 30  # poses that are tried,
+    first_samples: int = 50  # or so many for a piece that has no place yet
+    nearby: float = 0.35  # the share of them near where it lies,
+    reach: float = 0.4  # within so many of its radii
+    looks: int = 3  # for a bare spot, for each of the others
+    flush: float = 0.85  # the share that lay a side against the nearest edge
+    refined: int = 5  # the best samples, which are moved downhill
     refining_steps: int = 8
-    first_damping: float = 0.1
-    easing: float = 0.5
-    stiffening: float = 5.0
-    least_gain: float = 0.03
-    hope: float = 4.0
-    overshoot: float = 1.0
-    joint_damping: float = 0.015
-    joint_easing: float = 0.5
-    joint_overshoot: float = 1.0
+    least_gain: float = 0.03  # of the cost, for another step
+    hope: float = 6.0  # a sample is given up if so many of its last gain would not make it best
+    first_damping: float = 0.12
+    easing: float = 0.5  # of the damping, after a good step
+
+    # Moving all together
+    joint_damping: float = 0.03
+    conjugate_turns: int = 25
     relaxing_steps: int = 50
-    conjugate_turns: int = 20
-    fall: float = 0.1
-    deep_fall: float = 0.02
-    promising: float = 2.0
-    heaviest: float = 1.0
-    decay: float = 0.88
-    more_growth: float = 1.8
-    choosy: float = 2.5
-    progress: float = 0.98
-    patience: int = 12
-    strikes: int = 1
-    forgetting: float = 1.2
-    swap_draws: int = 2
-    ruins: float = 0.5
-    ruin_draws: int = 3
-    ruined: int = 3
-    bulk: float = 0.8
+    fall: float = 0.1  # the share of the overlap that a step must take off, for another to follow,
+    deep_fall: float = 0.015  # or this much
+    promising: float = 2.5  # within so many times the least overlap since the last upset
+
+    # Weights
+    growth: float = 1.6  # of the deepest overlap's, in a round; others grow by their depth
+    decay: float = 0.88  # of a pair that is apart
+    choosiness: float = 2.5  # the deepest piece moves once in so many rounds, and others less often
+
+    # Upsets
+    progress: float = 0.98  # a smaller fall in overlap is none
+    patience: int = 10  # rounds without progress
+    forgetting: float = 1.06  # the record rises so much at each, until a worse layout takes over
+    ruins: float = 0.65  # the share that lift some pieces; the rest swap two
+    most_lifted: int = 4
+    ruin_draws: int = 6  # contacts, of which the deepest is the place
+    swap_draws: int = 2  # pairs, of which the largest is swapped
 
 
 @dataclass(frozen=True)
@@ -72,8 +80,8 @@ class Policy:
     finest_slack: float = 1e-6
 
     # Trials
+    bulk: float = 0.8  # an overlap costs this power of each piece's area, so large ones go first
     hopes: tuple[float, float] = (0.1, 0.8)  # the least and most share for all the pieces
-    most_trials: int = 64  # on all the pieces, that wait for a worker
     thinning: float = 0.7  # each pass takes pieces with this share of the last one's least blame
     first_density: float = 0.75  # of the first set, if all the pieces are too many
     first_stride: float = 0.04  # of the frame's area

@@ -12,7 +12,7 @@ from polypuzzle.search.methods.nest.kernel.options import index, inlined, kernel
 from polypuzzle.search.methods.nest.kernel.records import Layout, Scratch, Shapes
 
 FAR = 1e30
-WALL = -1  # the body of a contact with the frame's hull
+HULL = -1  # the body of a contact with the frame's hull
 
 
 @inlined
@@ -167,7 +167,7 @@ def _outside(shapes: Shapes, scratch: Scratch, cursor: Record, body: int, noting
                 deepest, depth = side if behind > depth else deepest, max(behind, depth)
             total += depth * depth
             if noting and depth:
-                _note(scratch.contacts, cursor, body, WALL, at, shapes.hull[deepest], depth)
+                _note(scratch.contacts, cursor, body, HULL, at, shapes.hull[deepest], depth)
     return total
 
 
@@ -196,9 +196,9 @@ def cost(
             gap = cursor.gap if other < len(shapes.numbers) else cursor.wall_gap
             overlap = _between(shapes, scratch, cursor, body, other, gap, noting)
         if overlap:
-            weight = layout.weights[index(body & mask), index(other & mask)]
-            weight = min(weight, cursor.heaviest)
-            weight *= shapes.bodies[body].bulk * shapes.bodies[other].bulk
+            weight = shapes.bodies[body].bulk * shapes.bodies[other].bulk
+            if cursor.is_weighted:
+                weight *= layout.weights[index(body & mask), index(other & mask)]
             total += weight * overlap
             if noting:
                 cursor.overlap += overlap

@@ -22,8 +22,8 @@ CONTACT = record(f8="x y nx ny depth weight first_arm second_arm", i4="first sec
 # An edge of a piece or of its hull: the angle of its normal, and its distance from the centre.
 SIDE = record(f8="angle offset")
 CURSOR = record(
-    f8="overlap least record gap wall_gap allowed heaviest",
-    i8="work rounds queued next contacts idle strikes random",
+    f8="overlap least record gap wall_gap allowed",
+    i8="work rounds queued next contacts idle is_weighted random",
 )
 
 CONTACTS = 32  # that there is room for, for each part
@@ -49,8 +49,7 @@ class Layout(NamedTuple):
     """All that a search needs to go on from where it was."""
 
     poses: Array
-    best: Array  # the poses with the least overlap since the last upset
-    record: Array  # and those with the least of all
+    best: Array  # the poses whose overlap is the record
     weights: Array  # of each pair of bodies, by their numbers modulo its side; a wall is the body
     queue: Array  # the pieces to move in this round
     cursor: Array  # of one record

@@ -1,12 +1,17 @@
 """Sliding and turning pieces out of each other, by damped Gauss-Newton steps on their contacts."""
 
 from polypuzzle.search.compiling import Array, Record
-from polypuzzle.search.methods.nest.kernel.options import inlined, kernel
+from polypuzzle.search.methods.nest.kernel.options import inlined, kernel, signed
 from polypuzzle.search.methods.nest.kernel.overlap import FAR, cost, place
 from polypuzzle.search.methods.nest.kernel.records import Layout, Scratch, Shapes
 from polypuzzle.search.methods.nest.tuning import Search
 
 STEP, RESIDUAL, DIRECTION, PRODUCT, DIAGONAL = range(5)
+BACKING = (
+    3.0  # a step that does harm is tried again so many times shorter, and damped as much more,
+)
+MOST_TRIES = 4  # so often
+SOLVED = 1e-4  # of its first squared residual, at which a system is solved well enough
 
 
 @inlined
@@ -16,15 +21,18 @@ def copy(source: Record, target: Record) -> None:
 
 
 @inlined
+def _back(start: float, stop: float) -> float:
+    return start + (stop - start) / BACKING
+
+
+@inlined
 def _arm(contact: Record, pose: Record, radius: float) -> float:
     """How far a contact moves along its normal as a body turns by one radius of arc."""
     return ((contact.x - pose.x) * contact.ny - (contact.y - pose.y) * contact.nx) / radius
 
 
 @kernel
-def _step(
-    contacts: Array, body: int, pose: Record, radius: float, damping: float, length: float
-) -> None:
+def _step(contacts: Array, body: int, pose: Record, radius: float, damping: float) -> None:
     """Move one pose so as best to undo its contacts: three equations, by Cramer's rule."""
     xx = xy = xt = yy = yt = tt = gx = gy = gt = 0.0
     for contact in contacts:
@@ -37,7 +45,7 @@ def _step(
     a, b, c = xx + extra, yy + extra, tt + extra
     cxx, cxy, cxt = b * c - yt * yt, xt * yt - xy * c, xy * yt - xt * b
     cyy, cyt, ctt = a * c - xt * xt, xy * xt - a * yt, a * b - xy * xy
-    scale = length / (a * cxx + xy * cxy + xt * cxt)
+    scale = 1 / (a * cxx + xy * cxy + xt * cxt)
     pose.x += (cxx * gx + cxy * gy + cxt * gt) * scale
     pose.y += (cxy * gx + cyy * gy + cyt * gt) * scale
     pose.angle += (cxt * gx + cyt * gy + ctt * gt) * scale / radius
@@ -60,10 +68,10 @@ def refine(
     for _ in range(tuning.refining_steps):
         place(shapes, scratch, body, trial)
         cursor.contacts = 0
-        now = cost(shapes, layout, scratch, body, 0, least, True)
+        now = cost(shapes, layout, scratch, body, signed(0), least, True)
         if now >= least:
-            trial.x, trial.y = (2 * pose.x + trial.x) / 3, (2 * pose.y + trial.y) / 3
-            trial.angle, damping = (2 * pose.angle + trial.angle) / 3, tuning.stiffening * damping
+            trial.x, trial.y = _back(pose.x, trial.x), _back(pose.y, trial.y)
+            trial.angle, damping = _back(pose.angle, trial.angle), BACKING * damping
             continue
         gain, least = least - now, now
         copy(trial, pose)
@@ -71,7 +79,7 @@ def refine(
             break
         if now - tuning.hope * gain > rival:
             break
-        _step(scratch.contacts[: cursor.contacts], body, trial, radius, damping, tuning.overshoot)
+        _step(scratch.contacts[: cursor.contacts], body, trial, radius, damping)
         damping *= tuning.easing
     return least
 
@@ -130,7 +138,7 @@ def _aim(shapes: Shapes, layout: Layout, scratch: Scratch, damping: float, turns
             for axis in range(3):
                 size += residual[body, axis] ** 2 / diagonal[body, 0]
         if turn == 0:
-            enough = 1e-4 * size
+            enough = SOLVED * size
         if size <= enough:
             break
         keep, before = size / before if turn else 0.0, size
@@ -155,8 +163,8 @@ def _aim(shapes: Shapes, layout: Layout, scratch: Scratch, damping: float, turns
 
 
 @kernel
-def relax(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search, fall: float) -> None:
-    """Move all pieces together, while a step takes at least the share `fall` off their overlap."""
+def relax(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search) -> None:
+    """Move all pieces together while that helps much or, in a promising layout, at all."""
     cursor, poses, damping = layout.cursor[0], layout.poses, tuning.joint_damping
     least, step = measure(shapes, layout, scratch), scratch.vectors[STEP]
     for _ in range(tuning.relaxing_steps):
@@ -165,8 +173,8 @@ def relax(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search, fall
         _aim(shapes, layout, scratch, damping, tuning.conjugate_turns)
         for body in range(shapes.loose):
             copy(poses[body], scratch.saved[body])
-        length, now = tuning.joint_overshoot, FAR
-        for _ in range(4):
+        length, now = 1.0, FAR
+        for _ in range(MOST_TRIES):
             for body in range(shapes.loose):
                 pose, was = poses[body], scratch.saved[body]
                 pose.x, pose.y = was.x + length * step[body, 0], was.y + length * step[body, 1]
@@ -174,7 +182,8 @@ def relax(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search, fall
             now = measure(shapes, layout, scratch)
             if now < least:
                 break
-            length, damping = length / 3, damping * 3
-        if now > (1 - fall) * least:
+            length, damping = length / BACKING, damping * BACKING
+        is_promising = cursor.overlap < tuning.promising * cursor.least
+        if now > (1 - (tuning.deep_fall if is_promising else tuning.fall)) * least:
             return
-        least, damping = now, damping * tuning.joint_easing
+        least, damping = now, damping * tuning.easing
