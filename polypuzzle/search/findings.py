@@ -13,6 +13,7 @@ from polypuzzle.search.hypotheses import Hypotheses, Hypothesis
 from polypuzzle.search.task import Outcome
 from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.verdict import faults, unsolved
+from polypuzzle.search.verdict.assembled import Assembled
 
 
 class Findings:
@@ -23,11 +24,13 @@ class Findings:
         self.best_whole = Incumbent()  # the same among those in which all pieces fit together,
         self.best_exact = Incumbent()  # and among those of exact outlines
         self.rival = Incumbent()  # the best of another layout, which no repair has taken up yet
+        self.assembled: Assembled | None = None  # the best groups of curved pieces
         self.answer: Answer | None = None
         self.doubt = math.inf  # how loose the answer is, over what is usual for pieces like these
         self.no_exact_solution = self.is_settled = False
         self.work = self.last_progress = 0
         self.finder = {"method": "", "stage": ""}  # of the answer, or else of the best arrangement
+        self.assembler = self.finder
         self.weights: dict[Hypothesis, float] = {}
         self._signs = lru_cache(maxsize=4)(lambda found: faults.signs(goal.standard, found))
 
@@ -38,7 +41,12 @@ class Findings:
     @property
     def placed(self) -> int:
         """How many pieces have a place so far."""
-        return len(self.best.current.poses) if self.best.current else 0
+        walked = len(self.best.current.poses) if self.best.current else 0
+        return max(walked, self.assembled.placed if self.assembled else 0)
+
+    @property
+    def is_assembled(self) -> bool:
+        return bool(self.assembled and self.assembled.solved)
 
     @property
     def leaders(self) -> list[Arrangement]:
@@ -55,6 +63,8 @@ class Findings:
         self.work += outcome.statistics.nodes + TUNING.task_cost
         if outcome.ruled_out:
             self.rule_out(outcome.ruled_out)
+        if outcome.assembled:
+            return self._offer(outcome.assembled, {"method": method, "stage": stage})
         if not (found := outcome.found):
             return False
         won = self.best.offer(found) and not self.answer
@@ -76,6 +86,12 @@ class Findings:
         if won:
             self.finder = {"method": method, "stage": stage}
         return won
+
+    def _offer(self, new: Assembled, finder: dict[str, str]) -> bool:
+        old = self.assembled
+        if won := not old or (bool(new.solved), new.merit) > (bool(old.solved), old.merit):
+            self.assembled, self.assembler, self.last_progress = new, finder, self.work
+        return bool(won)
 
     def _stands(self, answer: Answer) -> bool:
         """A wrong arrangement is loose all over, so the leaders limit the pieces' roughness."""
@@ -149,10 +165,16 @@ class Findings:
 
     def result(self, stopped: str | None) -> Result:
         """The answer, or else the best arrangement and why it is none."""
+        standard, assembled = self.goal.standard, self.assembled
+        if assembled and assembled.solved:
+            return replace(assembled.solved, **self.assembler)  # type: ignore[arg-type]
         if self.answer:
             result = self.answer.result
         elif self.is_disproved:
-            result = unsolved.disproved(self.goal.standard, self.best_exact.current)
+            result = unsolved.disproved(standard, self.best_exact.current)
         else:
-            result = unsolved.best(self.goal.standard, self.leaders, stopped)
+            result = unsolved.best(standard, self.leaders, stopped)
+            if assembled and assembled.placed > len(result.placements):
+                result = unsolved.of_groups(standard, assembled, stopped)
+                return replace(result, **self.assembler)  # type: ignore[arg-type]
         return replace(result, **self.finder)  # type: ignore[arg-type]

@@ -40,6 +40,9 @@ class Portfolio:
     def _add_openings(self) -> None:
         hypotheses = self.findings.hypotheses
         new = [(m, task) for h in hypotheses.new for m in self.methods for task in m.openings(h)]
+        for method in self.methods:
+            new += [(method, task) for task in method.follow_ups]
+            method.follow_ups.clear()
         # A later hypothesis has evidence behind it, so of two like tasks its own is first.
         self.openings = sorted(new + self.openings, key=lambda each: each[1].nodes)
         self.unplayed.update(task for _, task in new)
@@ -51,8 +54,9 @@ class Portfolio:
         self.unplayed.discard(task)
         self.tasks[task.name] += 1
         self.nodes[task.name] += nodes
-        method.learn(task, outcome)
         self.wins[task.name] += self.findings.record(outcome, task.name, method.stage)
+        method.learn(task, outcome)
+        self.unplayed.update(method.follow_ups)
 
     @property
     def has_opened(self) -> bool:

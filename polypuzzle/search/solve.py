@@ -10,6 +10,7 @@ from backtrack.parallel import POLL_SECONDS, open_executor, worker_count
 from polypuzzle.model import InputError, Puzzle, Result, Strategy
 from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.traits import curved_share
 from polypuzzle.search.goal import Fill, Join
 from polypuzzle.search.hypotheses import Hypotheses
 from polypuzzle.search.methods import METHODS
@@ -43,6 +44,12 @@ def solve(
     `executor`, or on `jobs` threads. At the time limit or at Ctrl-C, the result is the best
     arrangement so far. Whatever its status, it has passed `verify`.
     """
+    curved = curved_share(puzzle)
+    methods = [
+        each for each in methods if strategy in ("auto", each.stage) and each.suits(puzzle, curved)
+    ]
+    for method in methods:
+        method.warm_up()
     meter = Meter(Limits(seconds=time_limit))
     check(puzzle, tolerance, kerf)
     instance = Instance(puzzle)
@@ -51,7 +58,7 @@ def solve(
     findings = Findings(
         (Fill if puzzle.frame else Join)(instance, hypotheses.noises, *given), hypotheses
     )
-    portfolio = Portfolio(findings, (each for each in methods if strategy in ("auto", each.stage)))
+    portfolio = Portfolio(findings, methods)
     dead_end = "greedy" if strategy == "greedy" else None
     return run(portfolio, meter, jobs, executor, progress, dead_end)
 

@@ -62,6 +62,9 @@ class Tuning:
     noise_step: float = 1.15  # between the noises that tasks use, so that they share their boards
 
     # Kinds of puzzle
+    curved: float = 0.2  # the share of the outlines that must be curved, for curves to be matched,
+    all_curved: float = 0.6  # and for nothing else to be, without a frame
+    most_curve_corners: int = 12_000  # or with more corners than this
     many: int = 60  # pieces: with more, only evidence can lead the way
     most_contact: float = 0.8  # how far contact counts, among half as many or fewer
     nearly_all: float = 0.9  # with this share of many pieces placed, what is wrong is local
@@ -148,9 +151,9 @@ class Tuning:
     filling: float = 8.0  # the contact that a mean piece's area is worth, so large ones go in
     contact_noise: Range = (0.010, 0.016)  # of a piece's size: room, but not too much
     contact_patience: int = 16  # the most, since contact gives no evidence to build on
-    packing_anchors: tuple[int, ...] = (2, 3)
-    packing_size_bonus: Range = (0.0, 2.0)
-    packing_margin: float = 100.0
+    contact_anchors: tuple[int, ...] = (2, 3)
+    contact_size_bonus: Range = (0.0, 2.0)
+    contact_margin: float = 100.0
 
 
 TUNING = Tuning()

@@ -73,7 +73,7 @@ class Goal(ABC):
         self.weights = CELLS if self.cells else SQUARES if self.squarish else ANY
         self.halted = np.zeros(1, bool)  # set when the search ends; kernels on other threads see it
         self.movable = False  # whether a cluster may be moved to another corner of a frame
-        self.packing = 0.0  # how far contact should count beside evidence, from 0 to 1
+        self.contact = 0.0  # how far contact should count beside evidence, from 0 to 1
 
     @abstractmethod
     def judge(self, found: Arrangement) -> Answer | None:

@@ -19,7 +19,7 @@ class Fill(Goal):
         # Where matches are cheap, as among rectangles, only a full frame tells right from wrong.
         # That takes many tries, so the share given to it falls with the count of pieces.
         few = min(1.0, max(0.0, 2 * (1 - len(instance.pieces) / TUNING.many)))
-        self.packing = 0.0 if self.cells else TUNING.most_contact * few
+        self.contact = 0.0 if self.cells else TUNING.most_contact * few
 
     def judge(self, found: Arrangement) -> Answer | None:
         instance, model = self.instance, found.model

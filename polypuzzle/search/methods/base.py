@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import ClassVar
 
+from polypuzzle.model import Puzzle
 from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.hypotheses import Hypothesis
@@ -19,10 +20,28 @@ class Method:
     stage: ClassVar[str] = "backtrack"  # the strategy that it belongs to
     least: float = TUNING.least_effort  # the work of its smallest task
 
+    @staticmethod
+    def suits(puzzle: Puzzle, curved: float) -> bool:
+        """Whether to use it on a puzzle that has this share of its outlines `curved`.
+
+        Most methods go by corners. Along curves they are slow, and need a frame to be sure.
+        """
+        if curved < TUNING.curved:
+            return True
+        corners = sum(len(shape.outline) for shape in puzzle.shapes.values())
+        return corners < TUNING.most_curve_corners and (
+            bool(puzzle.frame) or curved < TUNING.all_curved
+        )
+
+    @staticmethod
+    def warm_up() -> None:
+        """Load or compile any kernels that the method alone needs."""
+
     def __init__(self, findings: Findings) -> None:
         self.findings, self.goal, self.random = findings, findings.goal, findings.random
         self.pieces = len(findings.instance.pieces)
         self.spent = 0.0
+        self.follow_ups: list[Task] = []  # that `learn` has found due: they are played as openings
 
     def openings(self, hypothesis: Hypothesis) -> Iterable[Task]:
         """Quick tasks that solve most puzzles if a likely hypothesis is right. They go first."""

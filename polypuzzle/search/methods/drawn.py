@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import shapely
 
-from polypuzzle.model import Placement
+from polypuzzle.model import Placement, Puzzle
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.hypotheses import Hypothesis
 from polypuzzle.search.methods.base import Method
@@ -17,6 +17,10 @@ DRAWING_NOISE = 3e-4  # curves that two pieces share are flattened apart by abou
 
 class AsDrawn(Method):
     name, stage = "as drawn", "greedy"
+
+    @staticmethod
+    def suits(puzzle: Puzzle, curved: float) -> bool:
+        return True
 
     def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
         puzzle = self.findings.instance.puzzle

@@ -39,9 +39,9 @@ def draw_plan(
         return replace(
             plan,
             contact_bonus=contact_bonus,
-            size_bonus=work.random.uniform(*TUNING.packing_size_bonus),
-            anchors=pick(TUNING.packing_anchors),
-            margin=TUNING.packing_margin,
+            size_bonus=work.random.uniform(*TUNING.contact_size_bonus),
+            anchors=pick(TUNING.contact_anchors),
+            margin=TUNING.contact_margin,
         )
     return replace(
         plan,

@@ -11,7 +11,7 @@ from polypuzzle.model import Result
 from polypuzzle.search.arrangement import Arrangement
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.overlaps import clear_of_others
-from polypuzzle.search.verdict import faults, support
+from polypuzzle.search.verdict import assembled, faults, support
 from polypuzzle.search.verdict.accounts import EXACT_REACHES, Account, Standard
 from polypuzzle.search.verdict.flips import with_fewer_flips
 from polypuzzle.search.verdict.results import checked, placed, with_holes, with_outline
@@ -58,6 +58,24 @@ def best(standard: Standard, candidates: Sequence[Arrangement], stopped: str | N
     reason = fault or _account_of(standard, result, stopped, proven)
     if not fault and not (found and found.is_convincing):
         reason = _pointing_to_pack(instance, reason, stopped)
+    return replace(result, status="impossible" if proven else "partial", reason=reason)
+
+
+def of_groups(standard: Standard, found: assembled.Assembled, stopped: str | None) -> Result:
+    """The partial result of curved pieces, or "impossible" if area proves that."""
+    instance, result = standard.instance, assembled.partial(standard, found)
+    known = not result.unplaced or standard.tolerance is not None
+    proven = faults.is_short_of_area(
+        instance, result.tolerance / instance.size if known else instance.loosest
+    )
+    reason = _account_of(standard, result, stopped, proven)
+    if len(found.groups) > 1 and not stopped:
+        reason = (
+            f"the pieces make {len(found.groups):,} groups that are sure, and are shown side by "
+            "side; some may be missing, or belong to another puzzle"
+        )
+    elif not (instance.frame or result.unplaced or stopped):
+        reason = "the pieces leave a hole, so one may be missing, or its outline misread"
     return replace(result, status="impossible" if proven else "partial", reason=reason)
 
 

@@ -47,7 +47,7 @@ def finish_in_blocks(
 
 
 def pairing(work: Work) -> Merging:
-    weights = work.random.choice((HALVES, PARTS, ANY) if work.goal.packing else (HALVES, PARTS))
+    weights = work.random.choice((HALVES, PARTS, ANY) if work.goal.contact else (HALVES, PARTS))
     return Merging(weights, work.random.triangular(*TUNING.pair_odds))
 
 

@@ -65,7 +65,7 @@ class Repair(Method):
     def _effort(self) -> float:
         effort = max(1.0, self.spent) ** self.random.uniform(*TUNING.repair_effort)
         return TUNING.least_effort + effort * (
-            1 + TUNING.wider_repairs * (TUNING.most_contact - self.goal.packing)
+            1 + TUNING.wider_repairs * (TUNING.most_contact - self.goal.contact)
         )
 
     def _repair(self, incumbent: Incumbent) -> Task:
@@ -106,9 +106,9 @@ class ContactRepair(Repair):
 
     def share(self) -> float:
         if self.findings.hypotheses.exact_is_likely:
-            return TUNING.exact_repair_share * self.goal.packing
+            return TUNING.exact_repair_share * self.goal.contact
         convinced = self.findings.top > TUNING.convincing
-        return TUNING.contact_share[convinced] * self.goal.packing
+        return TUNING.contact_share[convinced] * self.goal.contact
 
     def next_task(self) -> Task:
         findings, random = self.findings, self.random
@@ -177,7 +177,7 @@ def _merging(
         return None
     if bonus:  # left loose, sure pairs crowd a beam with the states that happen to place them early
         return Merging(PARTS, random.uniform(*TUNING.sure_pair_odds))
-    anneals = random.random() < TUNING.annealing_turns[bool(work.goal.packing)]
+    anneals = random.random() < TUNING.annealing_turns[bool(work.goal.contact)]
     if model.noisy and (anneals or loose > TUNING.most_to_pair):
         return annealing(work, loose, effort)
     return pairing(work)
@@ -188,7 +188,7 @@ def _refitted(work: Work, found: Arrangement, bonus: float) -> ErrorModel:
     random, model, noises = work.random, found.model, work.goal.noises
     if model.noisy:
         # With little merit, the kerf that it suggests may be that of chance matches.
-        if work.goal.packing or found.merit > TUNING.convincing * random.uniform(*TUNING.trust):
+        if work.goal.contact or found.merit > TUNING.convincing * random.uniform(*TUNING.trust):
             model = work.goal.tamed(found.settled.model)
         if bonus or random.choice((True, False)):
             model = balanced(work.instance, model)

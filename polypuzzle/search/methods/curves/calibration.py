@@ -1,0 +1,129 @@
+"""How a puzzle's pieces were measured, as shown by the pairs that fit best."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from polypuzzle.search.geometry.error_model import LENS_ERROR, deficit
+from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.methods.curves import bias, pool
+from polypuzzle.search.methods.curves.groups import Groups, as_given
+from polypuzzle.search.methods.curves.kernel.records import JOINT, Curves, Errors
+from polypuzzle.search.methods.curves.sampling import Samples, sample
+from polypuzzle.search.methods.curves.tuning import CURVES
+from polypuzzle.search.task import Work
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """`typical` is the evidence of a good contact, and `chance` what a wrong one seldom reaches."""
+
+    strengths: np.ndarray  # of the causes of bias
+    errors: Errors
+    noise: float = CURVES.first_noise  # as it was measured, which `errors` allows more than
+    frame_scale: float = 1.0
+    flips: bool = False  # whether pieces seem to lie both ways up
+    typical: float = CURVES.least_typical
+    density: float = CURVES.least_typical  # the same as `typical`, for a unit of length
+    chance: float = CURVES.least_chance
+    clarity: float = 0.0  # the usual margin of a good contact, over its evidence
+
+    def groups(
+        self,
+        instance: Instance,
+        places: np.ndarray | None = None,
+        contacts: np.ndarray | None = None,
+    ) -> Groups:
+        """The pieces so corrected: as they were given, or in some places with some contacts."""
+        samples, curves = instance.remember(
+            _corrected, self.frame_scale, self.errors.noise, tuple(self.strengths)
+        )
+        given, fixed = as_given(instance)
+        contacts = np.empty(0, JOINT) if contacts is None else contacts
+        return Groups(
+            samples, curves, self.errors, given if places is None else places, contacts, fixed
+        )
+
+    def grown(self, growth: float) -> "Calibration":
+        return replace(self, strengths=self.strengths + growth * np.eye(bias.CAUSES)[0])
+
+    def with_odds(self, joints: np.ndarray, pieces: int) -> "Calibration":
+        """With the evidence of the winners among some joints, and that of their rivals."""
+        if not len(best := pool.surest(joints, pieces)):
+            return self
+        typical = max(CURVES.least_typical, float(np.median(best["own"])))
+        winners = pool.surest(joints, len(joints))
+        rivals = (winners["evidence"] - winners["margin"]) / np.sqrt(winners["length"])
+        return replace(
+            self,
+            errors=self.errors._replace(flip=0.0 if self.flips else CURVES.flip_doubt * typical),
+            typical=typical,
+            density=typical / float(np.median(best["length"])),
+            chance=float(np.quantile(rivals, CURVES.rival_quantile)) + CURVES.beyond_rivals,
+            clarity=float(np.median(best["margin"])) / typical,
+        )
+
+
+def _corrected(
+    instance: Instance, frame_scale: float, noise: float, strengths: tuple[float, ...]
+) -> tuple[Samples, Curves]:
+    samples = instance.remember(sample, frame_scale)
+    return samples, samples.curves(noise, bias.growth(samples, np.array(strengths)))
+
+
+def calibrate(work: Work, may_flip: bool, noise_factor: float) -> Calibration:
+    """Pair some of the pieces, and fit the bias and the noise to the surest pairs, in turn."""
+    instance, expected = work.instance, _expected(work)
+    pieces = min(len(instance.pieces), CURVES.calibration_pieces)
+    contrast = instance.remember(sample, 1.0).any_contrast
+    found = Calibration(expected, _errors(CURVES.first_noise, CURVES.first_seam, contrast))
+    groups, share = found.groups(instance), pieces / len(instance.pieces)
+    joints = pool.probed(
+        work, groups, CURVES.calibration_probes, may_flip, CURVES.calibration_hits * pieces, share
+    )
+    joints = pool.compete(
+        groups, pool.promising(work, groups, joints[joints["two"] < len(instance.pieces)])
+    )
+    for _ in range(CURVES.calibration_rounds):
+        joints = joints[np.argsort(-joints["margin"])[: CURVES.calibration_kept * pieces]]
+        if not len(best := pool.surest(joints, pieces)):
+            break
+        fit = bias.fit(groups, best, found.strengths, expected)
+        noise = max(CURVES.finest_noise, noise_factor * fit.noise)
+        found = Calibration(fit.strengths, _errors(noise, fit.seam, contrast), fit.noise)
+        groups = found.groups(instance)
+        joints = pool.compete(groups, pool.fitted(work, groups, joints))
+    found = found.with_odds(joints, pieces)
+    # A piece that is symmetric fits as well flipped, but then has no margin.
+    best = pool.surest(joints, pieces)
+    flips = best["flip"][best["margin"] > found.clarity * found.typical / 2]
+    both_ways = flips.sum() >= max(2, CURVES.flipped_share * len(flips))
+    return replace(found, flips=bool(both_ways), frame_scale=_frame_scale(instance, found))
+
+
+def _errors(noise: float, seam: float, contrast: float) -> Errors:
+    slip, play = (least + more * noise for least, more in (CURVES.slip, CURVES.play))
+    return Errors(noise, slip, play, min(seam, contrast), contrast, 0.0)
+
+
+def _expected(work: Work) -> np.ndarray:
+    """No bias but a kerf: the user's, or the one that would fill the frame."""
+    instance, kerf, strengths = work.instance, work.goal.standard.kerf, np.zeros(bias.CAUSES)
+    if kerf is not None:
+        strengths[0] = kerf / 2 / instance.piece_size
+    elif instance.frame and not instance.resizable:
+        growth = deficit(instance) / instance.piece_size
+        strengths[0] = growth if abs(growth) < CURVES.most_growth else 0.0
+    return strengths
+
+
+def _frame_scale(instance: Instance, calibration: Calibration) -> float:
+    """A frame in a photo is taken to hold the pieces exactly, if that is near its size."""
+    if not instance.resizable:
+        return 1.0
+    growth = calibration.strengths[0] * instance.piece_size
+    scale = math.sqrt(
+        (sum(instance.areas) + growth * sum(instance.perimeters)) / instance.frame_area
+    )
+    return scale if not instance.puzzle.scale_known or abs(scale - 1) < LENS_ERROR else 1.0

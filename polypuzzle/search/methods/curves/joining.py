@@ -1,0 +1,91 @@
+"""Joining groups, the surest joint first. Each joint made is evidence for and against the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from polypuzzle.search.methods.curves import pool
+from polypuzzle.search.methods.curves.calibration import Calibration
+from polypuzzle.search.methods.curves.groups import Groups
+from polypuzzle.search.methods.curves.kernel.records import JOINT
+from polypuzzle.search.methods.curves.settling import settle
+from polypuzzle.search.methods.curves.tuning import CURVES, Stage
+from polypuzzle.search.task import Work
+
+
+@dataclass(frozen=True)
+class Joining:
+    """How to go about it. A joint's priority is its margin, and `greed` times its evidence."""
+
+    flips: bool
+    greed: float = CURVES.greed
+    luck: float = 0.0  # the spread of what each joint's evidence gains by lot, in typical contacts
+
+
+def join_all(
+    work: Work,
+    groups: Groups,
+    calibration: Calibration,
+    how: Joining,
+    joints: np.ndarray | None = None,
+) -> None:
+    """Go through the stages, each less demanding. The pool is renewed once the groups change."""
+    lot = np.random.default_rng(work.random.getrandbits(32))
+    for stage in CURVES.stages:
+        for _ in range(CURVES.renewals):
+            if groups.count == 1:
+                return
+            if joints is None:
+                joints = pool.promising(work, groups, pool.propose(work, groups, how.flips))
+                joints = pool.ranked(work, groups, joints)
+                joints["luck"] = lot.normal(0, how.luck * calibration.typical, len(joints))
+            count = groups.count
+            joints = _rounds(work, groups, joints, stage, calibration.typical, how.greed)
+            if groups.count == count:
+                break
+            joints = None
+
+
+def _rounds(
+    work: Work, groups: Groups, joints: np.ndarray, stage: Stage, typical: float, greed: float
+) -> np.ndarray:
+    """Make the joints that meet a stage's demands, and return the rest."""
+    least, floor = stage.evidence * typical, stage.priority * typical
+    while True:
+        joints = pool.compete(groups, joints)
+        able = joints["telling" if stage.needs_curves else "evidence"] > least
+        priorities = joints["margin"] + greed * np.maximum(joints["evidence"], 0)
+        if not stage.needs_margin:
+            priorities = joints["evidence"] - least
+        priorities[~able | ((joints["margin"] < 0) & stage.needs_margin)] = -np.inf
+        if (top := priorities.max(initial=-np.inf)) < floor:
+            return joints
+        bar = max(floor, min(CURVES.sure_priority * typical, CURVES.near_top * top))
+        made = []
+        for index in np.argsort(-priorities, kind="stable")[: np.sum(priorities >= bar)]:
+            joint = joints[index : index + 1]
+            # The joints before it may have changed its groups.
+            allowed = max(0.0, joint["margin"][0] / 2) + CURVES.reweighing
+            made.append(groups.join(joint, max(least, joint["evidence"][0] - allowed)))
+        new = np.concatenate(made, dtype=JOINT)
+        work.spend(CURVES.round_nodes + 2 * len(made) + len(groups.contacts) // 2)
+        groups.add(new)
+        settle(groups)
+        joints = joints[groups.is_open(joints)]
+        stale = _stale(groups, joints, new)
+        joints[stale] = pool.weighed(work, groups, joints[stale])
+
+
+def _stale(groups: Groups, joints: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Which joints may weigh differently, now that there are these new contacts."""
+    group, is_frame = groups.places["group"], groups.curves.bodies["is_frame"]
+    changed = np.isin(group, group[new["one"]])
+    near = np.isin(np.arange(len(group)), [new["one"], new["two"]]) & ~is_frame
+    one, two = groups.contacts["one"], groups.contacts["two"]
+    for _ in range(2):
+        beside = (near[one] | near[two]) & ~is_frame[two]
+        near[one[beside]] = near[two[beside]] = True
+    one, two = joints["one"], joints["two"]
+    smaller = np.where(groups.size_at(one) < groups.size_at(two), one, two)
+    reaches_far = (groups.size_at(smaller) > 3) | is_frame[two]
+    return near[one] | near[two] | changed[smaller] | (reaches_far & (changed[one] | changed[two]))

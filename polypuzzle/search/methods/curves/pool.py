@@ -1,0 +1,83 @@
+"""The pool of joints that might be made: gathering it, and setting its joints against each other."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from polypuzzle.search.methods.curves import pairing
+from polypuzzle.search.methods.curves.groups import Groups
+from polypuzzle.search.methods.curves.kernel import joints as kernels
+from polypuzzle.search.methods.curves.kernel.records import JOINT
+from polypuzzle.search.methods.curves.tuning import CURVES, Probe
+from polypuzzle.search.task import Work
+
+BATCH = 1000  # joints between two looks at the clock
+POINTS_PER_NODE = 100  # to trace them and to describe their windows takes as long as to fit a joint
+
+
+def propose(work: Work, groups: Groups, flips: bool, hits: float = CURVES.hits) -> np.ndarray:
+    """Unfitted joints on the free outline. The less there is, the more closely it is searched."""
+    free = int(np.count_nonzero(~groups.taken)) * groups.curves.step
+    probes = CURVES.probes + CURVES.close_probes * (free < CURVES.little_outline)
+    return probed(work, groups, probes, flips, CURVES.least_hits + hits * free)
+
+
+def probed(
+    work: Work,
+    groups: Groups,
+    probes: Sequence[Probe],
+    flips: bool,
+    hits: float,
+    share: float = 1.0,
+) -> np.ndarray:
+    line, found = pairing.trace(groups), []
+    for probe in probes:
+        work.spend(len(line.at) // POINTS_PER_NODE)
+        found.append(pairing.pair(groups, line, probe, flips, hits, share))
+    return pairing.distinct(np.concatenate(found, dtype=JOINT))
+
+
+def promising(work: Work, groups: Groups, joints: np.ndarray) -> np.ndarray:
+    """Joints fitted by their own contacts, without the hopeless ones."""
+    joints = fitted(work, groups, joints)
+    return joints[groups.is_open(joints) & (joints["own"] > CURVES.hopeless)]
+
+
+def ranked(work: Work, groups: Groups, joints: np.ndarray) -> np.ndarray:
+    """Fitted joints with the evidence of all their contacts, and their margins."""
+    joints = compete(groups, joints)
+    grouped = np.maximum(groups.size_at(joints["one"]), groups.size_at(joints["two"])) > 1
+    joints[grouped] = weighed(work, groups, joints[grouped])
+    return compete(groups, joints)
+
+
+def fitted(work: Work, groups: Groups, joints: np.ndarray) -> np.ndarray:
+    return _in_batches(work, kernels.fit, groups, joints)
+
+
+def weighed(work: Work, groups: Groups, joints: np.ndarray) -> np.ndarray:
+    return _in_batches(work, kernels.weigh, groups, joints)
+
+
+def _in_batches(
+    work: Work, kernel: Callable[..., object], groups: Groups, joints: np.ndarray
+) -> np.ndarray:
+    for first in range(0, len(joints), BATCH):
+        kernel(groups.site, batch := joints[first : first + BATCH])
+        work.spend(len(batch))
+    return joints
+
+
+def compete(groups: Groups, joints: np.ndarray) -> np.ndarray:
+    """The joints that can be made, each once, with its margin."""
+    joints = joints[np.lexsort((-joints["evidence"], joints["two"], joints["one"]))]
+    kernels.compete(groups.curves, joints, np.zeros((len(groups.curves.points), 2)))
+    return joints[joints["evidence"] > kernels.NEVER]
+
+
+def surest(joints: np.ndarray, count: int) -> np.ndarray:
+    """Those that lead their rivals by most. A straight contact shows nothing, and is left out."""
+    winners = joints[
+        (joints["margin"] >= 0) & (joints["telling"] > 0) & (joints["length"] > kernels.SHORTEST)
+    ]
+    return winners[np.argsort(-winners["margin"], kind="stable")[:count]]

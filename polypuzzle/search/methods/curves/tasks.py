@@ -1,0 +1,147 @@
+"""The tasks of matching curves: calibrate and pair, fit the pairs, assemble, and repair."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from polypuzzle.model import Piece, Puzzle, Shape
+from polypuzzle.search.geometry.error_model import ErrorModel
+from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.search.goal import Join
+from polypuzzle.search.methods.curves import pool
+from polypuzzle.search.methods.curves.calibration import Calibration, calibrate
+from polypuzzle.search.methods.curves.groups import Groups
+from polypuzzle.search.methods.curves.joining import Joining, join_all
+from polypuzzle.search.methods.curves.kernel.records import JOINT
+from polypuzzle.search.methods.curves.settling import review
+from polypuzzle.search.methods.curves.sure import Blocks, lie_snugly, sure_blocks
+from polypuzzle.search.methods.curves.tuning import CURVES
+from polypuzzle.search.methods.curves.undoing import undo
+from polypuzzle.search.task import HaltedError, Outcome, Work
+from polypuzzle.search.verdict import assembled
+from polypuzzle.search.verdict.support import MOST_RIM
+
+
+@dataclass(frozen=True, eq=False)
+class Assembly:
+    """Groups as a task left them. Its `merit` is counted in typical contacts."""
+
+    calibration: Calibration
+    places: np.ndarray
+    contacts: np.ndarray
+    merit: float
+    is_sure: bool  # if it is an answer: every joint is sure, or a frame bears them out
+    sure_share: float  # of the pieces, that lie in a sure block
+
+
+def start(work: Work, flips: bool | None, noise_factor: float) -> Outcome:
+    """Calibrate, and propose the first joints. Unless `flips` says, the pieces tell if they may."""
+    calibration = calibrate(work, work.instance.puzzle.flips and flips is not False, noise_factor)
+    calibration = calibration if flips is None else replace(calibration, flips=flips)
+    hits = CURVES.clear_hits if calibration.clarity > CURVES.clear else CURVES.hits
+    groups = calibration.groups(work.instance)
+    return Outcome(rest=(calibration, pool.propose(work, groups, calibration.flips, hits)))
+
+
+def fit(work: Work, calibration: Calibration, joints: np.ndarray) -> Outcome:
+    return Outcome(rest=pool.promising(work, calibration.groups(work.instance), joints))
+
+
+def assemble(work: Work, calibration: Calibration, parts: list[np.ndarray]) -> Outcome:
+    groups = calibration.groups(work.instance)
+    joints = pool.ranked(work, groups, np.concatenate(parts, dtype=JOINT))
+    calibration = calibration.with_odds(joints, len(groups.places))
+    return _joined(work, groups, calibration, Joining(calibration.flips), joints, -math.inf)
+
+
+def repair(work: Work, old: Assembly) -> Outcome:
+    calibration, random = old.calibration, work.random
+    groups = calibration.groups(work.instance, old.places, old.contacts)
+    undo(groups, calibration, random)
+    flips = calibration.flips or (
+        work.instance.puzzle.flips and random.random() < CURVES.flip_turns
+    )
+    how = Joining(flips, random.choice(CURVES.greeds), random.choice(CURVES.lucks))
+    return _joined(work, groups, calibration, how, None, old.merit + CURVES.progress)
+
+
+def _joined(
+    work: Work,
+    groups: Groups,
+    calibration: Calibration,
+    how: Joining,
+    joints: np.ndarray | None,
+    to_beat: float,
+) -> Outcome:
+    """Join all that can be. It is checked as an answer only if its merit is past `to_beat`."""
+    with suppress(HaltedError):
+        join_all(work, groups, calibration, how, joints)
+    if (
+        abs(growth := review(groups)) > CURVES.least_regrowth * calibration.errors.noise
+        and work.goal.standard.kerf is None
+    ):
+        calibration = calibration.grown(growth)
+        review(groups := calibration.groups(work.instance, groups.places, groups.contacts))
+    instance, blocks = work.instance, sure_blocks(groups, calibration.chance)
+    evidence = blocks.surplus + CURVES.unsure_weight * groups.contacts["own"].sum()
+    merit = evidence / calibration.typical - CURVES.flip_cost * groups.flipped
+    unit, count = instance.piece_size, len(instance.pieces)
+    model = ErrorModel(
+        unit * calibration.noise,
+        unit * max(0.0, calibration.strengths[0]),
+        scale=calibration.frame_scale,
+    )
+    poses = [
+        Pose(piece, flip, turn, unit * shift)
+        for piece, (flip, turn, shift) in enumerate(
+            groups.places[["flip", "turn", "shift"]][:count].tolist()
+        )
+    ]
+    is_whole = merit > to_beat and not work.goal.halted[0] and _is_whole(groups, calibration.chance)
+    solved = assembled.solved(work.goal.standard, model, poses) if is_whole else None
+    sure = [[poses[piece] for piece in block] for block in _shown(groups, blocks, count)]
+    share = np.mean(np.bincount(blocks.labels)[blocks.labels] > 1)
+    assembly = Assembly(
+        calibration,
+        groups.places,
+        groups.contacts,
+        merit,
+        blocks.count == 1 or bool(instance.frame),
+        share,
+    )
+    return Outcome(rest=assembly, assembled=assembled.Assembled(sure, model, merit, solved))
+
+
+def _is_whole(groups: Groups, chance: float) -> bool:
+    """Whether all pieces are in a frame, or else make one shape that chance would not give."""
+    if groups.count > 1 or groups.curves.bodies["is_frame"].any():
+        return groups.count == 1
+    if 1 - groups.taken.mean() > MOST_RIM / math.sqrt(len(groups.places)):  # it sprawls
+        return sure_blocks(groups, chance).count == 1
+    return lie_snugly(groups, sure_blocks(groups, CURVES.chance_if_whole * chance))
+
+
+def _shown(groups: Groups, blocks: Blocks, count: int) -> list[np.ndarray]:
+    """The pieces of each sure block. A frame holds its own block, and the largest that lies in it."""
+    labels = blocks.labels[:count]
+    sizes = np.bincount(labels, minlength=len(blocks.labels))
+    order = np.argsort(-sizes, kind="stable")
+    kept = order[(sizes[order] > 1) | np.isin(order, blocks.labels[groups.fixed])]
+    if count == len(blocks.labels):
+        return [np.flatnonzero(labels == label) for label in kept]
+    seated = kept[groups.places["group"][kept] == groups.places["group"][count]]
+    return [np.flatnonzero(np.isin(labels, [blocks.labels[count], seated[0]]))]
+
+
+def warm_up() -> None:
+    """Load the kernels, or compile them on a first run, by using each on next to nothing."""
+    square = Shape(((0, 0), (1, 0), (1, 1), (0, 1)))
+    instance = Instance(Puzzle((), (Piece("A", square),)))
+    work = Work(Join(instance, (), None, None))
+    groups = calibrate(work, False, 1.0).groups(instance)
+    for use in (pool.fitted, pool.weighed):
+        use(work, groups, np.zeros(1, JOINT))
+    review(groups)

@@ -1,0 +1,115 @@
+"""The policy of matching curves. Lengths are in piece sizes, and evidence is in log odds.
+
+A pair is a range to draw from, and a longer tuple a choice. The numbers are set by trial, on real
+scans and on generated puzzles; benchmarks/curves.py measures what a change does.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Range = tuple[float, float]
+
+
+class Probe(NamedTuple):
+    """Windows of one length: centred on bends, ending at corners, or anywhere."""
+
+    anchors: Literal["bends", "corners", "anywhere"]
+    length: float
+
+
+class Stage(NamedTuple):
+    """The least that a joint must have, in typical contacts."""
+
+    priority: float
+    evidence: float
+    needs_curves: bool = False  # evidence from straight cuts does not count
+    needs_margin: bool = True
+
+
+@dataclass(frozen=True)
+class CurveTuning:
+    # Pairing
+    probes: tuple[Probe, ...] = (
+        Probe("bends", 1.0),
+        Probe("corners", 1.0),
+        Probe("bends", 0.5),
+        Probe("corners", 0.5),
+    )
+    close_probes: tuple[Probe, ...] = (
+        Probe("corners", 0.3),
+        Probe("anywhere", 0.8),
+        Probe("anywhere", 0.4),
+    )
+    little_outline: float = 1200.0  # with less free, the close probes are cheap enough
+    hits: float = 9.0  # for each probe and unit of free outline,
+    least_hits: int = 1500  # and besides
+    clear_hits: float = 3.0  # in their place at first, if the best pairs are far ahead:
+    clear: float = 0.6  # by this share of their evidence
+    part: int = 6000  # joints that one task fits
+    hopeless: float = -4.0  # no other contacts would make up for a joint's own being this bad
+
+    # Calibration
+    calibration_pieces: int = 150  # whose windows are looked up among those of all
+    calibration_probes: tuple[Probe, ...] = probes[:3]
+    calibration_hits: int = 40  # for each of them, and each probe
+    calibration_kept: int = 10  # joints for each, which are fitted again in each round
+    calibration_rounds: int = 3
+    first_noise: float = 0.01
+    first_seam: float = 10.0  # of 255
+    finest_noise: float = 0.0015  # what the spacing of the points leaves
+    noise_factor: float = 1.3  # the surest pairs fit better than the rest,
+    noise_factors: Range = (1.0, 2.2)  # by a factor that later starts vary
+    slip: Range = (0.005, 2.0)  # the least, and so many noises more
+    play: Range = (0.015, 0.0)
+    most_growth: float = 0.04  # areas that need more show no kerf
+    flipped_share: float = 0.25  # of the surest pairs, for pieces to be taken to lie both ways up
+    least_typical: float = 4.0
+    rival_quantile: float = 0.95  # of the rivals of all winning joints,
+    beyond_rivals: float = 1.0  # and this much more, is what chance seldom gives
+    least_chance: float = 6.0  # among few pieces, the rivals are too few to tell
+
+    # Joining
+    stages: tuple[Stage, ...] = (
+        Stage(0.3, 0.3, True),
+        Stage(0.15, 0.2, True),
+        Stage(0.03, 0.1, True),
+        Stage(0.0, 0.0),
+        Stage(0.0, -0.3, needs_margin=False),
+    )
+    renewals: int = 2  # of the pool, in one stage
+    greed: float = 0.1
+    sure_priority: float = 0.5  # in typical contacts: all such joints are made in one round,
+    near_top: float = 0.7  # and else those with this share of the top priority
+    reweighing: float = 0.5  # evidence that a joint may lose, as the groups settle
+    round_nodes: int = 100
+
+    # Sure joints
+    short_contact: float = 0.2  # one that is shorter does not count as a contact of its own
+    chance_if_whole: float = (
+        0.5  # the share of it that counts, once all pieces make a compact shape
+    )
+    snug: Range = (0.45, 0.34)  # the share of an outline, in one contact and in more
+    unsure_weight: float = 0.2  # of the evidence outside the sure blocks, in an assembly's merit
+    flip_doubt: float = 0.5  # typical contacts, against a flipped one if pieces seem one side up
+    flip_cost: float = 0.1  # typical contacts, for each piece that lies the other way up
+
+    # Repairs
+    chance_factor: Range = (0.7, 2.0)
+    poor_fit: Range = (0.2, 0.7)  # of the typical evidence for its length of contact
+    exposed: float = 0.4  # a piece with so much curved outline free may be wrong, and block others
+    peeled_shares: tuple[float, ...] = (0.0, 0.3, 1.0)
+    spot_turns: float = 0.3
+    spot_radius: Range = (1.0, 3.0)
+    greeds: tuple[float, ...] = (0.1, 0.3, 1.0)
+    lucks: tuple[float, ...] = (0.0, 0.03, 0.1)
+    flip_turns: float = 0.2  # the share of repairs that may flip pieces which seem one side up
+    least_regrowth: float = 0.5  # noises: a smaller change of the kerf is not worth making
+    progress: float = 0.1  # typical contacts: a smaller rise in merit is none
+    setback: float = 0.3  # typical contacts: a repair that loses less is carried on from
+    first_patience: int = 3  # fruitless repairs before the other methods have their turn,
+    patience: int = 8  # fruitless repairs before a fresh start
+    last_patience: int = 30  # and before the search ends, if most pieces are in sure blocks
+    share: float = 12.0  # of the work, against 1 for the beam
+
+
+CURVES = CurveTuning()

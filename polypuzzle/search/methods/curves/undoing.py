@@ -1,0 +1,34 @@
+"""Undoing the joints that may be wrong, so that they can be made again with more known."""
+
+from random import Random
+
+import numpy as np
+
+from polypuzzle.search.methods.curves.calibration import Calibration
+from polypuzzle.search.methods.curves.groups import Groups
+from polypuzzle.search.methods.curves.kernel.contact import STRAIGHT_WORTH
+from polypuzzle.search.methods.curves.sure import sure_blocks
+from polypuzzle.search.methods.curves.tuning import CURVES
+
+
+def undo(groups: Groups, calibration: Calibration, random: Random) -> None:
+    """Keep the sure blocks, less the pieces that fit badly and some of those that lie exposed."""
+    lot = np.random.default_rng(random.getrandbits(32))
+    blocks = sure_blocks(groups, calibration.chance * random.uniform(*CURVES.chance_factor))
+    groups.keep(groups.contacts[blocks.hold(groups.contacts)])
+    contacts, points, count = groups.contacts, groups.curves.points, len(groups.places)
+    ends = np.append(contacts["one"], contacts["two"])
+    evidence, length = (
+        np.bincount(ends, np.tile(contacts[name], 2), count) for name in ("own", "length")
+    )
+    poor = evidence < random.uniform(*CURVES.poor_fit) * calibration.density * length
+    bare = np.bincount(points["body"], ~groups.taken & (points["worth"] > STRAIGHT_WORTH))
+    exposed = bare * groups.curves.step > CURVES.exposed
+    taken_off = poor | (exposed & (lot.random(count) < random.choice(CURVES.peeled_shares)))
+    if random.random() < CURVES.spot_turns:
+        suspects = np.flatnonzero(poor | exposed)
+        spot = groups.places[lot.choice(suspects if len(suspects) else count)]
+        near = np.abs(groups.places["shift"] - spot["shift"]) < random.uniform(*CURVES.spot_radius)
+        taken_off |= near & (groups.places["group"] == spot["group"])
+    taken_off[groups.fixed] = False
+    groups.keep(contacts[~(taken_off[contacts["one"]] | taken_off[contacts["two"]])])
