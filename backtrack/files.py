@@ -32,9 +32,9 @@ def _within(limit: int, data: bytes, name: object) -> bytes:
     return data
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+def read_text(path: str | os.PathLike[str], limit: int = MAX_BYTES) -> str:
     """The text of a file, without a byte order mark. Raises InputError, naming the file."""
-    return _decoded(read_bytes(path, MAX_BYTES), path)
+    return _decoded(read_bytes(path, limit), path)
 
 
 def read_standard_input() -> str:

@@ -9,6 +9,8 @@ import backtrack.errors
 import backtrack.files
 from polypuzzle.model import InputError
 
+MAX_TEXT = 256_000_000  # bytes; a result gives each of the most corners twice or more
+
 PathLike = str | os.PathLike[str]
 Warn = Callable[[str], None]  # takes one line, which names the file
 
@@ -33,7 +35,7 @@ def blame(where: PathLike) -> Iterator[None]:
 def read_text(path: PathLike) -> str:
     """The text of a file, in whatever encoding it was saved, without a byte-order mark."""
     try:
-        return backtrack.files.read_text(path)
+        return backtrack.files.read_text(path, MAX_TEXT)
     except backtrack.errors.InputError as error:
         raise InputError(str(error)) from None
 

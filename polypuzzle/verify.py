@@ -14,6 +14,9 @@ from polypuzzle.model import Placement, Puzzle, Result
 LOOSEST_BY_FRAME = 0.04  # of sqrt(frame area)
 LOOSEST_BY_PIECE = 0.25  # of sqrt(mean piece area)
 RESOLUTION = 1e-7  # of sqrt(frame area): narrower slivers are rounding
+# Edges that coincide are safest overlaid on a grid, which takes four times as long. It is left out
+# for so many corners, if the tolerance is so many times the resolution.
+MANY, ROUGH = 20_000, 1000
 
 
 @dataclass(frozen=True)
@@ -129,6 +132,16 @@ def _crowding(placed: np.ndarray, names: Sequence[str], spacing: float, slack: f
     ]
 
 
+def _enclosed(placed: np.ndarray, tolerance: float) -> tuple[shapely.Geometry, int]:
+    """All that lies within some pieces, once their seams are closed, and the number of groups."""
+    joined = shapely.get_parts(
+        shapely.union_all(shapely.buffer(placed, tolerance / 2, quad_segs=4))
+    )
+    filled = shapely.union_all(shapely.polygons(shapely.get_exterior_ring(joined)))
+    groups = shapely.get_parts(shapely.buffer(filled, tolerance / 2))
+    return shapely.buffer(filled, -tolerance / 2), int(np.sum(~shapely.is_empty(groups)))
+
+
 def verify(result: Result) -> Verdict:
     """Check that a result's placements bear out its status, within its tolerance.
 
@@ -145,21 +158,21 @@ def verify(result: Result) -> Verdict:
     problems = _bookkeeping(result, tolerance)
     known = [each for each in result.placements if each.piece in puzzle.shapes]
     placed = _drawn(puzzle, known)
-    grid = resolution / 100
+    is_quick = tolerance > ROUGH * resolution and shapely.get_num_coordinates(placed).sum() > MANY
+    grid = None if is_quick else resolution / 100
     union = shapely.union_all(placed, grid_size=grid)
     if puzzle.frame:
         frame = shapely.union_all([opening.polygon for opening in puzzle.frame], grid_size=grid)
+        outside = shapely.difference(union, frame, grid_size=grid)
     else:
-        joined = shapely.get_parts(shapely.buffer(union, tolerance))
-        if result.status == "solved" and len(joined) != 1:
-            problems.append(f"the pieces lie in {len(joined)} separate groups")
-        filled = shapely.union_all(shapely.polygons(shapely.get_exterior_ring(joined)))
-        frame = shapely.union(shapely.buffer(filled, -tolerance), union)
+        frame, groups = _enclosed(placed, tolerance)
+        outside = shapely.Polygon()
+        if result.status == "solved" and groups != 1:
+            problems.append(f"the pieces lie in {groups} separate groups")
     cores = shapely.buffer(placed, -resolution / 2, join_style="mitre")  # those of neighbours part
     first, second = shapely.STRtree(cores).query(cores, "intersects")
     pairs = first < second
     clashes = shapely.intersection(placed[first[pairs]], placed[second[pairs]], grid_size=grid)
-    outside = shapely.difference(union, frame, grid_size=grid)
     overlap = widest_disc(np.append(clashes, np.array([outside])), resolution)
     if overlap > tolerance:
         problems.append(f"an overlap is {overlap:.4g} wide, past the tolerance of {tolerance:.4g}")

@@ -1,4 +1,4 @@
-"""Turning a group that has no frame so that it looks right: square to the page, and right way up."""
+"""Turning a group that has no frame to look right: square to the page, and right way up."""
 
 import math
 from collections.abc import Sequence

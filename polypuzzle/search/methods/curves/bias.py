@@ -23,7 +23,7 @@ def causes(samples: Samples, which: np.ndarray) -> np.ndarray:
     """How far each cause, at unit strength, moves some points outward."""
     at, normal = samples.points["at"][which], samples.points["normal"][which]
     bend, twice = samples.bend[which], normal * normal
-    # The first is a stretch and a shear. The others depend on the way an edge faces, as a shadow does.
+    # The first is a stretch and a shear. The rest go by the way an edge faces, as a shadow does.
     waves = np.array(
         [np.conj(at * normal), twice, twice * normal, twice**2, bend * normal, bend * twice]
     )

@@ -197,6 +197,6 @@ def distinct(joints: np.ndarray) -> np.ndarray:
         joints["shift"].imag / SHIFT_BIN,
     )
     key = np.zeros(len(joints), np.int64)
-    for column in (joints["one"], joints["two"], joints["flip"], *map(np.round, bins)):
-        key = key * 8191 + column.astype(np.int64)
+    for column in (joints["one"], joints["two"], joints["flip"], *bins):
+        key = key * 8191 + np.rint(column.astype(float)).astype(np.int64)
     return joints[np.sort(np.unique(key, return_index=True)[1])]

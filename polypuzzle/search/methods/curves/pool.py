@@ -1,4 +1,4 @@
-"""The pool of joints that might be made: gathering it, and setting its joints against each other."""
+"""The pool of likely joints: gathering them, and setting them against each other."""
 
 from collections.abc import Callable, Sequence
 
@@ -15,10 +15,11 @@ BATCH = 1000  # joints between two looks at the clock
 POINTS_PER_NODE = 100  # to trace them and to describe their windows takes as long as to fit a joint
 
 
-def propose(work: Work, groups: Groups, flips: bool, hits: float = CURVES.hits) -> np.ndarray:
+def propose(work: Work, groups: Groups, flips: bool, is_clear: bool = False) -> np.ndarray:
     """Unfitted joints on the free outline. The less there is, the more closely it is searched."""
     free = int(np.count_nonzero(~groups.taken)) * groups.curves.step
     probes = CURVES.probes + CURVES.close_probes * (free < CURVES.little_outline)
+    probes, hits = (probes[:2], CURVES.clear_hits) if is_clear else (probes, CURVES.hits)
     return probed(work, groups, probes, flips, CURVES.least_hits + hits * free)
 
 

@@ -9,6 +9,7 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,8 @@ class Seam(NamedTuple):
         return Seam(self[0] + other[0], self[1] + other[1], self[2] + other[2])
 
 
-class Blocks(NamedTuple):
+@dataclass(frozen=True)
+class Blocks:
     labels: np.ndarray  # for each body
     surplus: float  # their evidence beyond chance
 
@@ -42,7 +44,7 @@ class Blocks(NamedTuple):
 
 
 def sure_blocks(groups: Groups, chance: float) -> Blocks:
-    """`chance` is what a wrong seam of unit length seldom reaches. It grows as the length's root."""
+    """`chance` is what a wrong seam of unit length seldom reaches. It grows as its root."""
 
     def surplus(seam: Seam, outline: float) -> float:
         return seam.evidence - max(CURVES.least_chance, chance * math.sqrt(seam.length))
@@ -60,7 +62,7 @@ def sure_blocks(groups: Groups, chance: float) -> Blocks:
 
 
 def lie_snugly(groups: Groups, blocks: Blocks) -> bool:
-    """Whether the blocks make one, if it is enough that much of one's outline lies against another."""
+    """Whether the blocks make one, if it will do that much of an outline lies against another."""
 
     def snugness(seam: Seam, outline: float) -> float:
         return seam.length - outline * CURVES.snug[seam.contacts > 1]

@@ -41,9 +41,11 @@ def start(work: Work, flips: bool | None, noise_factor: float) -> Outcome:
     """Calibrate, and propose the first joints. Unless `flips` says, the pieces tell if they may."""
     calibration = calibrate(work, work.instance.puzzle.flips and flips is not False, noise_factor)
     calibration = calibration if flips is None else replace(calibration, flips=flips)
-    hits = CURVES.clear_hits if calibration.clarity > CURVES.clear else CURVES.hits
+    is_clear = (
+        calibration.clarity > CURVES.clear and len(work.instance.pieces) > CURVES.calibration_pieces
+    )
     groups = calibration.groups(work.instance)
-    return Outcome(rest=(calibration, pool.propose(work, groups, calibration.flips, hits)))
+    return Outcome(rest=(calibration, pool.propose(work, groups, calibration.flips, is_clear)))
 
 
 def fit(work: Work, calibration: Calibration, joints: np.ndarray) -> Outcome:
@@ -125,7 +127,7 @@ def _is_whole(groups: Groups, chance: float) -> bool:
 
 
 def _shown(groups: Groups, blocks: Blocks, count: int) -> list[np.ndarray]:
-    """The pieces of each sure block. A frame holds its own block, and the largest that lies in it."""
+    """The pieces of each sure block. A frame holds its own block, and the largest in it."""
     labels = blocks.labels[:count]
     sizes = np.bincount(labels, minlength=len(blocks.labels))
     order = np.argsort(-sizes, kind="stable")

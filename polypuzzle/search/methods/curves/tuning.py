@@ -43,8 +43,8 @@ class CurveTuning:
     little_outline: float = 1200.0  # with less free, the close probes are cheap enough
     hits: float = 9.0  # for each probe and unit of free outline,
     least_hits: int = 1500  # and besides
-    clear_hits: float = 3.0  # in their place at first, if the best pairs are far ahead:
-    clear: float = 0.6  # by this share of their evidence
+    clear: float = 0.6  # if the best pairs lead by this share, the first two probes do at first,
+    clear_hits: float = 5.0  # with so many hits
     part: int = 6000  # joints that one task fits
     hopeless: float = -4.0  # no other contacts would make up for a joint's own being this bad
 

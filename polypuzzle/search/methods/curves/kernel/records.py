@@ -17,9 +17,9 @@ BODY = record(
 # Where a body lies in its group. The members of a group form a ring, by `next`.
 PLACE = record(c16="turn shift", i8="group next", b1="flip")
 # Body `one` against body `two`, into whose coordinates the motion takes it. Their contact has its
-# middle at a point of each, and `own` is its evidence. `evidence` is that of all the `contacts` which
-# their groups would then have, `telling` the part of it that is not from straight cuts, and `margin`
-# its lead over any rival for either place, with the `luck` of each added.
+# middle at a point of each, and `own` is its evidence. `evidence` is that of all the `contacts`
+# which their groups would then have, and `telling` the part that is not from straight cuts.
+# `margin` is its lead over any rival for either place, with the `luck` of each added.
 JOINT = record(
     c16="turn shift",
     f8="own length evidence telling luck margin",
