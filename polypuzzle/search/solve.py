@@ -44,10 +44,10 @@ def solve(
     `executor`, or on `jobs` threads. At the time limit or at Ctrl-C, the result is the best
     arrangement so far. Whatever its status, it has passed `verify`.
     """
-    curved = curved_share(puzzle)
-    methods = [
-        each for each in methods if strategy in ("auto", each.stage) and each.suits(puzzle, curved)
-    ]
+    methods = [each for each in methods if strategy in ("auto", each.stage)]
+    if strategy != "greedy":  # which asks for the matcher of corners, whatever the pieces are like
+        curved = curved_share(puzzle)
+        methods = [each for each in methods if each.suits(puzzle, curved)]
     for method in methods:
         method.warm_up()
     meter = Meter(Limits(seconds=time_limit))

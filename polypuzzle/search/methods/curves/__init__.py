@@ -38,7 +38,7 @@ class Attempt:
 
 
 class Curves(Method):
-    name, stage = "curves", "greedy"
+    name = "curves"
 
     @staticmethod
     def suits(puzzle: Puzzle, curved: float) -> bool:
@@ -52,6 +52,7 @@ class Curves(Method):
         super().__init__(findings)
         self.attempts: list[Attempt] = []
         self.best: Attempt | None = None
+        self.fruitless = 0  # assemblies since the best record rose
 
     def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
         puzzle = self.findings.instance.puzzle
@@ -59,7 +60,7 @@ class Curves(Method):
             yield self._start(None, CURVES.noise_factor)
 
     def share(self) -> float:
-        return CURVES.share if self.best else 0.0
+        return CURVES.share if self.best and self.fruitless < CURVES.last_patience[0] else 0.0
 
     def next_task(self) -> Task:
         assert self.best and self.best.assembly
@@ -69,7 +70,8 @@ class Curves(Method):
             flips = not self.best.calibration.flips if other_way else None
             return self._start(flips, random.uniform(*CURVES.noise_factors))
         attempt = random.choice((self.best, latest)) if latest.assembly else self.best
-        return self._task(attempt, _tasks().repair, old=attempt.assembly)
+        boldness = min(1.0, (1 + attempt.fruitless) / CURVES.patience)
+        return self._task(attempt, _tasks().repair, old=attempt.assembly, boldness=boldness)
 
     def learn(self, task: Task, outcome: Outcome) -> None:
         attempt, step = task.about
@@ -117,14 +119,17 @@ class Curves(Method):
             attempt.assembly = assembly
         if not self.best or attempt.record > self.best.record + CURVES.progress:
             self.best = attempt
+        self.fruitless = 0 if rose and attempt is self.best else self.fruitless + 1
         self.findings.is_settled |= self._is_final()
-        if self.findings.is_assembled or self.attempts[0].fruitless < CURVES.first_patience:
+        if self.findings.is_assembled or (
+            len(self.attempts) == 1 and self.fruitless < CURVES.first_patience
+        ):
             self.follow_ups.append(self.next_task())
 
     def _is_final(self) -> bool:
         """Whether an answer is sure or has stood many repairs, or most pieces have stood more."""
         assert self.best and self.best.assembly
-        best, fruitless = self.best.assembly, self.best.fruitless
+        best, fruitless = self.best.assembly, self.fruitless
         if self.findings.is_assembled:
             return best.is_sure or fruitless >= CURVES.patience
-        return best.sure_share > TUNING.mostly and fruitless >= CURVES.last_patience
+        return best.sure_share > TUNING.mostly and fruitless >= CURVES.last_patience[1]

@@ -41,6 +41,14 @@ class Groups:
         return int(np.count_nonzero(self.sizes))
 
     @property
+    def outline(self) -> float:
+        return len(self.taken) * self.curves.step
+
+    @property
+    def free_outline(self) -> float:
+        return int(np.count_nonzero(~self.taken)) * self.curves.step
+
+    @property
     def flipped(self) -> int:
         """How many pieces lie the other way up from most of their group."""
         group, flips = self.places["group"], self.places["flip"]

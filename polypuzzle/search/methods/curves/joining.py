@@ -23,27 +23,34 @@ class Joining:
 
 
 def join_all(
-    work: Work,
-    groups: Groups,
-    calibration: Calibration,
-    how: Joining,
-    joints: np.ndarray | None = None,
+    work: Work, groups: Groups, calibration: Calibration, how: Joining, first: np.ndarray
 ) -> None:
-    """Go through the stages, each less demanding. The pool is renewed once the groups change."""
-    lot = np.random.default_rng(work.random.getrandbits(32))
+    """Go through the stages, each less demanding, from the `first` pool of the loose pieces.
+
+    The pool is renewed whenever much less outline is free, or so little that it costs nothing.
+    """
+    lot, searched = np.random.default_rng(work.random.getrandbits(32)), groups.outline
+    joints, is_ranked = first[groups.is_open(first)], False
     for stage in CURVES.stages:
-        for _ in range(CURVES.renewals):
-            if groups.count == 1:
-                return
-            if joints is None:
-                joints = pool.promising(work, groups, pool.propose(work, groups, how.flips))
-                joints = pool.ranked(work, groups, joints)
+        if (
+            not stage.needs_curves
+            and groups.count > CURVES.last_groups * len(groups.places) + CURVES.few
+        ):
+            return  # to stuff so many into place shows nothing
+        count = 0
+        while 1 < groups.count != count:
+            free, count = groups.free_outline, groups.count
+            if free < CURVES.renewal * searched or (free < searched and count <= CURVES.few):
+                new = pool.promising(work, groups, pool.propose(work, groups, how.flips))
+                joints, searched, is_ranked = (
+                    np.concatenate([joints, new], dtype=JOINT),
+                    free,
+                    False,
+                )
+            if not is_ranked:
                 joints["luck"] = lot.normal(0, how.luck * calibration.typical, len(joints))
-            count = groups.count
+                joints, is_ranked = pool.ranked(work, groups, joints), True
             joints = _rounds(work, groups, joints, stage, calibration.typical, how.greed)
-            if groups.count == count:
-                break
-            joints = None
 
 
 def _rounds(

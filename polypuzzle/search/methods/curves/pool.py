@@ -17,7 +17,7 @@ POINTS_PER_NODE = 100  # to trace them and to describe their windows takes as lo
 
 def propose(work: Work, groups: Groups, flips: bool, is_clear: bool = False) -> np.ndarray:
     """Unfitted joints on the free outline. The less there is, the more closely it is searched."""
-    free = int(np.count_nonzero(~groups.taken)) * groups.curves.step
+    free = groups.free_outline
     probes = CURVES.probes + CURVES.close_probes * (free < CURVES.little_outline)
     probes, hits = (probes[:2], CURVES.clear_hits) if is_clear else (probes, CURVES.hits)
     return probed(work, groups, probes, flips, CURVES.least_hits + hits * free)

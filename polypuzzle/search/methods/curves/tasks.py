@@ -30,6 +30,7 @@ class Assembly:
     """Groups as a task left them. Its `merit` is counted in typical contacts."""
 
     calibration: Calibration
+    first: np.ndarray  # the best joints of the loose pieces
     places: np.ndarray
     contacts: np.ndarray
     merit: float
@@ -56,18 +57,21 @@ def assemble(work: Work, calibration: Calibration, parts: list[np.ndarray]) -> O
     groups = calibration.groups(work.instance)
     joints = pool.ranked(work, groups, np.concatenate(parts, dtype=JOINT))
     calibration = calibration.with_odds(joints, len(groups.places))
-    return _joined(work, groups, calibration, Joining(calibration.flips), joints, -math.inf)
+    best = np.argsort(-joints["margin"], kind="stable")[
+        : CURVES.first_kept * len(groups.places) + CURVES.least_hits
+    ]
+    return _joined(work, groups, calibration, Joining(calibration.flips), joints[best], -math.inf)
 
 
-def repair(work: Work, old: Assembly) -> Outcome:
+def repair(work: Work, old: Assembly, boldness: float) -> Outcome:
     calibration, random = old.calibration, work.random
     groups = calibration.groups(work.instance, old.places, old.contacts)
-    undo(groups, calibration, random)
+    undo(groups, calibration, random, boldness)
     flips = calibration.flips or (
         work.instance.puzzle.flips and random.random() < CURVES.flip_turns
     )
     how = Joining(flips, random.choice(CURVES.greeds), random.choice(CURVES.lucks))
-    return _joined(work, groups, calibration, how, None, old.merit + CURVES.progress)
+    return _joined(work, groups, calibration, how, old.first, old.merit + CURVES.progress)
 
 
 def _joined(
@@ -75,12 +79,12 @@ def _joined(
     groups: Groups,
     calibration: Calibration,
     how: Joining,
-    joints: np.ndarray | None,
+    first: np.ndarray,
     to_beat: float,
 ) -> Outcome:
     """Join all that can be. It is checked as an answer only if its merit is past `to_beat`."""
     with suppress(HaltedError):
-        join_all(work, groups, calibration, how, joints)
+        join_all(work, groups, calibration, how, first)
     if (
         abs(growth := review(groups)) > CURVES.least_regrowth * calibration.errors.noise
         and work.goal.standard.kerf is None
@@ -108,6 +112,7 @@ def _joined(
     share = np.mean(np.bincount(blocks.labels)[blocks.labels] > 1)
     assembly = Assembly(
         calibration,
+        first,
         groups.places,
         groups.contacts,
         merit,

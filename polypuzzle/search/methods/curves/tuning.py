@@ -76,7 +76,12 @@ class CurveTuning:
         Stage(0.0, 0.0),
         Stage(0.0, -0.3, needs_margin=False),
     )
-    renewals: int = 2  # of the pool, in one stage
+    renewal: float = 0.65  # the share of the free outline that is left, when it is searched again
+    few: int = 8  # groups: it is then searched after every change
+    last_groups: float = (
+        0.25  # for each piece, and few more: past this, straight cuts are not tried
+    )
+    first_kept: int = 60  # joints for each piece, of the first pool, that repairs start from
     greed: float = 0.1
     sure_priority: float = 0.5  # in typical contacts: all such joints are made in one round,
     near_top: float = 0.7  # and else those with this share of the top priority
@@ -94,7 +99,7 @@ class CurveTuning:
     flip_cost: float = 0.1  # typical contacts, for each piece that lies the other way up
 
     # Repairs
-    chance_factor: Range = (0.7, 2.0)
+    chance_factor: Range = (0.7, 2.0)  # the upper end is for the boldest repairs
     poor_fit: Range = (0.2, 0.7)  # of the typical evidence for its length of contact
     exposed: float = 0.4  # a piece with so much curved outline free may be wrong, and block others
     peeled_shares: tuple[float, ...] = (0.0, 0.3, 1.0)
@@ -108,7 +113,7 @@ class CurveTuning:
     setback: float = 0.3  # typical contacts: a repair that loses less is carried on from
     first_patience: int = 3  # fruitless repairs before the other methods have their turn,
     patience: int = 8  # fruitless repairs before a fresh start
-    last_patience: int = 30  # and before the search ends, if most pieces are in sure blocks
+    last_patience: tuple[int, int] = (120, 24)  # and in all: unless most pieces are sure, and if so
     share: float = 12.0  # of the work, against 1 for the beam
 
 

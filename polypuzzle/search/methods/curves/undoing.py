@@ -11,10 +11,15 @@ from polypuzzle.search.methods.curves.sure import sure_blocks
 from polypuzzle.search.methods.curves.tuning import CURVES
 
 
-def undo(groups: Groups, calibration: Calibration, random: Random) -> None:
-    """Keep the sure blocks, less the pieces that fit badly and some of those that lie exposed."""
+def undo(groups: Groups, calibration: Calibration, random: Random, boldness: float) -> None:
+    """Keep the sure blocks, less the pieces that fit badly and some of those that lie exposed.
+
+    `boldness`, from 0 to 1, says how much may be undone.
+    """
     lot = np.random.default_rng(random.getrandbits(32))
-    blocks = sure_blocks(groups, calibration.chance * random.uniform(*CURVES.chance_factor))
+    low, high = CURVES.chance_factor
+    factor = random.uniform(low, 1 + (high - 1) * boldness * random.random())
+    blocks = sure_blocks(groups, calibration.chance * factor)
     groups.keep(groups.contacts[blocks.hold(groups.contacts)])
     contacts, points, count = groups.contacts, groups.curves.points, len(groups.places)
     ends = np.append(contacts["one"], contacts["two"])
@@ -24,7 +29,9 @@ def undo(groups: Groups, calibration: Calibration, random: Random) -> None:
     poor = evidence < random.uniform(*CURVES.poor_fit) * calibration.density * length
     bare = np.bincount(points["body"], ~groups.taken & (points["worth"] > STRAIGHT_WORTH))
     exposed = bare * groups.curves.step > CURVES.exposed
-    taken_off = poor | (exposed & (lot.random(count) < random.choice(CURVES.peeled_shares)))
+    taken_off = poor | (
+        exposed & (lot.random(count) < boldness * random.choice(CURVES.peeled_shares))
+    )
     if random.random() < CURVES.spot_turns:
         suspects = np.flatnonzero(poor | exposed)
         spot = groups.places[lot.choice(suspects if len(suspects) else count)]
