@@ -60,7 +60,7 @@ class CurveTuning:
     noise_factor: float = 1.3  # the surest pairs fit better than the rest,
     noise_factors: Range = (1.0, 2.2)  # by a factor that later starts vary
     slip: Range = (0.005, 2.0)  # the least, and so many noises more
-    play: Range = (0.015, 0.0)
+    play: Range = (0.012, 1.5)  # likewise
     most_growth: float = 0.04  # areas that need more show no kerf
     flipped_share: float = 0.25  # of the surest pairs, for pieces to be taken to lie both ways up
     least_typical: float = 4.0
