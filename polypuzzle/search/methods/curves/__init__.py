@@ -57,10 +57,10 @@ class Curves(Method):
     def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
         puzzle = self.findings.instance.puzzle
         if not self.attempts and self.suits(puzzle, curved_share(puzzle)):
-            yield self._start(None, CURVES.noise_factor)
+            yield self._start(None)
 
     def share(self) -> float:
-        return CURVES.share if self.best and self.fruitless < CURVES.last_patience[0] else 0.0
+        return CURVES.share if self.best and self.fruitless < self._patience(False) else 0.0
 
     def next_task(self) -> Task:
         assert self.best and self.best.assembly
@@ -68,7 +68,7 @@ class Curves(Method):
         if latest.fruitless >= CURVES.patience and not self.findings.is_assembled:
             other_way = len(self.attempts) % 2 and self.findings.instance.puzzle.flips
             flips = not self.best.calibration.flips if other_way else None
-            return self._start(flips, random.uniform(*CURVES.noise_factors))
+            return self._start(flips)
         attempt = random.choice((self.best, latest)) if latest.assembly else self.best
         boldness = min(1.0, (1 + attempt.fruitless) / CURVES.patience)
         return self._task(attempt, _tasks().repair, old=attempt.assembly, boldness=boldness)
@@ -104,9 +104,11 @@ class Curves(Method):
                 )
                 attempt.fitted = []
 
-    def _start(self, flips: bool | None, noise_factor: float) -> Task:
+    def _start(self, flips: bool | None) -> Task:
         self.attempts.append(Attempt())
-        return self._task(self.attempts[-1], _tasks().start, flips=flips, noise_factor=noise_factor)
+        return self._task(
+            self.attempts[-1], _tasks().start, flips=flips, is_first=len(self.attempts) == 1
+        )
 
     def _task(self, attempt: Attempt, step: Callable[..., Outcome], **given: Any) -> Task:
         return Task(self.name, partial(step, **given), 1, (attempt, step))
@@ -126,10 +128,16 @@ class Curves(Method):
         ):
             self.follow_ups.append(self.next_task())
 
+    def _patience(self, mostly_sure: bool) -> float:
+        """The fruitless assemblies before it gives up. Few pieces are soon tried every way."""
+        return CURVES.last_patience[mostly_sure] * min(1.0, 0.25 + self.pieces / TUNING.many)
+
     def _is_final(self) -> bool:
         """Whether an answer is sure or has stood many repairs, or most pieces have stood more."""
         assert self.best and self.best.assembly
         best, fruitless = self.best.assembly, self.fruitless
-        if self.findings.is_assembled:
-            return best.is_sure or fruitless >= CURVES.patience
-        return best.sure_share > TUNING.mostly and fruitless >= CURVES.last_patience[1]
+        if self.findings.is_assembled and (best.is_sure or self.findings.instance.frame):
+            return True
+        if self.findings.is_assembled or best.is_sure:
+            return fruitless >= CURVES.patience
+        return best.sure_share > TUNING.mostly and fruitless >= self._patience(True)

@@ -12,6 +12,7 @@ from polypuzzle.search.methods.curves.groups import Groups
 from polypuzzle.search.methods.curves.sampling import Samples
 
 CAUSES = 14
+KERF = np.eye(CAUSES)[0]  # the strengths that grow every outline evenly, by one
 STRIDE = 2  # points between the gaps that are fitted
 # A strength that the contacts hardly show stays as expected: a kerf between two straight edges is
 # taken up by their poses. This is the weight of that expectation for each gap, and in all.

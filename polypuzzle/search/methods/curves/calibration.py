@@ -46,7 +46,7 @@ class Calibration:
         )
 
     def grown(self, growth: float) -> "Calibration":
-        return replace(self, strengths=self.strengths + growth * np.eye(bias.CAUSES)[0])
+        return replace(self, strengths=self.strengths + growth * bias.KERF)
 
     def with_odds(self, joints: np.ndarray, pieces: int) -> "Calibration":
         """With the evidence of the winners among some joints, and that of their rivals."""
@@ -60,7 +60,9 @@ class Calibration:
             errors=self.errors._replace(flip=0.0 if self.flips else CURVES.flip_doubt * typical),
             typical=typical,
             density=typical / float(np.median(best["length"])),
-            chance=float(np.quantile(rivals, CURVES.rival_quantile)) + CURVES.beyond_rivals,
+            chance=float(np.quantile(rivals, CURVES.rival_quantile))
+            + CURVES.beyond_rivals[0]
+            + CURVES.beyond_rivals[1] / len(rivals),
             clarity=float(np.median(best["margin"])) / typical,
         )
 
@@ -72,12 +74,22 @@ def _corrected(
     return samples, samples.curves(noise, bias.growth(samples, np.array(strengths)))
 
 
-def calibrate(work: Work, may_flip: bool, noise_factor: float) -> Calibration:
-    """Pair some of the pieces, and fit the bias and the noise to the surest pairs, in turn."""
-    instance, expected = work.instance, _expected(work)
+def calibrate(work: Work, may_flip: bool, is_first: bool) -> Calibration:
+    """Pair some of the pieces, and fit the bias and the noise to the surest pairs, in turn.
+
+    Calibrations after the first draw their guesses by lot.
+    """
+    instance, random, kerf = work.instance, work.random, work.goal.standard.kerf
+    noise_factor = CURVES.noise_factor if is_first else random.uniform(*CURVES.noise_factors)
+    guess, growth = 0.0, _growth_by_area(instance)  # which a missing piece would make too large
+    if kerf is not None:
+        guess = growth = kerf / 2 / instance.piece_size
+    elif not is_first:
+        guess = growth = random.choice((0.0, growth, random.uniform(*CURVES.growths)))
+    expected = growth * bias.KERF
     pieces = min(len(instance.pieces), CURVES.calibration_pieces)
     contrast = instance.remember(sample, 1.0).any_contrast
-    found = Calibration(expected, _errors(CURVES.first_noise, CURVES.first_seam, contrast))
+    found = Calibration(guess * bias.KERF, _errors(CURVES.first_noise, CURVES.first_seam, contrast))
     groups, share = found.groups(instance), pieces / len(instance.pieces)
     joints = pool.probed(
         work, groups, CURVES.calibration_probes, may_flip, CURVES.calibration_hits * pieces, share
@@ -107,15 +119,14 @@ def _errors(noise: float, seam: float, contrast: float) -> Errors:
     return Errors(noise, slip, play, min(seam, contrast), contrast, 0.0)
 
 
-def _expected(work: Work) -> np.ndarray:
-    """No bias but a kerf: the user's, or the one that would fill the frame."""
-    instance, kerf, strengths = work.instance, work.goal.standard.kerf, np.zeros(bias.CAUSES)
-    if kerf is not None:
-        strengths[0] = kerf / 2 / instance.piece_size
-    elif instance.frame and not instance.resizable:
-        growth = deficit(instance) / instance.piece_size
-        strengths[0] = growth if abs(growth) < CURVES.most_growth else 0.0
-    return strengths
+def _growth_by_area(instance: Instance) -> float:
+    """That which would fill the frame, if a kerf could be so wide."""
+    growth = (
+        deficit(instance) / instance.piece_size
+        if instance.frame and not instance.resizable
+        else 0.0
+    )
+    return growth if CURVES.growths[0] < growth < CURVES.growths[1] else 0.0
 
 
 def _frame_scale(instance: Instance, calibration: Calibration) -> float:

@@ -23,7 +23,7 @@ BEND_STEPS, RELIEF_STEPS = 4, 8  # to each side: the stretches whose bulge is a 
 # What a unit of contact is worth, in misfits: if it is straight, more for each e-fold of its
 # squared relief over the noise, and at most. Any two straight edges fit, so they prove little.
 PLAIN_WORTH, RELIEF_WORTH, MOST_WORTH = 0.9, 0.25, 2.0
-CLEAR_RELIEF = 0.003  # with this much, an edge is not straight, however noisy its mate
+CLEAR_RELIEF = 0.005  # with this much, an edge is not straight, however noisy its mate
 # From sRGB to lightness, red against green, and yellow against blue. Lightness counts for less,
 # since a bevel and its shadow change it most.
 COLOURS = "lightness", "red", "yellow"

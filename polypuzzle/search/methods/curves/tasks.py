@@ -22,7 +22,6 @@ from polypuzzle.search.methods.curves.tuning import CURVES
 from polypuzzle.search.methods.curves.undoing import undo
 from polypuzzle.search.task import HaltedError, Outcome, Work
 from polypuzzle.search.verdict import assembled
-from polypuzzle.search.verdict.support import MOST_RIM
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +33,13 @@ class Assembly:
     places: np.ndarray
     contacts: np.ndarray
     merit: float
-    is_sure: bool  # if it is an answer: every joint is sure, or a frame bears them out
+    is_sure: bool  # whether all pieces make one sure block
     sure_share: float  # of the pieces, that lie in a sure block
 
 
-def start(work: Work, flips: bool | None, noise_factor: float) -> Outcome:
+def start(work: Work, flips: bool | None, is_first: bool) -> Outcome:
     """Calibrate, and propose the first joints. Unless `flips` says, the pieces tell if they may."""
-    calibration = calibrate(work, work.instance.puzzle.flips and flips is not False, noise_factor)
+    calibration = calibrate(work, work.instance.puzzle.flips and flips is not False, is_first)
     calibration = calibration if flips is None else replace(calibration, flips=flips)
     is_clear = (
         calibration.clarity > CURVES.clear and len(work.instance.pieces) > CURVES.calibration_pieces
@@ -108,7 +107,8 @@ def _joined(
     ]
     is_whole = merit > to_beat and not work.goal.halted[0] and _is_whole(groups, calibration.chance)
     solved = assembled.solved(work.goal.standard, model, poses) if is_whole else None
-    sure = [[poses[piece] for piece in block] for block in _shown(groups, blocks, count)]
+    shown = sure_blocks(groups, CURVES.chance_if_shown * calibration.chance)
+    sure = [[poses[piece] for piece in block] for block in _shown(groups, shown, count)]
     share = np.mean(np.bincount(blocks.labels)[blocks.labels] > 1)
     assembly = Assembly(
         calibration,
@@ -116,7 +116,7 @@ def _joined(
         groups.places,
         groups.contacts,
         merit,
-        blocks.count == 1 or bool(instance.frame),
+        blocks.count == 1,
         share,
     )
     return Outcome(rest=assembly, assembled=assembled.Assembled(sure, model, merit, solved))
@@ -126,8 +126,10 @@ def _is_whole(groups: Groups, chance: float) -> bool:
     """Whether all pieces are in a frame, or else make one shape that chance would not give."""
     if groups.count > 1 or groups.curves.bodies["is_frame"].any():
         return groups.count == 1
-    if 1 - groups.taken.mean() > MOST_RIM / math.sqrt(len(groups.places)):  # it sprawls
-        return sure_blocks(groups, chance).count == 1
+    count, rim = len(groups.places), groups.free_outline / groups.outline
+    rings = np.sum(groups.contacts["length"] > CURVES.short_contact) - (count - 1)
+    if rim > CURVES.compact / math.sqrt(count) or rings < CURVES.rings * (count - 1):
+        return sure_blocks(groups, CURVES.chance_if_shown * chance).count == 1
     return lie_snugly(groups, sure_blocks(groups, CURVES.chance_if_whole * chance))
 
 
@@ -148,7 +150,7 @@ def warm_up() -> None:
     square = Shape(((0, 0), (1, 0), (1, 1), (0, 1)))
     instance = Instance(Puzzle((), (Piece("A", square),)))
     work = Work(Join(instance, (), None, None))
-    groups = calibrate(work, False, 1.0).groups(instance)
+    groups = calibrate(work, False, True).groups(instance)
     for use in (pool.fitted, pool.weighed):
         use(work, groups, np.zeros(1, JOINT))
     review(groups)

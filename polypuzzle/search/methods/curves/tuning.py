@@ -61,12 +61,13 @@ class CurveTuning:
     noise_factors: Range = (1.0, 2.2)  # by a factor that later starts vary
     slip: Range = (0.005, 2.0)  # the least, and so many noises more
     play: Range = (0.012, 1.5)  # likewise
-    most_growth: float = 0.04  # areas that need more show no kerf
+    growths: Range = (-0.01, 0.03)  # of an outline, that a shadow or a kerf may call for
     flipped_share: float = 0.25  # of the surest pairs, for pieces to be taken to lie both ways up
     least_typical: float = 4.0
-    rival_quantile: float = 0.95  # of the rivals of all winning joints,
-    beyond_rivals: float = 1.0  # and this much more, is what chance seldom gives
-    least_chance: float = 6.0  # among few pieces, the rivals are too few to tell
+    rival_quantile: float = 0.95  # of the rivals of all winning joints
+    # What chance seldom gives is that, and this much more, and this over the number of rivals.
+    beyond_rivals: Range = (1.0, 30.0)
+    least_chance: float = 6.0
 
     # Joining
     stages: tuple[Stage, ...] = (
@@ -90,9 +91,14 @@ class CurveTuning:
 
     # Sure joints
     short_contact: float = 0.2  # one that is shorter does not count as a contact of its own
+    chance_if_shown: float = (
+        1.15  # times chance, for a joint of a part: a wrong one is worse than none
+    )
     chance_if_whole: float = (
         0.5  # the share of it that counts, once all pieces make a compact shape
     )
+    compact: float = 1.4  # times the rim of a square block of pieces, at most,
+    rings: float = 0.33  # with so many rings of pieces for each joint
     snug: Range = (0.45, 0.34)  # the share of an outline, in one contact and in more
     unsure_weight: float = 0.2  # of the evidence outside the sure blocks, in an assembly's merit
     flip_doubt: float = 0.5  # typical contacts, against a flipped one if pieces seem one side up
