@@ -16,7 +16,7 @@ from polypuzzle.search.task import Outcome
 from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.verdict.unsolved import MOST_NAMES, STOPS
 
-TO_SPARE = 1.05  # times a measured overlap, for a tolerance that surely covers it
+TO_SPARE = 1.1  # times a measured overlap, for a tolerance that covers it even to two digits
 
 
 class Seed(NamedTuple):
@@ -66,7 +66,14 @@ class Packings(Findings):
 
     @property
     def is_at_bound(self) -> bool:
-        return not self.goal.betters(self.bound, self.packing.worth)
+        worths = self.goal.worths
+        bound = min(self.bound, worths.sum() - worths.min()) if self._is_refuted else self.bound
+        return not self.goal.betters(bound, self.packing.worth)
+
+    @property
+    def _is_refuted(self) -> bool:
+        """Pieces with just the frame's area fit only by filling it, which a search may rule out."""
+        return self.is_disproved and is_exact(self.instance) and not self.goal.allowance
 
     @property
     def _filling(self) -> Result | None:
@@ -77,16 +84,12 @@ class Packings(Findings):
     def is_over(self, has_opened: bool) -> bool:
         if self.packing.result.status == "solved":
             return True
-        if self._filling and self._filling.overlap <= self.packing.result.tolerance:
-            return True
+        if (filling := self._filling) and self._excuses(filling.overlap):
+            has_looked = self.work > self.last_progress + POLICY.last_look
+            is_clear = filling.overlap <= self.packing.result.tolerance
+            return is_clear or (has_looked and not (self.seeds or self.growing))
         if self.seeds or self.growing:
             return False
-        if (
-            self._filling
-            and super().is_over(has_opened)
-            and self.work > self.last_progress + POLICY.last_look
-        ):
-            return True
         if self.is_at_bound:
             return has_opened or self.goal.is_short_of_room or bool(self.goal.too_large)
         patience = POLICY.small_look * 2 ** min(self.placed, POLICY.most_doublings)
@@ -111,7 +114,7 @@ class Packings(Findings):
         proof = self._proof()
         reason = proof or STOPS.get(stopped or "", "no way was found to fit more")
         if filling:
-            needed = f"{2 * filling.overlap:.2g} {result.puzzle.unit or ''}".strip()
+            needed = f"{TO_SPARE * filling.overlap:.2g} {result.puzzle.unit or ''}".strip()
             reason += f"; measured pieces may seem to overlap, and a tolerance of {needed} fits all"
         elif proof and self.is_at_bound:
             reason += "; no packing holds more"
@@ -134,6 +137,6 @@ class Packings(Findings):
         if goal.is_short_of_room:
             spaced = ", with their spacing," * bool(goal.spacing)
             return f"the pieces{spaced} need {goal.needs.sum() / goal.room:.1%} of the frame's area"
-        if self.is_disproved and is_exact(self.instance) and not goal.allowance:
+        if self._is_refuted:
             return "the pieces have just the frame's area, and a complete search found no fit"
         return ""
