@@ -14,6 +14,7 @@ from shapely import affinity
 
 from polypuzzle.model import InputError, Point, Ring, Shape
 from polypuzzle.review.draft import Draft, Item, OpenCell, Sheet
+from polypuzzle.review.edge_prints import carried_over
 from polypuzzle.review.splitting import split
 from polypuzzle.vision.puzzle.camera import View
 
@@ -89,7 +90,7 @@ class Split(ItemCorrection):
             _measured(name, item.sheet, Shape.of(part), item.view)
             for name, part in zip(names, parts, strict=True)
         ]
-        return _exchanged(draft, item, new)
+        return _exchanged(draft, item, [_cut_from(item, part) for part in new])
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,8 @@ class Reshape(ItemCorrection):
             shape = Shape(tuple(map(kept.get, seen, flat)), item.shape.holes)
         except InputError:
             raise InputError("An outline needs three corners, and cannot cross itself.") from None
-        return _exchanged(draft, item, [Item(item.id, item.sheet, seen, shape, item.view)])
+        reshaped = Item(item.id, item.sheet, seen, shape, item.view)
+        return _exchanged(draft, item, [_cut_from(item, reshaped)])
 
 
 @dataclass(frozen=True)
@@ -166,8 +168,14 @@ def replayed(draft: Draft, corrections: Iterable[Correction]) -> list[tuple[Corr
 
 
 def _measured(name: str | None, sheet: Sheet, seen: Shape, view: View) -> Item:
-    """It has no edge print, which holds only for the outline that it was taken along."""
     return Item(name, sheet, seen.outline, Shape.of(shapely.transform(seen.polygon, view)), view)
+
+
+def _cut_from(old: Item, new: Item) -> Item:
+    """On a picture, `new` is left with no edge print, and `with_edge_prints` reads its true one."""
+    if old.sheet.picture:
+        return new
+    return replace(new, edge_print=carried_over(old.edge_print, old.shape, new.shape))
 
 
 def _new_ids(draft: Draft, count: int) -> list[str]:

@@ -22,7 +22,7 @@ from polypuzzle.vision.puzzle.doubts import doubts_about
 from polypuzzle.vision.puzzle.roles import Roles, assign_roles
 from polypuzzle.vision.puzzle.scale import MILLIMETRES, Gauge, believable_cover, gauge_scenes
 from polypuzzle.vision.puzzle.stitch import frame_parts, stitch
-from polypuzzle.vision.rings import Array, distances_along, signed_area, transformed
+from polypuzzle.vision.rings import Array, at_even_steps, signed_area, transformed
 
 PLAUSIBLE_COVER = (0.5, 1.5)  # the pieces' area over the frame's, with some missing or surplus
 PIXELS_IN_HAND = 100_000_000  # at most, in pages that are looked at side by side
@@ -160,12 +160,8 @@ def _piece(name: str, figure: Figure, view: View) -> Piece:
     shape = _shape(figure, view)
     if figure.edge_print is None:
         return Piece(name, shape)
-    # Steps that are even in a photo are not even on the table.
     corners = figure.outline.corners
-    seen, flat = distances_along(corners), distances_along(view(corners))
-    count = len(figure.edge_print)
-    steps = np.interp(np.arange(count) / count, flat / flat[-1], seen / seen[-1]) * count
-    return Piece(name, shape, figure.edge_print[steps.round().astype(int) % count].tobytes())
+    return Piece(name, shape, at_even_steps(figure.edge_print, corners, view(corners)).tobytes())
 
 
 def _shape(figure: Figure, view: View) -> Shape:

@@ -17,6 +17,7 @@ from polypuzzle.images import read_page
 from polypuzzle.model import Picture, Point, Puzzle, Result, Ring, Shape
 from polypuzzle.review.cells import cell_at
 from polypuzzle.review.draft import Aim, Draft, Sheet
+from polypuzzle.review.edge_prints import with_edge_prints
 from polypuzzle.review.reading import read_draft
 from polypuzzle.review.tapping import outline_at
 from polypuzzle.web.worker import Reporter
@@ -24,6 +25,7 @@ from polypuzzle.web.worker import Reporter
 GUIDE = "guide.html"
 DOWNLOADS = (GUIDE, "answer.png", "result.json", *(f"cut-file{s}" for s in api.CUT_SUFFIXES))
 PREVIEWS = {"large": 3000, "small": 240}  # pixels along the longer side, the largest first
+ADVICE_TO_PACK = "; if they need not fill the frame, use pack"  # the page has a button instead
 
 
 def prepare_reader(_: Reporter) -> None:
@@ -79,10 +81,11 @@ def search(
     folder: Path,
 ) -> Result:
     """Search, and write the guide in `folder`."""
-    puzzle = api.whole(puzzle, (), need_frame=aim != "join")
+    puzzle = api.whole(with_edge_prints(puzzle), (), need_frame=aim != "join")
     call = api.pack if aim == "pack" else api.solve
     with _telling_of_compiling(reporter):
         result = call(puzzle, leave=leave, time_limit=seconds, progress=reporter.progress)
+    result = replace(result, reason=result.reason.removesuffix(ADVICE_TO_PACK))
     reporter.stage("drawing")
     folder.mkdir()
     api.save(result, folder / GUIDE)

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 from shapely import affinity, box
 
 import polypuzzle
+from polypuzzle.generate import Print, render_scan
 from polypuzzle.model import InputError, Picture, Piece, Placement, Puzzle, Shape
 from polypuzzle.review.cells import cell_at
 from polypuzzle.review.corrections import (
@@ -21,6 +22,7 @@ from polypuzzle.review.corrections import (
     Split,
     replayed,
 )
+from polypuzzle.review.edge_prints import with_edge_prints
 from polypuzzle.review.reading import draft_of, read_draft
 from polypuzzle.review.splitting import split
 from polypuzzle.review.tapping import outline_at
@@ -138,6 +140,42 @@ def test_a_dragged_corner_moves_alone_and_drops_only_its_own_print(flawed):
     first, second, *rest = item.seen
     with pytest.raises(InputError, match="cannot cross itself"):
         Reshape(*target(item), (second, first, *rest)).apply(flawed)
+
+
+def colours(piece):
+    return np.frombuffer(piece.edge_print, np.uint8).reshape(-1, 3).astype(int)
+
+
+def test_a_corrected_jigsaw_piece_gets_its_print_from_the_picture(tmp_path):
+    answer = polypuzzle.generate(6, "jigsaw", size=(90, 60))
+    down, across = np.indices((200, 300))
+    picture = np.dstack([40 + across * 0.7, np.full_like(down, 30), 40 + down]).astype(np.uint8)
+    render_scan(answer.puzzle, part="pieces", printed=Print(picture, answer)).save(
+        path := tmp_path / "scan.png"
+    )
+    read = read_draft([str(path)])
+    moved, removed, *others = read.pieces
+    draft = Reshape(*target(moved), moved.seen[:5] + moved.seen[6:]).apply(read)
+    draft = Add(removed.sheet.name, Shape(removed.seen)).apply(
+        Remove(*target(removed)).apply(draft)
+    )
+
+    reshaped, *kept, added = with_edge_prints(draft.puzzle).pieces
+    assert [piece.edge_print for piece in kept] == [item.edge_print for item in others]
+    for piece, before in ((reshaped, moved), (added, removed)):
+        assert np.ptp(colours(before), axis=0).max() > 50
+        assert abs(colours(piece)[:200] - colours(before)[:200]).mean() < 2
+
+
+def test_a_piece_with_no_picture_keeps_the_print_of_its_old_edges():
+    red, blue = b"\xff\0\0", b"\0\0\xff"
+    shape = Shape(((0, 0), (20, 0), (20, 10), (0, 10)))
+    draft = draft_of(Puzzle((), (Piece("1", shape, blue * 10 + red * 30 + blue * 20),)))
+    [item] = draft.pieces
+    stroke = unview(item.view, np.array([(10, -1), (10, 11)])).tolist()
+    halves = Split(*target(item), *stroke, reach=1).apply(draft).puzzle.pieces
+    left, right = sorted(halves, key=lambda piece: piece.shape.polygon.bounds)
+    assert colours(left)[:, 2].mean() > 180 < colours(right)[:, 0].mean()
 
 
 def test_a_removed_piece_comes_back_at_a_tap(flawed):

@@ -208,6 +208,12 @@ def test_a_cell_is_left_open_or_the_pieces_are_packed(server, arrive, tmp_path):
 
     page.go_back()
     page.get_by_label("Fill the frame").check()
+    person.press("Fill the frame")
+    person.reads_in_guide("#trouble", "of the frame's area")
+    expect(person.guide.locator("#trouble")).not_to_contain_text("pack")
+    expect(page.get_by_role("button", name="Just fit them in")).to_be_visible()
+
+    page.go_back()
     page.get_by_label("turned over").uncheck()
     person.press("Leave open")
     person.tap(outlines(page, "#marks .opening")[0].mean(axis=0))
