@@ -62,6 +62,10 @@ def load(
     pieces alone are read, and any frame is dropped. `drop` holds the ids of pieces to leave out.
     `cut` names the colours and layers of a drawing that are cuts. `unit` is that of files that
     name none.
+
+    >>> puzzle = load("samples/tangram.json", drop=[6, 7])
+    >>> len(puzzle.frame), [piece.id for piece in puzzle.pieces]
+    (1, ['1', '2', '3', '4', '5'])
     """
     frames, doubts = _several(frame), list[str]()
     puzzle, _ = read(
@@ -186,7 +190,12 @@ def _names(paths: Sequence[PathLike]) -> str:
 
 
 def load_result(path: PathLike) -> Result:
-    """Read a saved result. Its pictures are looked for beside it too, should they have moved."""
+    """Read a saved result. Its pictures are looked for beside it too, should they have moved.
+
+    >>> save(generate(5), "answer.json")
+    >>> len(load_result("answer.json").placements)
+    5
+    """
     result, folder = formats.read_result(path), Path(path).parent
 
     def locate(name: str) -> str:
@@ -214,6 +223,10 @@ def solve(
     The time limit, in seconds, or Ctrl-C gives the best arrangement so far. `tolerance` and `kerf`,
     in the puzzle's unit, are estimated unless given. `leave` holds points of the frame whose cells
     stay open, as on a calendar: the result's frame lacks them. `jobs` defaults to all cores.
+
+    >>> result = solve(generate("tangram").puzzle)
+    >>> result.status, len(result.placements), result.unplaced
+    ('solved', 7, ())
     """
     _check_choice("strategy", strategy, Strategy)
     return ready_search().solve(
@@ -246,6 +259,12 @@ def pack(
     If not all fit, it holds the `most` "pieces" or "area" that were found to. Pieces stay `spacing`
     apart, and overlap by `tolerance` at most, in the puzzle's unit.
     The search may move the pieces in `start`, unlike hints. The rest is as for `solve`.
+
+    >>> tray = Shape([(0, 0), (50, 0), (50, 50), (0, 50)])
+    >>> tile = Shape([(0, 0), (20, 0), (20, 20), (0, 20)])
+    >>> result = pack(Puzzle((tray,), tuple(Piece(name, tile) for name in "ABCD")), spacing=5)
+    >>> result.status, result.packed, result.spacing
+    ('solved', True, 5.0)
     """
     _check_choice("goal", most, Most)
     return ready_packing()(
@@ -268,7 +287,13 @@ def _check_choice(what: str, given: str, choices: Any) -> None:
 
 
 def leave_open(puzzle: Puzzle, leave: Iterable[Point]) -> Puzzle:
-    """`puzzle` with the cell at each of these points cut out of its frame."""
+    """`puzzle` with the cell at each of these points cut out of its frame.
+
+    >>> frame = Shape([(0, 0), (30, 0), (30, 10), (0, 10)])
+    >>> domino = Piece("A", Shape([(0, 0), (20, 0), (20, 10), (0, 10)]))
+    >>> leave_open(Puzzle((frame,), (domino,)), [(25, 5)]).frame[0].polygon.bounds
+    (0.0, 0.0, 20.0, 10.0)
+    """
     from polypuzzle import search
 
     points = list(leave)
@@ -285,7 +310,12 @@ def enumerate_solutions(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Enumeration:
-    """The solutions, up to the frame's symmetry and with congruent pieces taken as alike."""
+    """The solutions, up to the frame's symmetry and with congruent pieces taken as alike.
+
+    >>> found = enumerate_solutions(generate("calendar", date="01-01").puzzle)
+    >>> len(found.results), found.complete
+    (64, True)
+    """
     if not puzzle.frame:
         raise InputError("the puzzle has no frame to fill. Add one, or use convex_shapes.")
     return ready_search().enumerate_solutions(
@@ -306,7 +336,13 @@ def convex_shapes(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Enumeration:
-    """One result for each convex polygon that all the pieces make. The frame is ignored."""
+    """One result for each convex polygon that all the pieces make. The frame is ignored.
+
+    >>> half = Shape([(0, 0), (1, 0), (0, 1)])
+    >>> found = convex_shapes(Puzzle((), (Piece("A", half), Piece("B", half))))
+    >>> [len(result.puzzle.frame[0].outline) for result in found.results]
+    [3, 4, 4]
+    """
     return ready_search().convex_shapes(
         puzzle, time_limit=time_limit, jobs=jobs or cores(), executor=executor, progress=progress
     )
@@ -332,7 +368,12 @@ def ready_packing() -> Callable[..., Result]:
 
 
 def verify(result: Result) -> Verdict:
-    """Check a result's claim with geometry that the search does not share."""
+    """Check a result's claim with geometry that the search does not share.
+
+    >>> answer = generate("tangram")
+    >>> verify(answer).ok, verify(replace(answer, placements=answer.placements[1:])).ok
+    (True, False)
+    """
     from polypuzzle.verify import verify
 
     return verify(result)
@@ -356,6 +397,10 @@ def generate(
     `noise` is each corner's error as a fraction of sqrt(frame area).
     Unless `flips` says otherwise, some pieces lie face down in all styles but jigsaw and shards.
     `date` is the day that the calendar leaves open, as in "01-18".
+
+    >>> puzzle = generate(12, "voronoi", seed=7, size=(200, 150)).puzzle
+    >>> len(puzzle.pieces), round(puzzle.frame[0].polygon.area), puzzle.unit
+    (12, 30000, 'mm')
     """
     from polypuzzle.generate import classic, generate
 
@@ -379,7 +424,11 @@ class Difficulty:
 def difficulty(
     puzzle: Puzzle, *, time_limit: float = 60.0, progress: Progress | None = None
 ) -> Difficulty:
-    """Rate a puzzle by the nodes that one core needs for each piece, to match its edges."""
+    """Rate a puzzle by the nodes that one core needs for each piece, to match its edges.
+
+    >>> difficulty(generate(6).puzzle).level
+    'easy'
+    """
     search = ready_search()
     result = search.solve(puzzle, time_limit=time_limit, progress=progress, methods=search.MATCHING)
     effort = result.nodes / len(puzzle.pieces)
@@ -402,6 +451,10 @@ def save(
     a cut file of the pieces in place (.dxf; with `cut`, also .svg and .pdf).
     An enumeration: a sheet of its solutions (.png, .jpg, .svg, .pdf).
     `cutting` holds the choices for a cut file, and `warn` is told if its size is a guess.
+
+    >>> save(generate(6).puzzle, "gift.svg", cutting=Cutting(border=12))
+    >>> len(load("gift.svg").pieces)
+    6
     """
     if isinstance(value, Enumeration):
         from polypuzzle.report import gallery

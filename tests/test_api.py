@@ -1,3 +1,5 @@
+import doctest
+import inspect
 import json
 import subprocess
 import sys
@@ -92,3 +94,9 @@ def test_unknown_extension_is_refused(tmp_path):
     with pytest.raises(polypuzzle.InputError, match=r"x\.doc: cannot write"):
         polypuzzle.save(polypuzzle.generate(3), tmp_path / "x.doc")
     assert not list(tmp_path.iterdir())
+
+
+def test_every_call_has_an_example_that_runs(workplace):
+    public = [getattr(polypuzzle, name) for name in polypuzzle.__all__]
+    assert all(">>>" in each.__doc__ for each in public if inspect.isfunction(each))
+    assert doctest.testmod(sys.modules["polypuzzle.api"]).failed == 0

@@ -210,16 +210,13 @@ def enumerate_(
     with stages.cluster(scheduler) as executor:
         stages.start_search()
         with blame(files[0]), progress("found") as update:
+            puzzle = api.leave_open(puzzle, points)
             how: dict[str, Any] = {"time_limit": time_limit, "jobs": jobs, "executor": executor}
             if convex:
                 found = api.convex_shapes(puzzle, progress=update, **how)
             else:
-                found = api.enumerate_solutions(
-                    puzzle, leave=points, limit=limit, progress=update, **how
-                )
+                found = api.enumerate_solutions(puzzle, limit=limit, progress=update, **how)
 
-    if points and json:  # the solutions are those of the frame without the cells
-        puzzle = api.leave_open(puzzle, points)
     noun = "convex shape" if convex else "solution"
     if json != "-":
         say(

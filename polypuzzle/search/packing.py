@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 
+import shapely
+
 from backtrack import Limits, Meter
 from polypuzzle.model import InputError, Most, Piece, Placement, Puzzle, Result, Shape
-from polypuzzle.search.geometry.error_model import deficit
 from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.traits import curved_share
 from polypuzzle.search.goal import Pack
 from polypuzzle.search.hypotheses import Hypotheses
 from polypuzzle.search.methods import METHODS
@@ -18,6 +20,7 @@ from polypuzzle.search.methods.nest.tuning import POLICY
 from polypuzzle.search.packings import Packings, Seed
 from polypuzzle.search.portfolio import Portfolio
 from polypuzzle.search.solve import Progress, check, run
+from polypuzzle.verify import size
 
 
 def pack(
@@ -34,8 +37,13 @@ def pack(
     methods: Iterable[type[Method]] | None = None,
 ) -> Result:
     """Put the pieces inside the frame. Whatever the result's status, it has passed `verify`."""
-    meter = Meter(Limits(seconds=time_limit))
     _check(puzzle, spacing, start)
+    if spacing and tolerance:
+        raise InputError("pieces cannot both keep a spacing and overlap by a tolerance. Give one.")
+    methods = [*methods] if methods else [LatticePacking, Nest, *_matching(puzzle)]
+    for method in methods:
+        method.warm_up()
+    meter = Meter(Limits(seconds=time_limit))
     check(puzzle, tolerance, None)
     instance = Instance(puzzle)
     instance.resizable = False  # a frame that may grow would hold anything
@@ -46,14 +54,26 @@ def pack(
     if start:
         poses = {each.piece: instance.pose(each) for each in (*start, *puzzle.placed)}
         findings.sow(Seed([*poses.values()], "", is_exact=True))
-    if methods is None:
-        matching = METHODS if deficit(instance) < POLICY.most_growth else ()
-        methods = (LatticePacking, Nest, *matching)
     portfolio = Portfolio(findings, methods)
     return run(portfolio, meter, jobs, executor, progress)
 
 
+def _matching(puzzle: Puzzle) -> list[type[Method]]:
+    """The methods of `solve`, if the pieces may have been cut from the frame with a wide kerf."""
+    pieces = [shapely.Polygon(shape.outline) for shape in puzzle.shapes.values()]
+    areas, room = shapely.area(pieces), size(puzzle) ** 2
+    if (
+        room - areas.sum()
+        > POLICY.most_growth * math.sqrt(areas.mean()) * shapely.length(pieces).sum()
+    ):
+        return []
+    curved = curved_share(puzzle)
+    return [method for method in METHODS if method.suits(puzzle, curved)]
+
+
 def _check(puzzle: Puzzle, spacing: float, start: Sequence[Placement]) -> None:
+    if not puzzle.pieces:
+        raise InputError("the puzzle has no pieces")
     if not puzzle.frame:
         raise InputError("the puzzle has no frame to pack the pieces into")
     if not puzzle.scale_known:

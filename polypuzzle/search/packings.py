@@ -47,8 +47,11 @@ class Packings(Findings):
     @property
     def nest_share(self) -> float:
         """Against the methods that match edges, which are the better hope if any edges do."""
-        is_tight = self.goal.needs.sum() > POLICY.tight * self.goal.room
-        return POLICY.nest_shares[bool(is_tight or self.top > TUNING.convincing)]
+        return POLICY.nest_shares[self.is_tight or self.top > TUNING.convincing]
+
+    @property
+    def is_tight(self) -> bool:
+        return bool(self.goal.needs.sum() > POLICY.tight * self.goal.room)
 
     def sow(self, seed: Seed) -> None:
         self.seeds = sorted([*self.seeds, seed], key=lambda each: each.merit)[-POLICY.seeds :]
@@ -58,6 +61,8 @@ class Packings(Findings):
         found, packing = outcome.found, outcome.packing
         if found and (outcome.answer or (is_progress and found.share_placed > POLICY.seed_share)):
             self.sow(Seed(found.settled.poses, method, found.merit, not found.model.noisy))
+        if is_progress and outcome.assembled and (solved := outcome.assembled.solved):
+            self.sow(Seed([*map(self.instance.pose, solved.placements)], method, is_exact=True))
         if not packing or not self.goal.betters(packing.worth, self.packing.worth):
             return False
         result = replace(packing.result, method=packing.result.method or method, stage=stage)
@@ -78,8 +83,10 @@ class Packings(Findings):
     @property
     def _filling(self) -> Result | None:
         """An answer that fills the frame with every piece, as far as measured outlines can."""
-        result = self.answer.result if self.answer and not self.goal.spacing else None
-        return result if result and not result.unplaced else None
+        if not (self.answer or self.is_assembled) or self.goal.spacing:
+            return None
+        result = super().result(None)
+        return None if result.unplaced else result
 
     def is_over(self, has_opened: bool) -> bool:
         if self.packing.result.status == "solved":
@@ -101,15 +108,14 @@ class Packings(Findings):
             return result
         if filling and self._excuses(filling.overlap):
             tolerance = min(filling.tolerance, TO_SPARE * filling.overlap)
-            finder = self.finder["method"], self.finder["stage"]
             return replace(
                 result,
                 status="solved",
                 placements=filling.placements,
                 tolerance=max(result.tolerance, tolerance),
                 overlap=filling.overlap,
-                method=finder[0],
-                stage=finder[1],
+                method=filling.method,
+                stage=filling.stage,
             )
         proof = self._proof()
         reason = proof or STOPS.get(stopped or "", "no way was found to fit more")

@@ -50,3 +50,12 @@ def test_unreachable_scheduler_is_one_line(dead_address, polypuzzle_command, mon
     run = polypuzzle_command("solve samples/tangram.json --scheduler", dead_address)
     assert run.status == 2
     assert "no Dask scheduler answers" in run.err
+
+
+def test_pack_runs_on_the_workers(cluster, polypuzzle_command):
+    tiles = tuple(Piece(str(n), Shape.of(box(0, 0, 1, 1))) for n in range(5))
+    polypuzzle.save(Puzzle((Shape.of(box(0, 0, 2.72, 2.72)),), tiles), "tray.json")
+    with cluster.client() as client, get_task_stream(client) as tasks:
+        run = polypuzzle_command("pack tray.json --json - --scheduler", cluster.address)
+    assert (run.status, json.loads(run.out)["method"]) == (0, "nest")
+    assert tasks.data

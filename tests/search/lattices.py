@@ -89,3 +89,8 @@ def hexiamonds():
         larger = [s | t for s in shapes for t in tiles if s.touches(t) and (s & t).length]
         shapes = list({distances(slanted(shape)): shape for shape in larger}.values())
     return list(map(slanted, shapes))
+
+
+def worn(polygon, chance, kerf=0.04, noise=0.012):
+    corners = polygon.buffer(-kerf / 2, join_style="mitre").simplify(1e-6).exterior.coords[:-1]
+    return shapely.Polygon([(chance.gauss(x, noise), chance.gauss(y, noise)) for x, y in corners])

@@ -28,6 +28,7 @@ from tests.search.lattices import (
     scattered,
     slanted,
     squares,
+    worn,
 )
 
 
@@ -90,11 +91,6 @@ def slow_count(frame, pieces, flips):
         kept = (image for image, keep in zip(images, keeps, strict=True) if keep)
         families.add(frozenset(frozenset(map(name, image)) for image in kept))
     return len(families)
-
-
-def worn(polygon, chance, kerf=0.04, noise=0.012):
-    corners = polygon.buffer(-kerf / 2, join_style="mitre").simplify(1e-6).exterior.coords[:-1]
-    return shapely.Polygon([(chance.gauss(x, noise), chance.gauss(y, noise)) for x, y in corners])
 
 
 PENTOMINOES = list(map(squares, PICTURES.values()))

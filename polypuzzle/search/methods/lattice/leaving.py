@@ -18,14 +18,7 @@ HEXAGON_AREA = 6 * TRIANGULAR.cell_area
 
 
 def leave_open(puzzle: Puzzle, points: Sequence[Point]) -> Puzzle:
-    """`puzzle` without the square, triangle or hexagon of its frame at each point.
-
-    >>> from polypuzzle.model import Piece
-    >>> domino = Piece("A", Shape(((0, 0), (20, 0), (20, 10), (0, 10))))
-    >>> frame = Shape(((0, 0), (30, 0), (30, 10), (0, 10)))
-    >>> leave_open(Puzzle((frame,), (domino,)), [(25, 5)]).frame[0].polygon.bounds
-    (0.0, 0.0, 20.0, 10.0)
-    """
+    """`puzzle` without the square, triangle or hexagon of its frame at each point."""
     if not puzzle.frame:
         raise InputError("there is no frame, so no cell can be left open")
     homes = [_opening_at(puzzle, point) for point in points]

@@ -163,6 +163,12 @@ class Nest(Method):
         return Task(self.name, run, nodes, run)
 
     def learn(self, task: Task, outcome: Outcome) -> None:
+        self._take_in(task, outcome)
+        is_early = self.spent < POLICY.head_start * self.pieces and not self.findings.is_tight
+        if is_early and self.share():
+            self.follow_ups.append(replace(self.next_task(), nodes=0))
+
+    def _take_in(self, task: Task, outcome: Outcome) -> None:
         began: Slice = task.about
         self.findings.growing -= began.trial.seed is not None
         if not outcome.rest:
@@ -177,7 +183,7 @@ class Nest(Method):
                 self.whole = trial
         elif not trial:
             self.stride = min(self.stride * POLICY.longer_stride, POLICY.first_stride)
-        elif self.random.random() < trial.slices * task.nodes / self._patience():
+        elif self.random.random() < trial.slices * began.nodes / self._patience():
             self.stride *= POLICY.shorter_stride
         else:
             self.climbing.append(trial)

@@ -57,7 +57,8 @@ class Policy:
     first_slices: int = 4  # a trial's first slice is so many times shorter
 
     # Shares of the work, against about 12 for all that matches edges
-    most_growth: float = 0.012  # pieces that need a wider kerf to fill the frame are not matched
+    most_growth: float = 0.05  # of a piece's size: pieces that need more to fill are not matched
+    head_start: int = 100  # for each piece, before any matching, unless they are tight
     tight: float = (
         0.95  # pieces with this share of the frame's area hardly fit but as they were cut
     )
