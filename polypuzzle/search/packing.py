@@ -17,7 +17,7 @@ from polypuzzle.search.methods.base import Method
 from polypuzzle.search.methods.lattice.packing import LatticePacking
 from polypuzzle.search.methods.nest.method import Nest
 from polypuzzle.search.methods.nest.tuning import POLICY
-from polypuzzle.search.packings import Packings, Seed
+from polypuzzle.search.pack_findings import PackFindings, Seed
 from polypuzzle.search.portfolio import Portfolio
 from polypuzzle.search.solve import Progress, check, run
 from polypuzzle.verify import size
@@ -50,7 +50,7 @@ def pack(
     hypotheses = Hypotheses(instance, None, None)
     given = None if tolerance is None else tolerance / instance.size
     goal = Pack(instance, hypotheses.noises, given, most, spacing / instance.size)
-    findings = Packings(goal, hypotheses)
+    findings = PackFindings(goal, hypotheses)
     if start:
         poses = {each.piece: instance.pose(each) for each in (*start, *puzzle.placed)}
         findings.sow(Seed([*poses.values()], "", is_exact=True))

@@ -5,7 +5,7 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from shapely import Point, box
+from shapely import Point, affinity, box
 
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose, polygon
@@ -77,3 +77,17 @@ def test_kernel_and_shapely_agree_on_what_overlaps(make_puzzle):
         assert attempt.settle() == is_clear
         verdicts.append(is_clear)
     assert 50 < sum(verdicts) < 250
+
+
+def test_pockets_that_hairs_join_along_the_hull_are_cut_into_parts():
+    comb = box(0, 0, 9, 3) - box(1, 2, 2, 3) - box(4, 1, 5, 3) - box(7, 2, 8, 3)
+    for angle in range(0, 360, 5):
+        frame = affinity.rotate(comb.segmentize(1), angle)
+        pockets = shapely.get_parts(frame.convex_hull - frame)
+        parts = [
+            polygon([loop])
+            for pocket in pockets
+            if pocket.area > 0.1
+            for loop in convex_parts(pocket)
+        ]
+        assert shapely.area(parts).sum() == pytest.approx(4, 1e-5)

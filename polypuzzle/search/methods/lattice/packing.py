@@ -13,7 +13,7 @@ from polypuzzle.search.methods.lattice.cover import Lattice, Quota, find_lattice
 from polypuzzle.search.methods.lattice.trays import with_grid_frame
 from polypuzzle.search.methods.nest.tuning import POLICY
 from polypuzzle.search.methods.slices import SlicedMethod
-from polypuzzle.search.packings import Packings, Seed
+from polypuzzle.search.pack_findings import PackFindings, Seed
 from polypuzzle.search.task import Outcome, Task, Work
 
 HOPEFUL_SLICES = 4  # spent on a quota that is more than the next step, before a lower one is tried
@@ -37,9 +37,9 @@ class LatticePacking(SlicedMethod):
     """
 
     name = "lattice"
-    findings: Packings
+    findings: PackFindings
 
-    def __init__(self, findings: Packings) -> None:
+    def __init__(self, findings: PackFindings) -> None:
         super().__init__(findings)
         self.whole: Lattice | None = None
         self.lattice: Lattice | None = None  # under the quota in hand

@@ -33,10 +33,10 @@ def triangles(region: shapely.Geometry) -> np.ndarray:
     """Triangles that make up a region, to rounding.
 
     GEOS may fail where three corners are in line to the last digit, so all are first shaken a
-    little. Rings that touch are parted, or that would cross them.
+    little. Before that the region is grown a little more, or that would cross rings that touch and
+    the two sides of a hair.
     """
-    if shapely.get_num_geometries(region.boundary) > 1:
-        region = region.buffer(10 * STRAIGHT, join_style="mitre")
+    region = region.buffer(10 * STRAIGHT, join_style="mitre").simplify(STRAIGHT)
     shaken = shapely.transform(region, lambda at: at + STRAIGHT / 10 * np.sin(at @ SHAKE))
     return shapely.get_parts(shapely.constrained_delaunay_triangles(shaken))
 

@@ -13,7 +13,7 @@ from polypuzzle.search.methods.nest.choosing import choose
 from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes
 from polypuzzle.search.methods.nest.shapes import shapes_of
 from polypuzzle.search.methods.nest.tuning import POLICY
-from polypuzzle.search.packings import Packings, Seed
+from polypuzzle.search.pack_findings import PackFindings, Seed
 from polypuzzle.search.task import Outcome, Task, Work
 
 
@@ -94,10 +94,10 @@ def _packing(goal: Pack, attempt: Attempt, seed: Seed | None) -> Packing | None:
 
 class Nest(Method):
     name = "nest"
-    findings: Packings
+    findings: PackFindings
     goal: Pack
 
-    def __init__(self, findings: Packings) -> None:
+    def __init__(self, findings: PackFindings) -> None:
         super().__init__(findings)
         self.shapes: Shapes | None = None
         self.slack = self._first_slack()
@@ -152,7 +152,8 @@ class Nest(Method):
         if not goal.has_room_for_candidates:
             return 0.0
         left = list({*goal.candidates} - {pose.piece for pose in best.poses})
-        if len(left) <= 1 and goal.most == "pieces":
+        is_young = self.whole.layout and self.whole.layout.cursor["rounds"][0] < POLICY.first_rounds
+        if is_young or (len(left) <= 1 and goal.most == "pieces"):
             return 1.0
         lack = float(goal.needs[left].sum() / goal.needs[goal.candidates].max())
         return min(max(1 / lack, POLICY.hopes[0]), POLICY.hopes[1]) if left else 0.0

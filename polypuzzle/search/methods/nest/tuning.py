@@ -83,6 +83,7 @@ class Policy:
     # Trials
     bulk: float = 0.8  # an overlap costs this power of each piece's area, so large ones go first
     hopes: tuple[float, float] = (0.1, 0.8)  # the least and most share for all the pieces
+    first_rounds: int = 30  # they have it all for so long, which is enough for most loose puzzles
     thinning: float = 0.7  # each pass takes pieces with this share of the last one's least blame
     first_density: float = 0.75  # of the first set, if all the pieces are too many
     first_stride: float = 0.04  # of the frame's area

@@ -28,7 +28,7 @@ class Seed(NamedTuple):
     is_exact: bool = False
 
 
-class Packings(Findings):
+class PackFindings(Findings):
     """What matching finds is kept as for a filling, and its best arrangements become `seeds`."""
 
     goal: Pack
