@@ -17,9 +17,9 @@ import polypuzzle.api
 from polypuzzle import Puzzle
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.goal import Pack
-from polypuzzle.search.methods.nest.attempt import Attempt, new_layout
+from polypuzzle.search.methods.nest.nester import Nester, new_layout
 from polypuzzle.search.methods.nest.shapes import shapes_of
-from polypuzzle.search.methods.nest.tuning import SEARCH, Search
+from polypuzzle.search.methods.nest.tuning import GUIDANCE, Guidance
 from polypuzzle.search.task import Work
 
 FIRST_LENGTH = 1.08  # of the puzzle's own frame
@@ -27,7 +27,7 @@ STEPS = 0.012, 0.003  # by which the strip is cut, at first and at last
 NODES = 100  # between looks at the clock
 
 
-def shortest(puzzle: Puzzle, search: Search, seconds: float, seed: int) -> float:
+def shortest(puzzle: Puzzle, search: Guidance, seconds: float, seed: int) -> float:
     """The shortest frame that is filled in so much processor time, over the puzzle's own."""
     goal = Pack(Instance(puzzle), (), None, "pieces", 0.0)
     shapes, work = shapes_of(goal, 1e-4, lambda: None), Work(goal, seed)
@@ -39,11 +39,11 @@ def shortest(puzzle: Puzzle, search: Search, seconds: float, seed: int) -> float
             edges["offset"][np.abs(edges["nx"]) > 0.5] *= factor
         known = [p._replace(centre=complex(p.centre.real * factor, p.centre.imag)) for p in known]
         layout = new_layout(goal, shapes, goal.candidates, known)
-        attempt = Attempt(work, shapes, layout, search)
-        while not attempt.run(NODES):
+        nester = Nester(work, shapes, layout, search)
+        while not nester.run(NODES):
             if time.process_time() > began + seconds:
                 return filled
-        known, filled, spent = attempt.poses(), length, (time.process_time() - began) / seconds
+        known, filled, spent = nester.poses(), length, (time.process_time() - began) / seconds
         factor = 1 - STEPS[0] * (STEPS[1] / STEPS[0]) ** spent
 
 
@@ -55,7 +55,7 @@ def main() -> None:
     arguments = parser.parse_args()
     levels = {}
     for name, values in (each.split("=") for each in arguments.vary):
-        levels[name] = [*map(type(getattr(SEARCH, name)), values.split(":"))]
+        levels[name] = [*map(type(getattr(GUIDANCE, name)), values.split(":"))]
     polypuzzle.api.ready_packing()
     runs, random = 1 << len(levels).bit_length(), np.random.default_rng()
     designs, lengths = [], []
@@ -67,7 +67,7 @@ def main() -> None:
         for signs in designs[-1]:
             chosen = {k: v[int(s > 0)] for (k, v), s in zip(levels.items(), signs, strict=True)}
             seed = int(random.integers(1 << 29))
-            length = shortest(puzzle, SEARCH._replace(**chosen), arguments.seconds, seed)
+            length = shortest(puzzle, GUIDANCE._replace(**chosen), arguments.seconds, seed)
             lengths[-1].append(100 * min(length, FIRST_LENGTH))
         print(f"{np.mean(lengths[-1]):7.2f}%  {path}", flush=True)
     print(f"{np.mean(lengths):7.2f}%  on average")

@@ -61,8 +61,6 @@ class PackFindings(Findings):
         found, packing = outcome.found, outcome.packing
         if found and (outcome.answer or (is_progress and found.share_placed > POLICY.seed_share)):
             self.sow(Seed(found.settled.poses, method, found.merit, not found.model.noisy))
-        if is_progress and outcome.assembled and (solved := outcome.assembled.solved):
-            self.sow(Seed([*map(self.instance.pose, solved.placements)], method, is_exact=True))
         if not packing or not self.goal.betters(packing.worth, self.packing.worth):
             return False
         result = replace(packing.result, method=packing.result.method or method, stage=stage)
@@ -83,10 +81,9 @@ class PackFindings(Findings):
     @property
     def _filling(self) -> Result | None:
         """An answer that fills the frame with every piece, as far as measured outlines can."""
-        if not (self.answer or self.is_assembled) or self.goal.spacing:
+        if not self.answer or self.answer.result.unplaced or self.goal.spacing:
             return None
-        result = super().result(None)
-        return None if result.unplaced else result
+        return replace(self.answer.result, method=self.finder["method"], stage=self.finder["stage"])
 
     def is_over(self, has_opened: bool) -> bool:
         if self.packing.result.status == "solved":

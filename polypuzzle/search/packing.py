@@ -14,6 +14,7 @@ from polypuzzle.search.goal import Pack
 from polypuzzle.search.hypotheses import Hypotheses
 from polypuzzle.search.methods import METHODS
 from polypuzzle.search.methods.base import Method
+from polypuzzle.search.methods.curves import Curves
 from polypuzzle.search.methods.lattice.packing import LatticePacking
 from polypuzzle.search.methods.nest.method import Nest
 from polypuzzle.search.methods.nest.tuning import POLICY
@@ -51,7 +52,7 @@ def pack(
     given = None if tolerance is None else tolerance / instance.size
     goal = Pack(instance, hypotheses.noises, given, most, spacing / instance.size)
     findings = PackFindings(goal, hypotheses)
-    if start:
+    if start and goal.candidates:
         poses = {each.piece: instance.pose(each) for each in (*start, *puzzle.placed)}
         findings.sow(Seed([*poses.values()], "", is_exact=True))
     portfolio = Portfolio(findings, methods)
@@ -59,7 +60,7 @@ def pack(
 
 
 def _matching(puzzle: Puzzle) -> list[type[Method]]:
-    """The methods of `solve`, if the pieces may have been cut from the frame with a wide kerf."""
+    """The methods that match corners, if the pieces may have been cut from the frame."""
     pieces = [shapely.Polygon(shape.outline) for shape in puzzle.shapes.values()]
     areas, room = shapely.area(pieces), size(puzzle) ** 2
     if (
@@ -68,7 +69,7 @@ def _matching(puzzle: Puzzle) -> list[type[Method]]:
     ):
         return []
     curved = curved_share(puzzle)
-    return [method for method in METHODS if method.suits(puzzle, curved)]
+    return [method for method in METHODS if method is not Curves and method.suits(puzzle, curved)]
 
 
 def _check(puzzle: Puzzle, spacing: float, start: Sequence[Placement]) -> None:

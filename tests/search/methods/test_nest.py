@@ -10,10 +10,10 @@ from shapely import Point, affinity, box
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose, polygon
 from polypuzzle.search.goal import Pack
-from polypuzzle.search.methods.nest.attempt import Attempt, new_layout
 from polypuzzle.search.methods.nest.convex import coarsened, convex_parts
+from polypuzzle.search.methods.nest.nester import Nester, new_layout
 from polypuzzle.search.methods.nest.shapes import shapes_of
-from polypuzzle.search.methods.nest.tuning import SEARCH
+from polypuzzle.search.methods.nest.tuning import GUIDANCE
 from polypuzzle.search.task import Work
 
 seeded = settings(max_examples=25, deadline=None, derandomize=True)
@@ -71,10 +71,10 @@ def test_kernel_and_shapely_agree_on_what_overlaps(make_puzzle):
             for n, at in enumerate(random.normal(0, 0.2, (2, 2)))
         ]
         layout = new_layout(goal, shapes, {0, 1}, poses)
-        attempt = Attempt(Work(goal), shapes, layout, SEARCH._replace(relaxing_steps=0))
+        nester = Nester(Work(goal), shapes, layout, GUIDANCE._replace(relaxing_steps=0))
         first, second = goal.instance.shapes(poses)
         is_clear = goal.instance.room(1.0).covers(first | second) and first.disjoint(second)
-        assert attempt.settle() == is_clear
+        assert nester.settle() == is_clear
         verdicts.append(is_clear)
     assert 50 < sum(verdicts) < 250
 

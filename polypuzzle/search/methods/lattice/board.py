@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from polypuzzle.search.methods.lattice.forms import Cells
+from polypuzzle.search.methods.lattice.forms import CellTable
 from polypuzzle.search.methods.lattice.grids import ring_points, xy
 from polypuzzle.search.methods.lattice.snap import SnappedPuzzle
 
@@ -13,11 +13,11 @@ class CellBoard:
 
     def __init__(self, snapped: SnappedPuzzle) -> None:
         self.snapped = snapped
-        self.openings: list[Cells] = []
+        self.openings: list[CellTable] = []
         self.centres = np.zeros(0, complex)
         for opening in snapped.openings:
             centres = snapped.grid.cells_in(opening.polygon)
-            self.openings.append(Cells(centres, snapped.grid, first=len(self.centres)))
+            self.openings.append(CellTable(centres, snapped.grid, first=len(self.centres)))
             self.centres = np.append(self.centres, opening.real(centres))
 
     def __len__(self) -> int:

@@ -14,7 +14,7 @@ from polypuzzle.search.methods.lattice.snap import Snapped
 Form = tuple[tuple[int, int], ...]  # the centres of cells in sixths, sorted, and shifted to (0, 0)
 
 
-class Pose(NamedTuple):
+class GridMotion(NamedTuple):
     """A motion of the grid onto itself: mirror (x to -x) if `flipped`, turn, then shift."""
 
     flipped: bool
@@ -30,7 +30,7 @@ class CellKind:
     """Congruent pieces: for each by its number, the pose that gives it each of the forms."""
 
     forms: tuple[Form, ...]
-    poses: dict[int, dict[Form, Pose]]
+    poses: dict[int, dict[Form, GridMotion]]
 
     @property
     def size(self) -> int:
@@ -46,11 +46,11 @@ def kinds_of(pieces: Sequence[Snapped], grid: Grid, flips: bool) -> list[CellKin
     return sorted(kinds.values(), key=lambda kind: (-kind.size, kind.forms))
 
 
-def _poses(cells: np.ndarray, grid: Grid, flips: bool) -> dict[Form, Pose]:
+def _poses(cells: np.ndarray, grid: Grid, flips: bool) -> dict[Form, GridMotion]:
     """A pose for each form. It is flipped only if no turn gives that form."""
-    poses: dict[Form, Pose] = {}
+    poses: dict[Form, GridMotion] = {}
     for flipped, turns in product((False, True)[: 1 + flips], range(grid.turns)):
-        pose = Pose(flipped, grid.heading(turns * len(grid.steps)), 0j)
+        pose = GridMotion(flipped, grid.heading(turns * len(grid.steps)), 0j)
         indices = grid.indices(pose.move(cells), SIXTHS)
         corner = indices.min(0) // SIXTHS
         form = tuple(sorted(map(tuple, (indices - corner * SIXTHS).tolist())))
@@ -58,7 +58,7 @@ def _poses(cells: np.ndarray, grid: Grid, flips: bool) -> dict[Form, Pose]:
     return poses
 
 
-class Cells:
+class CellTable:
     """Numbered cells of a grid, on which forms can be laid."""
 
     def __init__(self, centres: np.ndarray, grid: Grid, first: int = 0) -> None:
@@ -88,7 +88,7 @@ def empty_holes(piece: Snapped, kinds: Sequence[CellKind], grid: Grid) -> np.nda
     holes = [np.zeros(0, complex)]
     for ring in piece.polygon.interiors:
         centres = grid.cells_in(shapely.Polygon(ring))
-        cells = Cells(centres, grid)
+        cells = CellTable(centres, grid)
         if not any(len(cells.shifts(form)) for kind in kinds for form in kind.forms):
             holes.append(centres)
     return np.concatenate(holes)

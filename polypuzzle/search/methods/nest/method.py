@@ -8,9 +8,9 @@ from typing import NamedTuple
 from polypuzzle.search.goal import Pack, Packing
 from polypuzzle.search.hypotheses import Hypothesis
 from polypuzzle.search.methods.base import Method
-from polypuzzle.search.methods.nest.attempt import Attempt, new_layout
 from polypuzzle.search.methods.nest.choosing import choose
 from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes
+from polypuzzle.search.methods.nest.nester import Nester, new_layout
 from polypuzzle.search.methods.nest.shapes import shapes_of
 from polypuzzle.search.methods.nest.tuning import POLICY
 from polypuzzle.search.pack_findings import PackFindings, Seed
@@ -18,7 +18,7 @@ from polypuzzle.search.task import Outcome, Task, Work
 
 
 @dataclass(frozen=True)
-class Trial:
+class Nesting:
     """An attempt between two slices. With no `layout` yet, it starts from a seed or from the best
     packing, with all the pieces or, given a `stride`, with some that are so much better."""
 
@@ -35,61 +35,63 @@ class Trial:
 
 class Sliced(NamedTuple):
     shapes: Shapes | None  # if they are new
-    trial: Trial | None = None  # if it is not over
+    nesting: Nesting | None = None  # if it is not over
     found_no_set: bool = False
 
 
 @dataclass(frozen=True)
-class Slice:
-    """So many `nodes` of a trial. Without `shapes`, it first makes them to within `slack`."""
+class NestSlice:
+    """So many `nodes` of a nesting. Without `shapes`, it first makes them to within `slack`."""
 
-    trial: Trial
+    nesting: Nesting
     shapes: Shapes | None
     slack: float
     best: Packing
     nodes: float
 
     def __call__(self, work: Work) -> Outcome:
-        goal, seed = work.goal, self.trial.seed
+        goal, seed = work.goal, self.nesting.seed
         assert isinstance(goal, Pack)
         if seed and seed.is_exact and (packing := self._as_it_is(goal, seed)):
             return Outcome(rest=Sliced(None), packing=packing)
         shapes = self.shapes or shapes_of(goal, self.slack, lambda: work.spend(1))
         made = None if self.shapes else shapes
-        trial = self.trial if self.trial.layout else self._begun(work, goal, shapes)
-        if not trial.layout:
+        nesting = self.nesting if self.nesting.layout else self._begun(work, goal, shapes)
+        if not nesting.layout:
             return Outcome(rest=Sliced(made, found_no_set=True))
-        attempt = Attempt(work, shapes, trial.layout)
-        if attempt.run(self.nodes):
-            return Outcome(rest=Sliced(made), packing=_packing(goal, attempt, seed))
+        nester = Nester(work, shapes, nesting.layout)
+        if nester.run(self.nodes):
+            return Outcome(rest=Sliced(made), packing=_packing(goal, nester, seed))
         rest = Sliced(
-            made, replace(trial, seed=None, layout=attempt.layout, slices=trial.slices + 1)
+            made, replace(nesting, seed=None, layout=nester.layout, slices=nesting.slices + 1)
         )
-        if trial.slices & (trial.slices + 1):  # a part of it is saved after 1, 2, 4, 8... slices
+        if nesting.slices & (
+            nesting.slices + 1
+        ):  # a part of it is saved after 1, 2, 4, 8... slices
             return Outcome(rest=rest)
         rival = self.best.worth - goal.first.worth
-        part = attempt.thinned(goal.worths[shapes.numbers[: shapes.loose]], rival)
+        part = nester.thinned(goal.worths[shapes.numbers[: shapes.loose]], rival)
         return Outcome(rest=rest, packing=_packing(goal, part, seed) if part else None)
 
     def _as_it_is(self, goal: Pack, seed: Seed) -> Packing | None:
         is_better = goal.betters(goal.worth(pose.piece for pose in seed.poses), self.best.worth)
         return goal.packing_of(seed.poses, seed.method) if is_better else None
 
-    def _begun(self, work: Work, goal: Pack, shapes: Shapes) -> Trial:
-        trial, chosen = self.trial, set(goal.candidates)
-        known = trial.seed.poses if trial.seed else self.best.poses
-        if trial.stride is not None:
-            chosen = choose(goal, self.best, trial.stride, work.random) or set()
+    def _begun(self, work: Work, goal: Pack, shapes: Shapes) -> Nesting:
+        nesting, chosen = self.nesting, set(goal.candidates)
+        known = nesting.seed.poses if nesting.seed else self.best.poses
+        if nesting.stride is not None:
+            chosen = choose(goal, self.best, nesting.stride, work.random) or set()
         elif not goal.has_room_for_candidates:
             chosen &= {pose.piece for pose in known}
         if not chosen:
-            return trial
+            return nesting
         layout = new_layout(goal, shapes, chosen, known)
-        return replace(trial, layout=layout, worth=goal.first.worth + goal.worth(chosen))
+        return replace(nesting, layout=layout, worth=goal.first.worth + goal.worth(chosen))
 
 
-def _packing(goal: Pack, attempt: Attempt, seed: Seed | None) -> Packing | None:
-    return goal.packing_of(attempt.tidied(goal.spacing), seed.method if seed else "")
+def _packing(goal: Pack, nester: Nester, seed: Seed | None) -> Packing | None:
+    return goal.packing_of(nester.tidied(goal.spacing), seed.method if seed else "")
 
 
 class Nest(Method):
@@ -102,8 +104,8 @@ class Nest(Method):
         self.shapes: Shapes | None = None
         self.slack = self._first_slack()
         self.finer_at: float = POLICY.coarse_slices * self._slice_nodes
-        self.whole = Trial()  # on all the pieces: every worker goes on from the best so far
-        self.climbing: list[Trial] = []  # on some more than the best packing has
+        self.whole = Nesting()  # on all the pieces: every worker goes on from the best so far
+        self.climbing: list[Nesting] = []  # on some more than the best packing has
         self.stride, self.misses = POLICY.first_stride, 0
 
     @property
@@ -121,8 +123,8 @@ class Nest(Method):
         if self.goal.candidates and not self.spent:
             self.spent = 1
             stride = POLICY.first_density * self.goal.free_room
-            trial = self.whole if self.goal.has_room_for_candidates else Trial(stride)
-            yield replace(self.next_task() if self.findings.seeds else self._task(trial), nodes=0)
+            nesting = self.whole if self.goal.has_room_for_candidates else Nesting(stride)
+            yield replace(self.next_task() if self.findings.seeds else self._task(nesting), nodes=0)
 
     def share(self) -> float:
         findings = self.findings
@@ -139,12 +141,12 @@ class Nest(Method):
             self.finer_at *= POLICY.finer
         if findings.seeds:
             findings.growing += 1
-            return self._task(Trial(seed=findings.seeds.pop()))
+            return self._task(Nesting(seed=findings.seeds.pop()))
         if self.random.random() < self._hope_for_all():
             return self._task(self.whole)
         best = findings.packing.worth
         self.climbing = [each for each in self.climbing if self.goal.betters(each.worth, best)]
-        return self._task(self.climbing.pop() if self.climbing else Trial(self.stride))
+        return self._task(self.climbing.pop() if self.climbing else Nesting(self.stride))
 
     def _hope_for_all(self) -> float:
         """The share of the slices for all the pieces: less, the more the best packing lacks."""
@@ -158,9 +160,9 @@ class Nest(Method):
         lack = float(goal.needs[left].sum() / goal.needs[goal.candidates].max())
         return min(max(1 / lack, POLICY.hopes[0]), POLICY.hopes[1]) if left else 0.0
 
-    def _task(self, trial: Trial) -> Task:
-        nodes = self._slice_nodes / (1 if trial.layout else POLICY.first_slices)
-        run = Slice(trial, self.shapes, self.slack, self.findings.packing, nodes)
+    def _task(self, nesting: Nesting) -> Task:
+        nodes = self._slice_nodes / (1 if nesting.layout else POLICY.first_slices)
+        run = NestSlice(nesting, self.shapes, self.slack, self.findings.packing, nodes)
         return Task(self.name, run, nodes, run)
 
     def learn(self, task: Task, outcome: Outcome) -> None:
@@ -170,26 +172,28 @@ class Nest(Method):
             self.follow_ups.append(replace(self.next_task(), nodes=0))
 
     def _take_in(self, task: Task, outcome: Outcome) -> None:
-        began: Slice = task.about
-        self.findings.growing -= began.trial.seed is not None
+        began: NestSlice = task.about
+        self.findings.growing -= began.nesting.seed is not None
         if not outcome.rest:
             return
-        shapes, trial, found_no_set = outcome.rest
+        shapes, nesting, found_no_set = outcome.rest
         if shapes and began.slack == self.slack:
             self.shapes = shapes
         self.misses = self.misses + 1 if found_no_set else 0
-        if began.trial.stride is None:
-            is_better = trial and (began.trial is self.whole or trial.overlap < self.whole.overlap)
-            if trial and is_better and self.goal.has_room_for_candidates:
-                self.whole = trial
-        elif not trial:
+        if began.nesting.stride is None:
+            is_better = nesting and (
+                began.nesting is self.whole or nesting.overlap < self.whole.overlap
+            )
+            if nesting and is_better and self.goal.has_room_for_candidates:
+                self.whole = nesting
+        elif not nesting:
             self.stride = min(self.stride * POLICY.longer_stride, POLICY.first_stride)
-        elif self.random.random() < trial.slices * began.nodes / self._patience():
+        elif self.random.random() < nesting.slices * began.nodes / self._patience():
             self.stride *= POLICY.shorter_stride
         else:
-            self.climbing.append(trial)
+            self.climbing.append(nesting)
 
     def _patience(self) -> float:
-        """The work after which a climbing trial is surely given up for another set of pieces."""
+        """The work after which a climbing nesting is surely given up for another set of pieces."""
         idle = self.findings.work - self.findings.last_packing
-        return POLICY.trial_share * idle + self._slice_nodes
+        return POLICY.nesting_share * idle + self._slice_nodes

@@ -12,7 +12,7 @@ from polypuzzle.search.methods.nest.kernel.records import BODY, CORNER, PART, SI
 from polypuzzle.search.methods.nest.tuning import POLICY
 
 FEW_WALLS = 12  # a hull with more edges has them grouped behind chords
-SIDES = 32
+SIDES = 32  # of each piece, to be laid flush with a neighbour
 SPOTS = 200  # for each piece
 
 

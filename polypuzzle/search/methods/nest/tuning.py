@@ -1,6 +1,6 @@
 """Every number of the nest's search, and of the policy of packing.
 
-None of them bears on whether an answer is right. benchmarks/fit_nest.py measures those of `Search`.
+None bears on whether an answer is right. benchmarks/fit_nest.py measures those of `Guidance`.
 Lengths are fractions of sqrt(frame area), and work is counted in nodes, as in `search.tuning`.
 """
 
@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 
-class Search(NamedTuple):
-    """What the kernel takes."""
+class Guidance(NamedTuple):
+    """Those of the guided local search, which the kernel takes."""
 
     # Moving a piece
     samples: int = 30  # poses that are tried,
@@ -54,7 +54,7 @@ class Policy:
     node: int = 10_000  # the kernel's work that takes as long as a node of a walk among worn pieces
     slice_nodes: int = 1500  # one task: about a tenth of a second,
     piece_nodes: int = 4  # or so many for each piece, if that is more
-    first_slices: int = 4  # a trial's first slice is so many times shorter
+    first_slices: int = 4  # a nesting's first slice is so many times shorter
 
     # Shares of the work, against about 12 for all that matches edges
     most_growth: float = 0.05  # of a piece's size: pieces that need more to fill are not matched
@@ -80,7 +80,7 @@ class Policy:
     finer: float = 3.0  # so much finer, and again whenever the work has grown as much
     finest_slack: float = 1e-6
 
-    # Trials
+    # Nestings
     bulk: float = 0.8  # an overlap costs this power of each piece's area, so large ones go first
     hopes: tuple[float, float] = (0.1, 0.8)  # the least and most share for all the pieces
     first_rounds: int = 30  # they have it all for so long, which is enough for most loose puzzles
@@ -89,11 +89,11 @@ class Policy:
     first_stride: float = 0.04  # of the frame's area
     longer_stride: float = 1.5  # after a success
     shorter_stride: float = 0.5  # after a failure
-    trial_share: float = 0.5  # of the work since the last better packing, that one set may have
+    nesting_share: float = 0.5  # of the work since the last better packing, that one set may have
     draws: int = 20  # of a set
     size_spread: float = 0.3  # in the log of a piece's area, as they are sorted
     traded: int = 3  # the most placed pieces that give way to others, for more area
     most_misses: int = 20  # times in a row that no better set has the room
 
 
-SEARCH, POLICY = Search(), Policy()
+GUIDANCE, POLICY = Guidance(), Policy()

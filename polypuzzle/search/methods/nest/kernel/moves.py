@@ -7,9 +7,9 @@ import numpy as np
 from polypuzzle.search.compiling import Record, scramble
 from polypuzzle.search.methods.nest.kernel.options import index, inlined, kernel
 from polypuzzle.search.methods.nest.kernel.overlap import FAR, cost, facing_edge, place
-from polypuzzle.search.methods.nest.kernel.records import Layout, Scratch, Shapes
+from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes, WorkingSpace
 from polypuzzle.search.methods.nest.kernel.relax import copy, refine
-from polypuzzle.search.methods.nest.tuning import Search
+from polypuzzle.search.methods.nest.tuning import Guidance
 
 
 @inlined
@@ -26,7 +26,7 @@ def pick(cursor: Record, count: int) -> int:
 
 @inlined
 def _nearest_edge(
-    shapes: Shapes, scratch: Scratch, body: int, x: float, y: float
+    shapes: Shapes, space: WorkingSpace, body: int, x: float, y: float
 ) -> tuple[float, float, float]:
     """About how far a point is from all but one body, and which way is away from the nearest.
 
@@ -37,13 +37,13 @@ def _nearest_edge(
         ahead = wall.offset - wall.nx * x - wall.ny * y
         if ahead < least:
             least, nx, ny = ahead, -wall.nx, -wall.ny
-    for other in range(index(len(scratch.boxes))):
-        box = scratch.boxes[other]
+    for other in range(index(len(space.boxes))):
+        box = space.boxes[other]
         apart = max(max(box.left - x, x - box.right), max(box.top - y, y - box.bottom))
         if apart >= min(least, shapes.bodies[body].radius) or other == index(body):
             continue
         for number in range(index(shapes.bodies[other].start), index(shapes.bodies[other].stop)):
-            edge = scratch.corners[index(facing_edge(scratch.corners, scratch.parts[number], x, y))]
+            edge = space.corners[index(facing_edge(space.corners, space.parts[number], x, y))]
             ahead = edge.nx * x + edge.ny * y - edge.offset
             if ahead < least:
                 least, nx, ny = ahead, edge.nx, edge.ny
@@ -54,16 +54,14 @@ def _nearest_edge(
 
 @inlined
 def _sample(
-    shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search, body: int, new: Record
+    shapes: Shapes, layout: Layout, space: WorkingSpace, tuning: Guidance, body: int, new: Record
 ) -> None:
     """A pose near the piece's own or at a bare spot, at any angle or flush with what is nearest."""
     cursor, own, now = layout.cursor[0], shapes.bodies[body], layout.poses[body]
     new.present, new.angle = True, math.tau * chance(cursor)
     new.flipped = pick(cursor, 1 + own.flips)
-    is_near, is_flush = (
-        now.present and chance(cursor) < tuning.nearby,
-        chance(cursor) < tuning.flush,
-    )
+    is_near = now.present and chance(cursor) < tuning.nearby
+    is_flush = chance(cursor) < tuning.flush
     apart, nx, ny, reach = 0.0, 0.0, 0.0, 2 * tuning.reach * own.radius
     for _ in range(1 if is_near else tuning.looks):
         if is_near:
@@ -74,8 +72,8 @@ def _sample(
         else:
             spot = shapes.spots[pick(cursor, len(shapes.spots))]
             new.x, new.y = spot.real, spot.imag
-        cursor.work += 15 + len(scratch.boxes) // 4
-        apart, nx, ny = _nearest_edge(shapes, scratch, body, new.x, new.y)
+        cursor.work += 15 + len(space.boxes) // 4
+        apart, nx, ny = _nearest_edge(shapes, space, body, new.x, new.y)
         if apart > 0:
             break
     if is_flush:
@@ -86,18 +84,19 @@ def _sample(
 
 
 @kernel
-def move(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search, body: int) -> None:
-    cursor, pose, tries, costs = layout.cursor[0], layout.poses[body], scratch.tries, scratch.costs
-    least = refine(shapes, layout, scratch, tuning, body, pose, FAR) if pose.present else FAR
+def move(shapes: Shapes, layout: Layout, space: WorkingSpace, tuning: Guidance, body: int) -> None:
+    """Slide a piece downhill. If it still overlaps, it jumps to any sample that ends up better."""
+    cursor, pose, tries, costs = layout.cursor[0], layout.poses[body], space.tries, space.costs
+    least = refine(shapes, layout, space, tuning, body, pose, FAR) if pose.present else FAR
     if least > cursor.allowed:
         kept = tuning.refined
         for rank in range(kept):
             costs[rank] = FAR
         for _ in range(tuning.samples if pose.present else tuning.first_samples):
-            new = scratch.saved[body]
-            _sample(shapes, layout, scratch, tuning, body, new)
-            place(shapes, scratch, body, new)
-            now = cost(shapes, layout, scratch, body, 0, costs[kept - 1], False)
+            new = space.saved[body]
+            _sample(shapes, layout, space, tuning, body, new)
+            place(shapes, space, body, new)
+            now = cost(shapes, layout, space, body, 0, costs[kept - 1], False)
             rank = kept
             while rank and now < costs[rank - 1]:
                 rank -= 1
@@ -109,8 +108,8 @@ def move(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search, body:
                 break
         for rank in range(kept):
             if least > cursor.allowed and costs[rank] < FAR:
-                now = refine(shapes, layout, scratch, tuning, body, tries[rank], least)
+                now = refine(shapes, layout, space, tuning, body, tries[rank], least)
                 if now < least:
                     least = now
                     copy(tries[rank], pose)
-    place(shapes, scratch, body, pose)
+    place(shapes, space, body, pose)

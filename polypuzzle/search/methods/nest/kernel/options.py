@@ -1,4 +1,4 @@
-"""How the nest's kernels are compiled."""
+"""How the nest's kernels are compiled. They do without `:=`, which numba fails to type."""
 
 from typing import Any
 

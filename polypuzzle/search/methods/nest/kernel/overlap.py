@@ -9,32 +9,32 @@ import math
 
 from polypuzzle.search.compiling import Array, Record
 from polypuzzle.search.methods.nest.kernel.options import index, inlined, kernel, signed
-from polypuzzle.search.methods.nest.kernel.records import Layout, Scratch, Shapes
+from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes, WorkingSpace
 
 FAR = 1e30
 HULL = -1  # the body of a contact with the frame's hull
 
 
 @inlined
-def place(shapes: Shapes, scratch: Scratch, body: int, pose: Record) -> None:
+def place(shapes: Shapes, space: WorkingSpace, body: int, pose: Record) -> None:
     """Put a body where a pose says, or nowhere if it is not present."""
-    box = scratch.boxes[body]
+    box = space.boxes[body]
     box.left, box.top, box.right, box.bottom = FAR, FAR, -FAR, -FAR
     if not pose.present:
         return
     cos, sin, dx, dy = math.cos(pose.angle), math.sin(pose.angle), pose.x, pose.y
     xx, xy = (-cos, -sin) if pose.flipped else (cos, sin)
     for part in range(index(shapes.bodies[body].start), index(shapes.bodies[body].stop)):
-        own, laid = shapes.parts[part], scratch.parts[part]
+        own, laid = shapes.parts[part], space.parts[part]
         laid.x, laid.y = xx * own.x - sin * own.y + dx, xy * own.x + cos * own.y + dy
         left, top, right, bottom = FAR, FAR, -FAR, -FAR
         for number in range(index(own.start), index(own.stop)):
-            was, now = shapes.corners[number], scratch.corners[number]
+            was, now = shapes.corners[number], space.corners[number]
             x, y = xx * was.x - sin * was.y + dx, xy * was.x + cos * was.y + dy
             nx, ny = xx * was.nx - sin * was.ny, xy * was.nx + cos * was.ny
             now.x, now.y, now.nx, now.ny, now.offset = x, y, nx, ny, nx * x + ny * y
             left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
-        around = scratch.part_boxes[part]
+        around = space.part_boxes[part]
         around.left, around.top, around.right, around.bottom = left, top, right, bottom
         box.left, box.top = min(box.left, left), min(box.top, top)
         box.right, box.bottom = max(box.right, right), max(box.bottom, bottom)
@@ -94,21 +94,21 @@ def _note(
 
 @inlined
 def _note_all(
-    scratch: Scratch, cursor: Record, part: Record, rival: Record, edge: Record, gap: float
+    space: WorkingSpace, cursor: Record, part: Record, rival: Record, edge: Record, gap: float
 ) -> None:
     for number in range(index(part.start), index(part.stop)):
-        at = scratch.corners[number]
+        at = space.corners[number]
         depth = edge.offset + gap - edge.nx * at.x - edge.ny * at.y
         if depth > 0:
-            _note(scratch.contacts, cursor, part.body, rival.body, at, edge, depth)
+            _note(space.contacts, cursor, part.body, rival.body, at, edge, depth)
 
 
 @inlined
 def _of_parts(
-    scratch: Scratch, cursor: Record, part: Record, rival: Record, gap: float, noting: bool
+    space: WorkingSpace, cursor: Record, part: Record, rival: Record, gap: float, noting: bool
 ) -> float:
     """The overlap of two convex parts."""
-    corners = scratch.corners
+    corners = space.corners
     cursor.work += part.stop - part.start + rival.stop - rival.start
     facing = facing_edge(corners, rival, part.x, part.y)
     at_most = _behind(corners, corners[index(facing)], part, gap)
@@ -120,36 +120,36 @@ def _of_parts(
     least, theirs = _best_edge(corners, rival, part, gap, by_ours)
     if noting and least:
         if ours >= 0 and theirs < 0:
-            _note_all(scratch, cursor, rival, part, corners[ours], gap)
+            _note_all(space, cursor, rival, part, corners[ours], gap)
         else:
-            _note_all(scratch, cursor, part, rival, corners[facing if theirs < 0 else theirs], gap)
+            _note_all(space, cursor, part, rival, corners[facing if theirs < 0 else theirs], gap)
     return least
 
 
 @inlined
 def _between(
     shapes: Shapes,
-    scratch: Scratch,
+    space: WorkingSpace,
     cursor: Record,
     body: int,
     other: int,
     gap: float,
     noting: bool,
 ) -> float:
-    total, ours, theirs, boxes = 0.0, shapes.bodies[body], shapes.bodies[other], scratch.part_boxes
+    total, ours, theirs, boxes = 0.0, shapes.bodies[body], shapes.bodies[other], space.part_boxes
     for one in range(index(ours.start), index(ours.stop)):
-        if _meet(boxes[one], scratch.boxes[other], gap):
+        if _meet(boxes[one], space.boxes[other], gap):
             for two in range(index(theirs.start), index(theirs.stop)):
                 if _meet(boxes[one], boxes[two], gap):
-                    part, rival = scratch.parts[one], scratch.parts[two]
-                    total += _of_parts(scratch, cursor, part, rival, gap, noting)
+                    part, rival = space.parts[one], space.parts[two]
+                    total += _of_parts(space, cursor, part, rival, gap, noting)
     return total
 
 
 @inlined
-def _outside(shapes: Shapes, scratch: Scratch, cursor: Record, body: int, noting: bool) -> float:
+def _outside(shapes: Shapes, space: WorkingSpace, cursor: Record, body: int, noting: bool) -> float:
     """The overlap of a body with what lies outside the frame's hull."""
-    total, box, own, gap = 0.0, scratch.boxes[body], shapes.bodies[body], cursor.wall_gap
+    total, box, own, gap = 0.0, space.boxes[body], shapes.bodies[body], cursor.wall_gap
     start, stop = shapes.parts[own.start].start, shapes.parts[own.stop - 1].stop
     for wall in shapes.walls:
         reach = max(wall.nx * box.left, wall.nx * box.right)
@@ -157,7 +157,7 @@ def _outside(shapes: Shapes, scratch: Scratch, cursor: Record, body: int, noting
             continue
         cursor.work += (stop - start) // 2
         for number in range(index(start), index(stop)):
-            at = scratch.corners[number]
+            at = space.corners[number]
             if wall.nx * at.x + wall.ny * at.y + gap <= wall.offset:
                 continue
             deepest, depth = index(0), 0.0
@@ -167,7 +167,7 @@ def _outside(shapes: Shapes, scratch: Scratch, cursor: Record, body: int, noting
                 deepest, depth = side if behind > depth else deepest, max(behind, depth)
             total += depth * depth
             if noting and depth:
-                _note(scratch.contacts, cursor, body, HULL, at, shapes.hull[deepest], depth)
+                _note(space.contacts, cursor, body, HULL, at, shapes.hull[deepest], depth)
     return total
 
 
@@ -175,7 +175,7 @@ def _outside(shapes: Shapes, scratch: Scratch, cursor: Record, body: int, noting
 def cost(
     shapes: Shapes,
     layout: Layout,
-    scratch: Scratch,
+    space: WorkingSpace,
     body: int,
     first: int,
     bound: float,
@@ -185,16 +185,16 @@ def cost(
 
     It may stop at any sum past `bound`. If `noting`, the contacts are added to the list.
     """
-    cursor, box, count, near = layout.cursor[0], scratch.boxes[body], index(0), scratch.near
-    cursor.work += 20 + (len(scratch.boxes) - first) // 4
+    cursor, box, count, near = layout.cursor[0], space.boxes[body], index(0), space.near
+    cursor.work += 20 + (len(space.boxes) - first) // 4
     mask, total, other, at = len(layout.weights) - 1, 0.0, body, index(0)
     while True:  # the walls come first, as the body's pair with itself
         noted = cursor.contacts
         if other == body:
-            overlap = _outside(shapes, scratch, cursor, body, noting)
+            overlap = _outside(shapes, space, cursor, body, noting)
         else:
             gap = cursor.gap if other < len(shapes.numbers) else cursor.wall_gap
-            overlap = _between(shapes, scratch, cursor, body, other, gap, noting)
+            overlap = _between(shapes, space, cursor, body, other, gap, noting)
         if overlap:
             weight = shapes.bodies[body].bulk * shapes.bodies[other].bulk
             if cursor.is_weighted:
@@ -203,13 +203,13 @@ def cost(
             if noting:
                 cursor.overlap += overlap
                 for number in range(noted, cursor.contacts):
-                    scratch.contacts[number].weight = weight
+                    space.contacts[number].weight = weight
             if total >= bound:
                 return total
         if other == body:
-            for each in range(index(first), index(len(scratch.boxes))):
+            for each in range(index(first), index(len(space.boxes))):
                 near[count] = each
-                count += index(_meet(box, scratch.boxes[each], cursor.gap) & (each != index(body)))
+                count += index(_meet(box, space.boxes[each], cursor.gap) & (each != index(body)))
         if at == count:
             return total
         other, at = signed(near[at]), at + index(1)

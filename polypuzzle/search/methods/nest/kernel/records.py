@@ -21,6 +21,10 @@ WALL = record(f8="nx ny offset", i4="start stop")
 CONTACT = record(f8="x y nx ny depth weight first_arm second_arm", i4="first second")
 # An edge of a piece or of its hull: the angle of its normal, and its distance from the centre.
 SIDE = record(f8="angle offset")
+# `overlap` is the layout's plain sum, `least` that since the last upset, and `record` that of the
+# best poses; `allowed` counts as none. Pieces keep `gap` apart, and `wall_gap` from the frame.
+# `work` counts about 7 ns each, and `idle` the rounds without progress. `next` and `queued` bound
+# what is left of the queue, and `contacts` is the length of their list.
 CURSOR = record(
     f8="overlap least record gap wall_gap allowed",
     i8="work rounds queued next contacts idle is_weighted random",
@@ -50,12 +54,12 @@ class Layout(NamedTuple):
 
     poses: Array
     best: Array  # the poses whose overlap is the record
-    weights: Array  # of each pair of bodies, by their numbers modulo its side; a wall is the body
+    weights: Array  # of each pair of bodies, by their numbers modulo its side; (n, n) is the hull
     queue: Array  # the pieces to move in this round
     cursor: Array  # of one record
 
 
-class Scratch(NamedTuple):
+class WorkingSpace(NamedTuple):
     """The bodies where they lie now, and room to work in."""
 
     parts: Array
@@ -71,9 +75,9 @@ class Scratch(NamedTuple):
     vectors: Array  # for conjugate gradients: five of them, by body and freedom
 
 
-def scratch_for(shapes: Shapes) -> Scratch:
+def space_for(shapes: Shapes) -> WorkingSpace:
     count = len(shapes.bodies)
-    return Scratch(
+    return WorkingSpace(
         parts=shapes.parts.copy(),
         corners=shapes.corners.copy(),
         part_boxes=np.zeros(len(shapes.parts), BOX),

@@ -3,8 +3,8 @@
 from polypuzzle.search.compiling import Array, Record
 from polypuzzle.search.methods.nest.kernel.options import inlined, kernel, signed
 from polypuzzle.search.methods.nest.kernel.overlap import FAR, cost, place
-from polypuzzle.search.methods.nest.kernel.records import Layout, Scratch, Shapes
-from polypuzzle.search.methods.nest.tuning import Search
+from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes, WorkingSpace
+from polypuzzle.search.methods.nest.tuning import Guidance
 
 STEP, RESIDUAL, DIRECTION, PRODUCT, DIAGONAL = range(5)
 BACKING = (
@@ -55,20 +55,20 @@ def _step(contacts: Array, body: int, pose: Record, radius: float, damping: floa
 def refine(
     shapes: Shapes,
     layout: Layout,
-    scratch: Scratch,
-    tuning: Search,
+    space: WorkingSpace,
+    tuning: Guidance,
     body: int,
     pose: Record,
     rival: float,
 ) -> float:
     """Move one pose downhill among the others, while it may yet beat `rival`. Gives its cost."""
-    cursor, radius, trial = layout.cursor[0], shapes.bodies[body].radius, scratch.saved[body]
+    cursor, radius, trial = layout.cursor[0], shapes.bodies[body].radius, space.saved[body]
     copy(pose, trial)
     least, damping = FAR, tuning.first_damping
     for _ in range(tuning.refining_steps):
-        place(shapes, scratch, body, trial)
+        place(shapes, space, body, trial)
         cursor.contacts = 0
-        now = cost(shapes, layout, scratch, body, signed(0), least, True)
+        now = cost(shapes, layout, space, body, signed(0), least, True)
         if now >= least:
             trial.x, trial.y = _back(pose.x, trial.x), _back(pose.y, trial.y)
             trial.angle, damping = _back(pose.angle, trial.angle), BACKING * damping
@@ -79,21 +79,21 @@ def refine(
             break
         if now - tuning.hope * gain > rival:
             break
-        _step(scratch.contacts[: cursor.contacts], body, trial, radius, damping)
+        _step(space.contacts[: cursor.contacts], body, trial, radius, damping)
         damping *= tuning.easing
     return least
 
 
 @kernel
-def measure(shapes: Shapes, layout: Layout, scratch: Scratch) -> float:
+def measure(shapes: Shapes, layout: Layout, space: WorkingSpace) -> float:
     """The weighted overlap of the whole layout. Lists its contacts, and sums the plain overlap."""
     cursor, total = layout.cursor[0], 0.0
     cursor.contacts, cursor.overlap = 0, 0.0
     for body in range(shapes.loose):
-        place(shapes, scratch, body, layout.poses[body])
+        place(shapes, space, body, layout.poses[body])
     for body in range(shapes.loose):
         if layout.poses[body].present:
-            total += cost(shapes, layout, scratch, body, body + 1, FAR, True)
+            total += cost(shapes, layout, space, body, body + 1, FAR, True)
     return total
 
 
@@ -109,13 +109,13 @@ def _push(vector: Array, contact: Record, force: float) -> None:
 
 
 @kernel
-def _aim(shapes: Shapes, layout: Layout, scratch: Scratch, damping: float, turns: int) -> None:
+def _aim(shapes: Shapes, layout: Layout, space: WorkingSpace, damping: float, turns: int) -> None:
     """The step that best undoes all contacts at once, by conjugate gradients.
 
     The row after the loose bodies stands for all that is fixed, and its direction stays zero.
     """
-    loose, contacts = shapes.loose, scratch.contacts[: layout.cursor[0].contacts]
-    vectors = scratch.vectors
+    loose, contacts = shapes.loose, space.contacts[: layout.cursor[0].contacts]
+    vectors = space.vectors
     step, residual, direction = vectors[STEP], vectors[RESIDUAL], vectors[DIRECTION]
     product, diagonal = vectors[PRODUCT], vectors[DIAGONAL]
     for body in range(loose + 1):
@@ -163,23 +163,23 @@ def _aim(shapes: Shapes, layout: Layout, scratch: Scratch, damping: float, turns
 
 
 @kernel
-def relax(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search) -> None:
+def relax(shapes: Shapes, layout: Layout, space: WorkingSpace, tuning: Guidance) -> None:
     """Move all pieces together while that helps much or, in a promising layout, at all."""
     cursor, poses, damping = layout.cursor[0], layout.poses, tuning.joint_damping
-    least, step = measure(shapes, layout, scratch), scratch.vectors[STEP]
+    least, step = measure(shapes, layout, space), space.vectors[STEP]
     for _ in range(tuning.relaxing_steps):
         if cursor.overlap <= cursor.allowed:
             return
-        _aim(shapes, layout, scratch, damping, tuning.conjugate_turns)
+        _aim(shapes, layout, space, damping, tuning.conjugate_turns)
         for body in range(shapes.loose):
-            copy(poses[body], scratch.saved[body])
+            copy(poses[body], space.saved[body])
         length, now = 1.0, FAR
         for _ in range(MOST_TRIES):
             for body in range(shapes.loose):
-                pose, was = poses[body], scratch.saved[body]
+                pose, was = poses[body], space.saved[body]
                 pose.x, pose.y = was.x + length * step[body, 0], was.y + length * step[body, 1]
                 pose.angle = was.angle + length * step[body, 2] / shapes.bodies[body].radius
-            now = measure(shapes, layout, scratch)
+            now = measure(shapes, layout, space)
             if now < least:
                 break
             length, damping = length / BACKING, damping * BACKING

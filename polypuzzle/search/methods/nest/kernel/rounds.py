@@ -10,9 +10,9 @@ from polypuzzle.search.compiling import Array, Record, checksum
 from polypuzzle.search.methods.nest.kernel.moves import chance, move, pick
 from polypuzzle.search.methods.nest.kernel.options import OPTIONS, kernel
 from polypuzzle.search.methods.nest.kernel.overlap import FAR, HULL, place
-from polypuzzle.search.methods.nest.kernel.records import Layout, Scratch, Shapes
+from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes, WorkingSpace
 from polypuzzle.search.methods.nest.kernel.relax import copy, measure, relax
-from polypuzzle.search.methods.nest.tuning import Search
+from polypuzzle.search.methods.nest.tuning import Guidance
 
 HEAVIEST = 1e12  # a weight that sums of doubles still resolve
 SAME_RADIUS = 1e-6  # pieces this alike are taken to be congruent
@@ -47,10 +47,10 @@ def _pair(contact: Record) -> tuple[int, int]:
 
 
 @kernel
-def _reweigh(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search) -> None:
+def _reweigh(shapes: Shapes, layout: Layout, space: WorkingSpace, tuning: Guidance) -> None:
     """Raise the weight of each pair by how deep it overlaps, and queue the pieces that do most."""
-    cursor, weights, loads = layout.cursor[0], layout.weights, scratch.loads
-    contacts, mask = scratch.contacts[: cursor.contacts], len(weights) - 1
+    cursor, weights, loads = layout.cursor[0], layout.weights, space.loads
+    contacts, mask = space.contacts[: cursor.contacts], len(weights) - 1
     _decay(weights, len(loads), tuning.decay)
     for body in range(len(loads)):
         loads[body] = 0.0
@@ -72,14 +72,14 @@ def _reweigh(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search) -
 
 
 @kernel
-def _lift(shapes: Shapes, layout: Layout, scratch: Scratch, body: int) -> None:
+def _lift(shapes: Shapes, layout: Layout, space: WorkingSpace, body: int) -> None:
     layout.poses[body].present = False
-    place(shapes, scratch, body, layout.poses[body])
+    place(shapes, space, body, layout.poses[body])
     _enqueue(layout.queue, layout.cursor[0], body)
 
 
 @kernel
-def _swap(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search) -> None:
+def _swap(shapes: Shapes, layout: Layout, space: WorkingSpace, tuning: Guidance) -> None:
     """Let two largish pieces of different shapes change places."""
     cursor, poses, bodies = layout.cursor[0], layout.poses, shapes.bodies
     first, second, most = 0, 0, 0.0
@@ -90,15 +90,15 @@ def _swap(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search) -> N
             first, second, most = one, two, area
     ours, theirs = poses[first], poses[second]
     ours.x, ours.y, theirs.x, theirs.y = theirs.x, theirs.y, ours.x, ours.y
-    measure(shapes, layout, scratch)
-    _reweigh(shapes, layout, scratch, tuning)
+    measure(shapes, layout, space)
+    _reweigh(shapes, layout, space, tuning)
 
 
 @kernel
-def _ruin(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search) -> None:
+def _ruin(shapes: Shapes, layout: Layout, space: WorkingSpace, tuning: Guidance) -> None:
     """Lift a few pieces round one of the deeper overlaps, to be laid again."""
-    cursor, poses, contacts = layout.cursor[0], layout.poses, scratch.contacts
-    measure(shapes, layout, scratch)
+    cursor, poses, contacts = layout.cursor[0], layout.poses, space.contacts
+    measure(shapes, layout, space)
     worst = pick(cursor, cursor.contacts)
     for _ in range(1, tuning.ruin_draws):
         other = pick(cursor, cursor.contacts)
@@ -111,11 +111,11 @@ def _ruin(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search) -> N
             if poses[body].present and apart < least:
                 nearest, least = body, apart
         if nearest >= 0:
-            _lift(shapes, layout, scratch, nearest)
+            _lift(shapes, layout, space, nearest)
 
 
 @kernel
-def _next_round(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search) -> None:
+def _next_round(shapes: Shapes, layout: Layout, space: WorkingSpace, tuning: Guidance) -> None:
     cursor = layout.cursor[0]
     cursor.rounds, cursor.next, cursor.queued = cursor.rounds + 1, 0, 0
     cursor.idle = 0 if cursor.overlap < tuning.progress * cursor.least else cursor.idle + 1
@@ -124,35 +124,40 @@ def _next_round(shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search
         cursor.record = cursor.overlap
         _copy_all(layout.poses, layout.best)
     if cursor.idle <= tuning.patience:
-        _reweigh(shapes, layout, scratch, tuning)
+        _reweigh(shapes, layout, space, tuning)
         return
     cursor.least, cursor.record = FAR, cursor.record * tuning.forgetting
     _copy_all(layout.best, layout.poses)
     _decay(layout.weights, len(shapes.bodies), 0.0)
     if chance(cursor) < tuning.ruins:
-        _ruin(shapes, layout, scratch, tuning)
+        _ruin(shapes, layout, space, tuning)
     else:
-        _swap(shapes, layout, scratch, tuning)
+        _swap(shapes, layout, space, tuning)
 
 
 def _compile(version: int) -> Callable[..., bool]:
     def advance(
-        shapes: Shapes, layout: Layout, scratch: Scratch, tuning: Search, work: int, rounds: int
+        shapes: Shapes,
+        layout: Layout,
+        space: WorkingSpace,
+        tuning: Guidance,
+        work: int,
+        rounds: int,
     ) -> bool:
         """Go on until nothing overlaps (True), or the cursor reaches so much work or rounds."""
         cursor = layout.cursor[0]
         for body in range(len(shapes.bodies) if version else 0):
-            place(shapes, scratch, body, layout.poses[body])
+            place(shapes, space, body, layout.poses[body])
         while cursor.work < work and cursor.rounds < rounds:
             cursor.is_weighted = cursor.next < cursor.queued
             if cursor.is_weighted:
-                move(shapes, layout, scratch, tuning, layout.queue[cursor.next])
+                move(shapes, layout, space, tuning, layout.queue[cursor.next])
                 cursor.next += 1
                 continue
-            relax(shapes, layout, scratch, tuning)
+            relax(shapes, layout, space, tuning)
             if cursor.overlap <= cursor.allowed:
                 return True
-            _next_round(shapes, layout, scratch, tuning)
+            _next_round(shapes, layout, space, tuning)
         return False
 
     return compiled(advance, **OPTIONS)

@@ -1,4 +1,4 @@
-"""One attempt to pack a set of pieces: a layout, and the kernel at work on it."""
+"""An attempt to pack a set of pieces: a layout, and the kernel at work on it."""
 
 import cmath
 from collections.abc import Collection, Sequence
@@ -14,10 +14,10 @@ from polypuzzle.search.methods.nest.kernel.records import (
     POSE,
     Layout,
     Shapes,
-    scratch_for,
+    space_for,
 )
 from polypuzzle.search.methods.nest.kernel.rounds import advance
-from polypuzzle.search.methods.nest.tuning import POLICY, SEARCH, Search
+from polypuzzle.search.methods.nest.tuning import GUIDANCE, POLICY, Guidance
 from polypuzzle.search.task import Work
 
 MOST_WEIGHTS = 512  # rows, a power of two: among more bodies, pairs share their weights
@@ -51,13 +51,15 @@ def new_layout(
     return Layout(poses, poses.copy(), weights, queue, cursor)
 
 
-class Attempt:
+class Nester:
     """Works on a copy of a layout, so that a task which is run again does the same."""
 
-    def __init__(self, work: Work, shapes: Shapes, layout: Layout, search: Search = SEARCH) -> None:
+    def __init__(
+        self, work: Work, shapes: Shapes, layout: Layout, search: Guidance = GUIDANCE
+    ) -> None:
         self.work, self.shapes, self.search = work, shapes, search
         self.layout = Layout(*(array.copy() for array in layout))
-        self.cursor, self.scratch = self.layout.cursor[0], scratch_for(shapes)
+        self.cursor, self.space = self.layout.cursor[0], space_for(shapes)
         self.cursor["random"] = work.random.getrandbits(60)
 
     def run(self, nodes: float, rounds: int = EVER) -> bool:
@@ -68,9 +70,7 @@ class Attempt:
         while not is_clear and cursor["work"] < end and cursor["rounds"] < last_round:
             start = int(cursor["work"])
             until = min(end, start + BURST)
-            is_clear = advance(
-                self.shapes, self.layout, self.scratch, self.search, until, last_round
-            )
+            is_clear = advance(self.shapes, self.layout, self.space, self.search, until, last_round)
             work.meter.record(int(cursor["work"]) // POLICY.node - start // POLICY.node)
             if not is_clear:
                 work.spend(0)
@@ -94,14 +94,14 @@ class Attempt:
 
     def tidied(self, spacing: float) -> list[Pose]:
         """The poses of a clear layout, if possible with a hair's breadth between all pieces."""
-        parted = Attempt(self.work, self.shapes, self.layout)
+        parted = Nester(self.work, self.shapes, self.layout)
         parted.cursor["gap"], parted.cursor["wall_gap"] = spacing + CLEARANCE, CLEARANCE
         return (parted if parted.settle() else self).poses()
 
-    def thinned(self, worths: np.ndarray, rival: float) -> "Attempt | None":
+    def thinned(self, worths: np.ndarray, rival: float) -> "Nester | None":
         """The best layout so far, less its worst pieces until the rest fit. None if those would be
         worth no more than `rival`. `worths` are those of the loose bodies."""
-        rest = Attempt(self.work, self.shapes, self.layout)
+        rest = Nester(self.work, self.shapes, self.layout)
         if self.cursor["record"] < FAR:
             rest.layout.poses[:] = self.layout.best
         present, share = rest.layout.poses["present"][: len(worths)], 1.0
@@ -114,7 +114,7 @@ class Attempt:
 
     def _worst(self, worths: np.ndarray, share: float) -> np.ndarray:
         """Bodies with over a share of the most blame for their worth, and no worse neighbour."""
-        contacts, loose = self.scratch.contacts[: self.cursor["contacts"]], len(worths)
+        contacts, loose = self.space.contacts[: self.cursor["contacts"]], len(worths)
         ends = np.array([contacts["first"], contacts["second"]])
         ends[(ends < 0) | (ends > loose)] = loose
         blame = np.bincount(ends.ravel(), np.tile(contacts["depth"] ** 2, 2), loose + 1)
