@@ -44,7 +44,8 @@ def tolerance_of(standard: Standard, model: ErrorModel, blemished: bool = True) 
     blemish = BLEMISH * instance.piece_size
     if not instance.puzzle.pictures:
         blemish = min(blemish, BLEMISH_NOISES * model.noise)
-    usual = KERFS * 2 * model.growth + NOISES * model.noise + JUNCTION * instance.piece_size
+    spacing = 2 * (model.growth + model.inset)  # pieces that lie loose lean against two sides
+    usual = KERFS * spacing + NOISES * model.noise + JUNCTION * instance.piece_size
     return min(instance.loosest, usual + blemish * blemished)
 
 

@@ -125,6 +125,25 @@ def test_a_frame_that_lacks_a_piece_shows_the_hole():
     assert result.open[0].polygon.area == pytest.approx(lost.shape.polygon.area, rel=0.05)
 
 
+def test_surplus_pieces_are_left_out_of_a_full_frame(swap_pieces):
+    puzzle = swap_pieces(generate(12, "jigsaw", 1).puzzle, 0, generate(12, "shards").puzzle, 2)
+    result = rebuilt(puzzle)
+    assert (result.status, len(result.unplaced)) == ("solved", 2)
+    assert all(name.startswith("foreign") for name in result.unplaced)
+
+
+def test_a_jigsaw_may_lie_loose_in_its_tray():
+    puzzle = generate(12, "jigsaw", 2).puzzle
+    tray = puzzle.frame[0].polygon.buffer(1.5, join_style="mitre")
+    assert rebuilt(replace(puzzle, frame=(Shape.of(tray),))).status == "solved"
+
+
+@pytest.mark.parametrize("pieces", [1, 2, 3])
+def test_the_fewest_torn_pieces_are_joined(pieces):
+    puzzle = generate(max(2, pieces), "shards", 1, noise=0.001).puzzle
+    assert rebuilt(replace(puzzle, frame=(), pieces=puzzle.pieces[:pieces])).status == "solved"
+
+
 def test_pieces_of_unrelated_puzzles_are_not_joined():
     pieces = [replace(generate(6, "shards", n).puzzle.pieces[0], id=str(n)) for n in range(6)]
     result = rebuilt(Puzzle((), tuple(pieces), flips=False))

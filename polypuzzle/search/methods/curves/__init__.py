@@ -42,7 +42,7 @@ class Curves(Method):
 
     @staticmethod
     def suits(puzzle: Puzzle, curved: float) -> bool:
-        return len(puzzle.pieces) + bool(puzzle.frame) > 1 and curved >= TUNING.curved
+        return curved >= TUNING.curved
 
     @staticmethod
     def warm_up() -> None:
@@ -50,13 +50,15 @@ class Curves(Method):
 
     def __init__(self, findings: Findings) -> None:
         super().__init__(findings)
+        self.curved = curved_share(findings.instance.puzzle)
+        # Among mostly straight cuts, the openings of the other methods are quicker, and go first.
+        self.leads = self.curved >= TUNING.all_curved
         self.attempts: list[Attempt] = []
         self.best: Attempt | None = None
         self.fruitless = 0  # assemblies since the best record rose
 
     def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
-        puzzle = self.findings.instance.puzzle
-        if not self.attempts and self.suits(puzzle, curved_share(puzzle)):
+        if not self.attempts and self.curved >= TUNING.curved:
             yield self._start(None)
 
     def share(self) -> float:
@@ -111,7 +113,12 @@ class Curves(Method):
         )
 
     def _task(self, attempt: Attempt, step: Callable[..., Outcome], **given: Any) -> Task:
-        return Task(self.name, partial(step, **given), 1, (attempt, step))
+        return Task(
+            self.name,
+            partial(step, **given),
+            1 if self.leads else CURVES.late_nodes * self.pieces,
+            (attempt, step),
+        )
 
     def _take(self, attempt: Attempt, assembly: "Assembly") -> None:
         rose = not attempt.assembly or assembly.merit > attempt.record + CURVES.progress
@@ -124,7 +131,7 @@ class Curves(Method):
         self.fruitless = 0 if rose and attempt is self.best else self.fruitless + 1
         self.findings.is_settled |= self._is_final()
         if self.findings.is_assembled or (
-            len(self.attempts) == 1 and self.fruitless < CURVES.first_patience
+            self.leads and len(self.attempts) == 1 and self.fruitless < CURVES.first_patience
         ):
             self.follow_ups.append(self.next_task())
 

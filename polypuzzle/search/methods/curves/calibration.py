@@ -62,7 +62,7 @@ class Calibration:
             density=typical / float(np.median(best["length"])),
             chance=float(np.quantile(rivals, CURVES.rival_quantile))
             + CURVES.beyond_rivals[0]
-            + CURVES.beyond_rivals[1] / len(rivals),
+            + CURVES.beyond_rivals[1] / max(len(rivals), CURVES.fewest_rivals),
             clarity=float(np.median(best["margin"])) / typical,
         )
 

@@ -19,6 +19,7 @@ def propose(work: Work, groups: Groups, flips: bool, is_clear: bool = False) -> 
     """Unfitted joints on the free outline. The less there is, the more closely it is searched."""
     free = groups.free_outline
     probes = CURVES.probes + CURVES.close_probes * (free < CURVES.little_outline)
+    probes += CURVES.crumb_probes * (groups.count <= CURVES.few < len(groups.places))
     probes, hits = (probes[:2], CURVES.clear_hits) if is_clear else (probes, CURVES.hits)
     return probed(work, groups, probes, flips, CURVES.least_hits + hits * free)
 

@@ -97,7 +97,8 @@ def _joined(
     model = ErrorModel(
         unit * calibration.noise,
         unit * max(0.0, calibration.strengths[0]),
-        scale=calibration.frame_scale,
+        unit * _play(instance, calibration),
+        calibration.frame_scale,
     )
     poses = [
         Pose(piece, flip, turn, unit * shift)
@@ -105,8 +106,12 @@ def _joined(
             groups.places[["flip", "turn", "shift"]][:count].tolist()
         )
     ]
-    is_whole = merit > to_beat and not work.goal.halted[0] and _is_whole(groups, calibration.chance)
-    solved = assembled.solved(work.goal.standard, model, poses) if is_whole else None
+    whole = (
+        _whole(instance, groups, calibration) if merit > to_beat and not work.goal.halted[0] else []
+    )
+    solved = (
+        assembled.solved(work.goal.standard, model, [poses[n] for n in whole]) if whole else None
+    )
     shown = sure_blocks(groups, CURVES.chance_if_shown * calibration.chance)
     sure = [[poses[piece] for piece in block] for block in _shown(groups, shown, count)]
     share = np.mean(np.bincount(blocks.labels)[blocks.labels] > 1)
@@ -122,10 +127,33 @@ def _joined(
     return Outcome(rest=assembly, assembled=assembled.Assembled(sure, model, merit, solved))
 
 
-def _is_whole(groups: Groups, chance: float) -> bool:
-    """Whether all pieces are in a frame, or else make one shape that chance would not give."""
-    if groups.count > 1 or groups.curves.bodies["is_frame"].any():
-        return groups.count == 1
+def _play(instance: Instance, calibration: Calibration) -> float:
+    """The room all round the pieces in their frame, if none is missing, in piece sizes."""
+    if not instance.frame:
+        return 0.0
+    grown = sum(instance.areas) + calibration.strengths[0] * instance.piece_size * sum(
+        instance.perimeters
+    )
+    bare = instance.frame_area * calibration.frame_scale**2 - grown
+    return max(0.0, bare) / instance.frame_perimeter / instance.piece_size
+
+
+def _whole(instance: Instance, groups: Groups, calibration: Calibration) -> list[int]:
+    """The pieces that are worth checking as an answer, if any. A frame may leave some to spare."""
+    group = groups.places["group"]
+    pieces = np.flatnonzero(group[: len(instance.pieces)] == group[-1]).tolist()
+    if not instance.frame:
+        return pieces * (groups.count == 1 and _is_one_shape(groups, calibration.chance))
+    growth = calibration.strengths[0] * instance.piece_size
+    covered = sum(instance.areas[n] + growth * instance.perimeters[n] for n in pieces)
+    bare = instance.frame_area * calibration.frame_scale**2 - covered
+    return pieces * bool(
+        bare < (CURVES.most_bare if groups.count == 1 else instance.piece_size**2 / 2)
+    )
+
+
+def _is_one_shape(groups: Groups, chance: float) -> bool:
+    """Whether a group of all the pieces is one that chance would not give."""
     count, rim = len(groups.places), groups.free_outline / groups.outline
     rings = np.sum(groups.contacts["length"] > CURVES.short_contact) - (count - 1)
     if rim > CURVES.compact / math.sqrt(count) or rings < CURVES.rings * (count - 1):

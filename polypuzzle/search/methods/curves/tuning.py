@@ -40,6 +40,7 @@ class CurveTuning:
         Probe("anywhere", 0.8),
         Probe("anywhere", 0.4),
     )
+    crumb_probes: tuple[Probe, ...] = (Probe("anywhere", 0.15),)  # once few groups are left
     little_outline: float = 1200.0  # with less free, the close probes are cheap enough
     hits: float = 9.0  # for each probe and unit of free outline,
     least_hits: int = 1500  # and besides
@@ -65,8 +66,9 @@ class CurveTuning:
     flipped_share: float = 0.25  # of the surest pairs, for pieces to be taken to lie both ways up
     least_typical: float = 4.0
     rival_quantile: float = 0.95  # of the rivals of all winning joints
-    # What chance seldom gives is that, and this much more, and this over the number of rivals.
+    # What chance seldom gives is that, and this much more, and this over the number of rivals,
     beyond_rivals: Range = (1.0, 30.0)
+    fewest_rivals: int = 6  # or over so many
     least_chance: float = 6.0
 
     # Joining
@@ -100,6 +102,7 @@ class CurveTuning:
     compact: float = 1.4  # times the rim of a square block of pieces, at most,
     rings: float = 0.33  # with so many rings of pieces for each joint
     snug: Range = (0.45, 0.34)  # the share of an outline, in one contact and in more
+    most_bare: float = 0.15  # of a frame that holds all pieces, for them to be worth a check
     unsure_weight: float = 0.2  # of the evidence outside the sure blocks, in an assembly's merit
     flip_doubt: float = 0.5  # typical contacts, against a flipped one if pieces seem one side up
     flip_cost: float = 0.1  # typical contacts, for each piece that lies the other way up
@@ -120,6 +123,7 @@ class CurveTuning:
     first_patience: int = 3  # fruitless repairs before the other methods have their turn,
     patience: int = 8  # fruitless repairs before a fresh start
     last_patience: tuple[int, int] = (120, 24)  # and in all: unless most pieces are sure, and if so
+    late_nodes: int = 50  # for each piece: an opening that goes after those of the other methods
     share: float = 12.0  # of the work, against 1 for the beam
 
 
