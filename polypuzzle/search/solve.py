@@ -95,7 +95,8 @@ def _search(portfolio: Portfolio, pool: Executor, meter: Meter, progress: Progre
             while meter.add(0) and not findings.is_over(portfolio.has_opened):
                 room = width if findings.work > TUNING.alone else 1
                 while len(running) < room and (task := portfolio.next_task()):
-                    seed, seconds = findings.random.getrandbits(30), _seconds_left(meter, findings)
+                    seed = findings.random.getrandbits(30)
+                    seconds = _seconds_left(meter, findings.instance.corners * task.winds_up)
                     running[pool.submit(perform, task.run, findings.goal, seed, seconds)] = task
                 if not running:
                     break
@@ -111,10 +112,10 @@ def _search(portfolio: Portfolio, pool: Executor, meter: Meter, progress: Progre
             future.cancel()
 
 
-def _seconds_left(meter: Meter, findings: Findings) -> float | None:
+def _seconds_left(meter: Meter, corners: int) -> float | None:
     """For a task. That of a large puzzle ends early, to have its arrangement settled in time."""
     left = meter.remaining.seconds
-    return left and max(left / 2, left - WINDING_UP * findings.instance.corners)
+    return left and max(left / 2, left - WINDING_UP * corners)
 
 
 def workers(jobs: int, executor: Executor | None) -> AbstractContextManager[Executor]:

@@ -37,6 +37,7 @@ class Task:
     run: Callable[["Work"], Outcome]
     nodes: float
     about: Any = None
+    winds_up: bool = True  # it has something to hand in when its time is up, which takes a while
 
 
 class HaltedError(Exception):

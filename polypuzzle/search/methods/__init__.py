@@ -3,7 +3,7 @@
 from polypuzzle.search.methods.base import Method
 from polypuzzle.search.methods.beam import Beam
 from polypuzzle.search.methods.cells import Cells
-from polypuzzle.search.methods.curves import Curves
+from polypuzzle.search.methods.curves import CurveMatching
 from polypuzzle.search.methods.cuts import Cuts
 from polypuzzle.search.methods.drawn import AsDrawn
 from polypuzzle.search.methods.greedy import Greedy
@@ -13,7 +13,7 @@ from polypuzzle.search.methods.sweep import Sweep
 
 METHODS: tuple[type[Method], ...] = (
     AsDrawn,
-    Curves,
+    CurveMatching,
     Greedy,
     Beam,
     OnLattice,

@@ -20,13 +20,13 @@ from polypuzzle.model import Piece, Placement, Puzzle, Shape
 from polypuzzle.search import solve
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.traits import curved_share
-from polypuzzle.search.methods.curves import Curves
+from polypuzzle.search.methods.curves import CurveMatching
 from polypuzzle.search.methods.curves.kernel.contact import locate
 from polypuzzle.search.methods.curves.sampling import sample
 
 
 def rebuilt(puzzle, **options):
-    result = solve(puzzle, time_limit=None, methods=[Curves], **options)
+    result = solve(puzzle, time_limit=None, methods=[CurveMatching], **options)
     assert verify(result).ok
     return result
 

@@ -1,7 +1,7 @@
 """Matching curves: jigsaws, tears and shards, with no corners or grid assumed."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +26,7 @@ def _tasks() -> Any:
 
 
 @dataclass(eq=False)
-class Attempt:
+class Restart:
     """One calibration: the joints that are fitted under it, and then the assembly under repair."""
 
     calibration: Any = None
@@ -37,7 +37,7 @@ class Attempt:
     fruitless: int = 0  # repairs since the record last rose
 
 
-class Curves(Method):
+class CurveMatching(Method):
     name = "curves"
 
     @staticmethod
@@ -53,98 +53,88 @@ class Curves(Method):
         self.curved = curved_share(findings.instance.puzzle)
         # Among mostly straight cuts, the openings of the other methods are quicker, and go first.
         self.leads = self.curved >= TUNING.all_curved
-        self.attempts: list[Attempt] = []
-        self.best: Attempt | None = None
+        self.restarts: list[Restart] = []
+        self.best: Restart | None = None
         self.fruitless = 0  # assemblies since the best record rose
 
     def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
-        if not self.attempts and self.curved >= TUNING.curved:
+        if not self.restarts and self.curved >= TUNING.curved:
             yield self._start(None)
 
     def share(self) -> float:
-        return CURVES.share if self.best and self.fruitless < self._patience(False) else 0.0
+        has_hope = self.best and not self._has_waited(CURVES.last_patience)
+        return CURVES.share if has_hope else 0.0
 
     def next_task(self) -> Task:
         assert self.best and self.best.assembly
-        latest, random = self.attempts[-1], self.random
+        latest, random = self.restarts[-1], self.random
         if latest.fruitless >= CURVES.patience and not self.findings.is_assembled:
-            other_way = len(self.attempts) % 2 and self.findings.instance.puzzle.flips
+            other_way = len(self.restarts) % 2 and self.findings.instance.puzzle.flips
             flips = not self.best.calibration.flips if other_way else None
             return self._start(flips)
-        attempt = random.choice((self.best, latest)) if latest.assembly else self.best
-        boldness = min(1.0, (1 + attempt.fruitless) / CURVES.patience)
-        return self._task(attempt, _tasks().repair, old=attempt.assembly, boldness=boldness)
+        restart = random.choice((self.best, latest)) if latest.assembly else self.best
+        boldness = min(1.0, (1 + restart.fruitless) / CURVES.patience)
+        return self._task(restart, _tasks().repair, old=restart.assembly, boldness=boldness)
 
     def learn(self, task: Task, outcome: Outcome) -> None:
-        attempt, step = task.about
-        if outcome.rest is None:  # the time ran out
-            return
-        if outcome.assembled:
-            self._take(attempt, outcome.rest)
+        restart, step = task.about
+        if outcome.rest is None:  # its time ran out, but that of the search may not have
+            self.follow_ups.append(replace(task))
+        elif outcome.assembled:
+            self._take(restart, outcome.rest)
         elif step is _tasks().start:
-            attempt.calibration, joints = outcome.rest
-            attempt.parts = 1 + len(joints) // CURVES.part
-            self.follow_ups += [
-                self._task(
-                    attempt,
-                    _tasks().fit,
-                    calibration=attempt.calibration,
-                    joints=joints[n :: attempt.parts],
-                )
-                for n in range(attempt.parts)
-            ]
+            restart.calibration, joints = outcome.rest
+            restart.parts = 1 + len(joints) // CURVES.part
+            for first in range(restart.parts):
+                self._follow_up(restart, _tasks().fit, joints[first :: restart.parts])
         else:
-            attempt.fitted.append(outcome.rest)
-            if len(attempt.fitted) == attempt.parts:
-                self.follow_ups.append(
-                    self._task(
-                        attempt,
-                        _tasks().assemble,
-                        calibration=attempt.calibration,
-                        parts=attempt.fitted,
-                    )
-                )
-                attempt.fitted = []
+            restart.fitted.append(outcome.rest)
+            if len(restart.fitted) == restart.parts:
+                self._follow_up(restart, _tasks().assemble, restart.fitted)
+                restart.fitted = []
+
+    def _follow_up(self, restart: Restart, step: Callable[..., Outcome], joints: Any) -> None:
+        self.follow_ups.append(
+            self._task(restart, step, calibration=restart.calibration, joints=joints)
+        )
 
     def _start(self, flips: bool | None) -> Task:
-        self.attempts.append(Attempt())
+        self.restarts.append(Restart())
         return self._task(
-            self.attempts[-1], _tasks().start, flips=flips, is_first=len(self.attempts) == 1
+            self.restarts[-1], _tasks().start, flips=flips, is_first=len(self.restarts) == 1
         )
 
-    def _task(self, attempt: Attempt, step: Callable[..., Outcome], **given: Any) -> Task:
-        return Task(
-            self.name,
-            partial(step, **given),
-            1 if self.leads else CURVES.late_nodes * self.pieces,
-            (attempt, step),
-        )
+    def _task(self, restart: Restart, step: Callable[..., Outcome], **given: Any) -> Task:
+        nodes = 1 if self.leads else CURVES.late_nodes * self.pieces
+        winds_up = step in (_tasks().assemble, _tasks().repair)
+        return Task(self.name, partial(step, **given), nodes, (restart, step), winds_up)
 
-    def _take(self, attempt: Attempt, assembly: "Assembly") -> None:
-        rose = not attempt.assembly or assembly.merit > attempt.record + CURVES.progress
-        attempt.fruitless = 0 if rose else attempt.fruitless + 1
-        attempt.record = assembly.merit if rose else attempt.record
-        if not attempt.assembly or assembly.merit > attempt.record - CURVES.setback:
-            attempt.assembly = assembly
-        if not self.best or attempt.record > self.best.record + CURVES.progress:
-            self.best = attempt
-        self.fruitless = 0 if rose and attempt is self.best else self.fruitless + 1
+    def _take(self, restart: Restart, assembly: "Assembly") -> None:
+        rose = not restart.assembly or assembly.merit > restart.record + CURVES.progress
+        restart.fruitless = 0 if rose else restart.fruitless + 1
+        restart.record = assembly.merit if rose else restart.record
+        if not restart.assembly or assembly.merit > restart.record - CURVES.setback:
+            restart.assembly = assembly
+        if not self.best or restart.record > self.best.record + CURVES.progress:
+            self.best = restart
+        self.fruitless = 0 if rose and restart is self.best else self.fruitless + 1
         self.findings.is_settled |= self._is_final()
-        if self.findings.is_assembled or (
-            self.leads and len(self.attempts) == 1 and self.fruitless < CURVES.first_patience
-        ):
+        is_fresh = len(self.restarts) == 1 and self.fruitless < CURVES.first_patience
+        if self.findings.is_assembled or (self.leads and is_fresh):
             self.follow_ups.append(self.next_task())
 
-    def _patience(self, mostly_sure: bool) -> float:
-        """The fruitless assemblies before it gives up. Few pieces are soon tried every way."""
-        return CURVES.last_patience[mostly_sure] * min(1.0, 0.25 + self.pieces / TUNING.many)
+    def _has_waited(self, patience: int) -> bool:
+        """Few pieces are soon tried every way."""
+        return self.fruitless >= patience * min(
+            1, CURVES.fewest_patience + self.pieces / TUNING.many
+        )
 
     def _is_final(self) -> bool:
         """Whether an answer is sure or has stood many repairs, or most pieces have stood more."""
         assert self.best and self.best.assembly
-        best, fruitless = self.best.assembly, self.fruitless
-        if self.findings.is_assembled and (best.is_sure or self.findings.instance.frame):
+        sure, is_solved = self.best.assembly.sure, self.findings.is_assembled
+        if is_solved and sure.count == 1:
             return True
-        if self.findings.is_assembled or best.is_sure:
-            return fruitless >= CURVES.patience
-        return best.sure_share > TUNING.mostly and fruitless >= self._patience(True)
+        if is_solved or sure.count == 1:
+            return self.fruitless >= CURVES.patience
+        return sure.share_joined > TUNING.mostly and self._has_waited(CURVES.sure_patience)

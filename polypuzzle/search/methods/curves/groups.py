@@ -31,8 +31,8 @@ class Groups:
         self.keep(contacts)
 
     @property
-    def site(self) -> kernels.Site:
-        return kernels.Site(
+    def layout(self) -> kernels.Layout:
+        return kernels.Layout(
             self.curves, self.errors, self.places, self.sizes, self._found, self._system
         )
 
@@ -56,6 +56,13 @@ class Groups:
         fewer = both_ways.min(axis=1)
         fewer[group[self.fixed]] = both_ways[group[self.fixed], 1]
         return int(fewer.sum())
+
+    def support(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each body, the evidence and the length of its contacts with pieces."""
+        contacts = self.contacts[~self.curves.bodies["is_frame"][self.contacts["two"]]]
+        ends, count = np.append(contacts["one"], contacts["two"]), len(self.places)
+        evidence, length = (np.tile(contacts[name], 2) for name in ("own", "length"))
+        return np.bincount(ends, evidence, count), np.bincount(ends, length, count)
 
     def size_at(self, bodies: np.ndarray) -> np.ndarray:
         """That of each body's group. The fixed group counts as larger than any other."""
@@ -96,7 +103,7 @@ class Groups:
 
     def join(self, joint: np.ndarray, least: float) -> np.ndarray:
         """Make one joint, if it still has so much evidence. Returns its contacts."""
-        carry, places = kernels.weigh(self.site, joint), self.places
+        carry, places = kernels.weigh(self.layout, joint), self.places
         if not (joint["evidence"][0] >= least and joint["contacts"][0]):
             return self._found[:0]
         contacts = self._found[: joint["contacts"][0]].copy()

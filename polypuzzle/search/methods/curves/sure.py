@@ -38,6 +38,10 @@ class Blocks:
     def count(self) -> int:
         return len(np.unique(self.labels))
 
+    @property
+    def share_joined(self) -> float:
+        return float(np.mean(np.bincount(self.labels)[self.labels] > 1))
+
     def hold(self, contacts: np.ndarray) -> np.ndarray:
         """Which contacts lie within a block."""
         return self.labels[contacts["one"]] == self.labels[contacts["two"]]
@@ -47,7 +51,8 @@ def sure_blocks(groups: Groups, chance: float) -> Blocks:
     """`chance` is what a wrong seam of unit length seldom reaches. It grows as its root."""
 
     def surplus(seam: Seam, outline: float) -> float:
-        return seam.evidence - max(CURVES.least_chance, chance * math.sqrt(seam.length))
+        price = chance * math.sqrt(seam.length) / max(1, seam.contacts) ** CURVES.ring_discount
+        return seam.evidence - max(CURVES.least_chance, price)
 
     labels = np.arange(len(groups.places))
     labels[groups.fixed] = groups.fixed[:1]

@@ -81,9 +81,7 @@ class CurveTuning:
     )
     renewal: float = 0.65  # the share of the free outline that is left, when it is searched again
     few: int = 8  # groups: it is then searched after every change
-    last_groups: float = (
-        0.25  # for each piece, and few more: past this, straight cuts are not tried
-    )
+    last_groups: float = 0.25  # for each piece, besides: with more, straight cuts are not tried
     first_kept: int = 60  # joints for each piece, of the first pool, that repairs start from
     greed: float = 0.1
     sure_priority: float = 0.5  # in typical contacts: all such joints are made in one round,
@@ -93,14 +91,13 @@ class CurveTuning:
 
     # Sure joints
     short_contact: float = 0.2  # one that is shorter does not count as a contact of its own
-    chance_if_shown: float = (
-        1.15  # times chance, for a joint of a part: a wrong one is worse than none
+    ring_discount: float = (
+        0.2  # chance gives a seam of several contacts less, by this power of them
     )
-    chance_if_whole: float = (
-        0.5  # the share of it that counts, once all pieces make a compact shape
-    )
-    compact: float = 1.4  # times the rim of a square block of pieces, at most,
-    rings: float = 0.33  # with so many rings of pieces for each joint
+    chance_if_shown: float = 1.15  # times chance, for a part: a wrong joint is worse than none
+    chance_if_whole: float = 0.5  # and once all pieces make one shape, which has
+    compact: float = 1.4  # times the rim of a square block of pieces at most,
+    rings: float = 0.33  # and so many rings of pieces for each joint
     snug: Range = (0.45, 0.34)  # the share of an outline, in one contact and in more
     most_bare: float = 0.15  # of a frame that holds all pieces, for them to be worth a check
     unsure_weight: float = 0.2  # of the evidence outside the sure blocks, in an assembly's merit
@@ -121,8 +118,10 @@ class CurveTuning:
     progress: float = 0.1  # typical contacts: a smaller rise in merit is none
     setback: float = 0.3  # typical contacts: a repair that loses less is carried on from
     first_patience: int = 3  # fruitless repairs before the other methods have their turn,
-    patience: int = 8  # fruitless repairs before a fresh start
-    last_patience: tuple[int, int] = (120, 24)  # and in all: unless most pieces are sure, and if so
+    patience: int = 8  # before a fresh start or the end of a search that has an answer,
+    sure_patience: int = 24  # before the end if most pieces are sure,
+    last_patience: int = 120  # and before the method gives up;
+    fewest_patience: float = 0.25  # the share of these two for the fewest pieces
     late_nodes: int = 50  # for each piece: an opening that goes after those of the other methods
     share: float = 12.0  # of the work, against 1 for the beam
 

@@ -22,10 +22,7 @@ def undo(groups: Groups, calibration: Calibration, random: Random, boldness: flo
     blocks = sure_blocks(groups, calibration.chance * factor)
     groups.keep(groups.contacts[blocks.hold(groups.contacts)])
     contacts, points, count = groups.contacts, groups.curves.points, len(groups.places)
-    ends = np.append(contacts["one"], contacts["two"])
-    evidence, length = (
-        np.bincount(ends, np.tile(contacts[name], 2), count) for name in ("own", "length")
-    )
+    evidence, length = groups.support()
     poor = evidence < random.uniform(*CURVES.poor_fit) * calibration.density * length
     bare = np.bincount(points["body"], ~groups.taken & (points["worth"] > STRAIGHT_WORTH))
     exposed = bare * groups.curves.step > CURVES.exposed
