@@ -3,8 +3,11 @@
 import numpy as np
 import pytest
 import shapely
+import skimage.data
+from PIL import Image
 from shapely import affinity
 
+from polypuzzle.generate import Print, generate, render_scan
 from polypuzzle.vision import extract
 from tests.vision.drawing import BLACK, WHITE, Table, blotches, cut, in_rows, misfit
 
@@ -76,6 +79,16 @@ def test_a_jigsaws_flaws_are_bridged(tmp_path, flaw):
         first |= shapely.Point(spot).buffer(5)
     puzzle = read(Table(SIZE, BLACK).lay(first, *JIGSAW[1:]), tmp_path)
     assert worst_error(puzzle, JIGSAW) < 2
+
+
+def test_a_jpegs_ringing_on_coloured_card_closes_no_socket(tmp_path):
+    answer = generate(12, "jigsaw", 3, size=(100, 75))
+    printed = Print(skimage.data.coffee(), answer)
+    scan = render_scan(answer.puzzle, part="pieces", printed=printed)
+    Image.fromarray(scan.pixels).save(tmp_path / "scan.jpg", quality=75)
+    puzzle = extract([tmp_path / "scan.jpg"], need_frame=False).puzzle
+    assert len(puzzle.pieces) == 12
+    assert worst_error(puzzle, list(map(shapely.Polygon, scan.pieces.values()))) < 5
 
 
 def test_a_socket_with_a_narrow_mouth_is_no_bite(tmp_path):

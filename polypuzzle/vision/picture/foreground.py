@@ -28,10 +28,10 @@ BLEED = 0.08  # levels of colour that a piece reflects into its shadow, for each
 # A pixel stands out by these many levels at least, or by so many times the background's own noise.
 LEAST_LEVEL, LEAST_TINT, LEAST_EDGE = 16, 4, 3
 NOISE = 2.5
-ON_BLACK = (
-    (0, 150),
-    (1.8, 1),
-)  # the background's brightness, and that least: black shows every smear
+# The background's brightness, and how many times that least is asked: black shows every smear.
+ON_BLACK = (0, 150), (1.8, 1)
+# The same for its spread of channels: on coloured card, a JPEG's colours ring far from each edge.
+ON_COLOUR = (40, 100), (1, 2.5)
 EDGE_WIDTH = 7  # pixels; a wider change is the slope of a shadow
 LEAK = 3  # pixels; the background does not pass through a gap in an edge of twice this or less
 UNSHADED = 0.25  # the least share of a patch of background that has just the background's colour
@@ -62,7 +62,8 @@ class Foreground:
         self._bare = cv2.erode((self._difference < SAME_SURFACE).view(np.uint8), square) > 0
 
         grey, light = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (smooth, background))
-        leniency = float(np.interp(light.mean(), *ON_BLACK))
+        on_colour = np.interp(np.ptp(cv2.mean(background)[:3]), *ON_COLOUR)
+        leniency = float(np.interp(light.mean(), *ON_BLACK) * on_colour)
         dimmest, brightest = (round(UNIT * ratio) for ratio in LIGHT)
         brightest = brightest if light.mean() > DARK else UNIT  # on black, that is dark print
         gain = cv2.divide(grey, cv2.max(light, 1), scale=UNIT).clip(dimmest, brightest)
@@ -72,9 +73,8 @@ class Foreground:
         bleed = cv2.convertScaleAbs(self._relit, alpha=BLEED)
         level = cv2.subtract(largest_channel(cv2.absdiff(smooth, shaded)), bleed)
         tint = cv2.subtract(largest_channel(cv2.absdiff(chroma(smooth), chroma(shaded))), bleed)
-        self.coloured = self._stands_out(level, LEAST_LEVEL) | self._stands_out(
-            tint, LEAST_TINT * leniency
-        )
+        is_tinted = self._stands_out(tint, LEAST_TINT * leniency)
+        self.coloured = self._stands_out(level, LEAST_LEVEL) | is_tinted
         ringing = cv2.dilate(level, square) // RINGING
         self.strong = (self.coloured & (level > cv2.max(ringing, STRONG))).view(np.uint8)
         edges = cv2.morphologyEx(self._gradient, cv2.MORPH_TOPHAT, square)
