@@ -30,6 +30,7 @@ Task = tuple[str, "Puzzle"]
 SHOWN = {"puzzle": 6, "pieces": 6, "placed": 6, "status": 10, "stage": 9, "nodes": 10, "seconds": 8}
 COLUMNS = [*SHOWN, "solved", "strategy", "reason"]
 PART = re.compile(r"[-_ ](frame|pieces?)[-_ ]?\d*$", re.IGNORECASE)
+PAGE = re.compile(r"-\d\d+$")  # as `generate` numbers the scans of a large jigsaw
 
 
 def bench(
@@ -48,7 +49,8 @@ def bench(
 ) -> None:
     """Solve every puzzle in a folder, and tabulate the work.
 
-    Each puzzle gets one core. Files named NAME-frame and NAME-pieces are one puzzle.
+    Each puzzle gets one core. Files named NAME-frame and NAME-pieces, or NAME-frame and the scans
+    NAME-01, NAME-02 and so on, are one puzzle.
     Exit status: 0 if all are solved, 1 if not.
     """
     from backtrack.parallel import cores, open_executor
@@ -79,7 +81,11 @@ def bench(
             stages.start_search()
         show(terminal.row(list(SHOWN), widths))
         try:
-            with stoppable(), closing(_run(executor, solve, todo)) as outcomes:
+            with (
+                stoppable(),
+                stages.compiling_noted(),
+                closing(_run(executor, solve, todo)) as outcomes,
+            ):
                 for row in outcomes:
                     row = dict.fromkeys(COLUMNS, "") | row | {"strategy": strategy.value}
                     rows[keys[row["puzzle"]]] = {name: _cell(row[name]) for name in COLUMNS}
@@ -101,18 +107,30 @@ def _puzzles(folder: Path) -> dict[str, list[str]]:
     """The files of each puzzle in `folder`, by the puzzle's name."""
     from polypuzzle import api
 
-    groups = defaultdict(list)
-    for path in sorted(folder.iterdir()):
+    groups, paths = defaultdict(list), sorted(folder.iterdir())
+    names = {path.name for path in paths}
+    for path in paths:
         readable = api.is_picture(path) or path.suffix.lower() in api.PUZZLE_SUFFIXES
         if not (readable and path.is_file()) or path.name.startswith("."):
             continue
         if path.suffix.lower() == ".json" and _holds_no_puzzle(path):
             note(f"{path}: skipped, as it is not a puzzle.")
         else:
-            groups[PART.sub("", path.stem) if PART.search(path.stem) else path.name].append(path)
+            groups[_puzzle_name(path, names)].append(path)
     if not groups:
         raise api.InputError(f"{folder}: holds no puzzles. Make some with generate --count.")
-    return {name: [str(path) for path in paths] for name, paths in groups.items()}
+    return {name: list(map(str, files)) for name, files in groups.items()}
+
+
+def _puzzle_name(path: Path, beside: set[str]) -> str:
+    """`beside` are the names of the files in its folder."""
+    from polypuzzle import api
+
+    if page := PAGE.search(path.stem):
+        whole = path.stem[: page.start()]
+        if f"{whole}-frame{path.suffix}" in beside and api.is_picture(path):
+            return whole
+    return PART.sub("", path.stem) if PART.search(path.stem) else path.name
 
 
 def _holds_no_puzzle(path: Path) -> bool:

@@ -260,7 +260,7 @@ def _rating(answer: Result, seconds: float) -> str:
     from polypuzzle import api
 
     stages.start_search()
-    with progress("pieces placed", resume=False) as update:
+    with stages.compiling_noted(), progress("pieces placed", resume=False) as update:
         rating = api.difficulty(answer.puzzle, time_limit=seconds, progress=update)
     nodes = words.count(rating.nodes, "node")
     if rating.solved:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -91,12 +91,18 @@ def read_whole(
     return puzzle if flip is None else replace(puzzle, flips=flip)
 
 
-def start_search() -> None:
+def compiling_noted() -> AbstractContextManager[None]:
+    """Says so if the block has to compile, as a search does for its first curved pieces."""
     from backtrack.kernels.subtree import on_compile
-    from polypuzzle import api
 
     wait = "Compiling the search for this machine. It takes up to a minute, the first time only."
-    with on_compile(lambda: note(wait)):
+    return on_compile(lambda: note(wait))
+
+
+def start_search() -> None:
+    from polypuzzle import api
+
+    with compiling_noted():
         api.ready_search()
     gc.freeze()  # what is loaded by now stays to the end
 

@@ -1,8 +1,12 @@
 import csv
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
+import polypuzzle
+from polypuzzle.generate import render_scan
 
 
 @pytest.fixture
@@ -60,3 +64,16 @@ def test_a_frame_and_its_pieces_are_one_puzzle(polypuzzle_command):
 def test_no_folder_of_puzzles(polypuzzle_command, folder):
     status, _, err = polypuzzle_command(f"bench {folder}")
     assert (status, err.count("\n")) == (2, 1) and err.startswith(f"{folder}: ")
+
+
+def test_the_pages_of_a_scan_are_one_puzzle(polypuzzle_command):
+    puzzle = polypuzzle.generate(4, size=(80, 60)).puzzle
+    Path("set").mkdir()
+    render_scan(puzzle, part="frame").save("set/a-frame.png")
+    for name, pieces in (("a-01", puzzle.pieces[:2]), ("a-02", puzzle.pieces[2:])):
+        render_scan(replace(puzzle, frame=(), pieces=pieces)).save(f"set/{name}.png")
+    polypuzzle.save(puzzle, "set/a-03.json")
+    table = polypuzzle_command("bench set --csv -").out.splitlines()
+    assert [row.split(",")[:4] for row in table[1:]] == [
+        [name, "4", "4", "solved"] for name in ("a", "a-03.json")
+    ]
