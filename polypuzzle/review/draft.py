@@ -11,6 +11,7 @@ import shapely
 from polypuzzle.model import Picture, Piece, Point, Puzzle, Ring, Shape
 from polypuzzle.review.views import unview
 from polypuzzle.vision.extraction import PLAUSIBLE_COVER
+from polypuzzle.vision.picture.crumbs import are_die_cut
 from polypuzzle.vision.puzzle.camera import View
 
 Aim = Literal["fill", "pack", "join"]
@@ -137,7 +138,13 @@ class Draft:
     def likely_aim(self) -> Aim:
         if not self.openings:
             return "join"
-        return "pack" if self.has_room and self.cover < ROOMY else "fill"
+        return "pack" if self.has_room and self.cover < ROOMY and not self.is_jigsaw else "fill"
+
+    @cached_property
+    def is_jigsaw(self) -> bool:
+        """Seen in pictures. Such pieces leave room only because some are yet to be scanned."""
+        shapes = [item.shape for item in self.pieces if item.edge_print]
+        return are_die_cut([s.polygon.area for s in shapes], [len(s.outline) for s in shapes])
 
     @property
     def has_room(self) -> bool:

@@ -78,6 +78,14 @@ def test_the_likely_aim_follows_from_the_room():
     assert drawn([box(0, 0, 5, 5)], *squares, scale_known=False).likely_aim == "fill"
 
 
+def test_a_scanned_jigsaw_that_lacks_pieces_is_still_to_fill_its_frame():
+    puzzle = polypuzzle.generate(12, "jigsaw").puzzle
+    parts = puzzle.pieces[:8]
+    scanned = tuple(replace(piece, edge_print=b"rgb") for piece in parts)
+    aims = [draft_of(replace(puzzle, pieces=pieces)).likely_aim for pieces in (scanned, parts)]
+    assert aims == ["fill", "pack"]
+
+
 def test_a_view_is_recovered_from_corners_despite_perspective_and_a_lens():
     matrix = np.array([[0.2, 0.03, 5], [-0.01, 0.25, -9], [4e-5, 1e-4, 1]])
     true, random = View((2000, 1500), 0.04, matrix), np.random.default_rng(0)

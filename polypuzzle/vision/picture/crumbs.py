@@ -18,16 +18,16 @@ WIDEST_CUT = 0.2  # of a piece's width
 
 
 def is_jigsaw(figures: list[Figure]) -> bool:
-    """Whether nearly all the large figures are intricate and of one size."""
-    least = CRUMB[1] * typical_area([figure.area for figure in figures] or [0])
-    large = [figure for figure in figures if figure.area > least]
-    if (
-        len(large) < FEWEST_UNIFORM
-        or np.median([len(f.outline.corners) for f in large]) <= INTRICATE
-    ):
+    return are_die_cut([f.area for f in figures], [len(f.outline.corners) for f in figures])
+
+
+def are_die_cut(areas: list[float], corners: list[int]) -> bool:
+    """Whether nearly all the large shapes are intricate and of one size, as a jigsaw's are."""
+    is_large = np.greater(areas, CRUMB[1] * typical_area(areas or [0]))
+    if is_large.sum() < FEWEST_UNIFORM or np.median(np.compress(is_large, corners)) <= INTRICATE:
         return False
-    areas = np.array([figure.area for figure in large])
-    return bool(np.mean(abs(areas / np.median(areas) - 1) < UNIFORM) >= MOSTLY)
+    large = np.compress(is_large, areas)
+    return bool(np.mean(abs(large / np.median(large) - 1) < UNIFORM) >= MOSTLY)
 
 
 def with_crumbs_joined(figures: list[Figure]) -> list[Figure]:
