@@ -14,7 +14,7 @@ import shapely
 
 import polypuzzle
 from polypuzzle.generate.cutters import divide
-from polypuzzle.generate.standard import Standard
+from polypuzzle.generate.standard import PieceStandard
 from polypuzzle.generate.wear import scramble
 
 SIDE, KERF, ASKEW = 300, 0.6, 0.08  # mm, mm, radians
@@ -35,7 +35,7 @@ def near_rectangles(pieces, noise, seed):
         run = 2 * SIDE * np.array([math.cos(angle), math.sin(angle)])
         return shapely.LineString([point - run, point + run])
 
-    cut = divide([frame], knife, Standard([frame], pieces))
+    cut = divide([frame], knife, PieceStandard([frame], pieces))
     return scramble([frame], cut, rng, kerf=KERF, noise=noise, flips=True)
 
 

@@ -17,7 +17,7 @@ from polypuzzle.model import Piece, Shape
 SAMPLES = Path(__file__).parent.parent / "samples"
 
 
-class Run(NamedTuple):
+class Printed(NamedTuple):
     status: int
     out: str
     err: str
@@ -62,7 +62,7 @@ def polypuzzle_command(workplace, monkeypatch, capsys):
         with pytest.raises(SystemExit) as exit:
             main()
         signal.signal(signal.SIGINT, handler)
-        return Run(exit.value.code, *capsys.readouterr())
+        return Printed(exit.value.code, *capsys.readouterr())
 
     return run
 

@@ -11,13 +11,13 @@ from backtrack.kernels.subtree import KernelSubtree, compiled, helper
 UNCOLOURED = -1
 
 
-class Rules(NamedTuple):
+class ColourRules(NamedTuple):
     neighbours: np.ndarray  # of every vertex, end to end
     starts: np.ndarray  # where each vertex's neighbours begin, and where the last ones end
     clique: int  # the vertices below this number all touch, and are coloured first
 
 
-class Stack(NamedTuple):
+class ColourStack(NamedTuple):
     """It holds the state of one path, so it cannot be split."""
 
     untried: np.ndarray  # for each depth, how many of its colours are left
@@ -30,7 +30,9 @@ class Stack(NamedTuple):
 
 
 @helper
-def _tell_neighbours(rules: Rules, stack: Stack, vertex: int, colour: int, change: int) -> None:
+def _tell_neighbours(
+    rules: ColourRules, stack: ColourStack, vertex: int, colour: int, change: int
+) -> None:
     """Count `vertex` as coloured (a change of 1), or as uncoloured again (-1)."""
     for at in range(rules.starts[vertex], rules.starts[vertex + 1]):
         other = rules.neighbours[at]
@@ -42,7 +44,7 @@ def _tell_neighbours(rules: Rules, stack: Stack, vertex: int, colour: int, chang
 
 @compiled
 def _search(
-    rules: Rules, stack: Stack, depth: int, budget: int, pause: bool
+    rules: ColourRules, stack: ColourStack, depth: int, budget: int, pause: bool
 ) -> tuple[int, int, int]:
     vertices, colours = stack.seen.shape
     nodes = solutions = 0
@@ -89,5 +91,5 @@ def colourings_of(neighbours: Sequence[Sequence[int]], colours: int, clique: int
     untried[0] = 1
     colour = np.full(len(neighbours), UNCOLOURED, np.int64)
     seen = np.zeros((len(neighbours), colours), np.int16)
-    rules = Rules(flat, np.append(0, np.cumsum(degrees)), clique)
-    return ColourSubtree(rules, Stack(untried, chosen, vertex, used, colour, seen, degrees))
+    rules = ColourRules(flat, np.append(0, np.cumsum(degrees)), clique)
+    return ColourSubtree(rules, ColourStack(untried, chosen, vertex, used, colour, seen, degrees))

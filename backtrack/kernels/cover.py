@@ -18,14 +18,14 @@ MAX_SHARES = 16  # of one split, since each holds a copy of the options
 COVERED = 1 << 30  # an item's count of options starts here when it needs none
 
 
-class Rules(NamedTuple):
+class CoverRules(NamedTuple):
     items: np.ndarray  # the items of every option, end to end
     starts: np.ndarray  # where each option begins in `items`, and where the last ends
     masks: np.ndarray  # two words for each option: options whose masks are disjoint do not clash
     required: int  # the items below this number must be covered
 
 
-class Stack(NamedTuple):
+class CoverStack(NamedTuple):
     """Depth 0 is a root with no option, so that the kernel makes the first choice of item too."""
 
     untried: np.ndarray  # for each depth, how many of its candidates are left
@@ -39,7 +39,7 @@ class Stack(NamedTuple):
 
 @compiled
 def _search(
-    rules: Rules, stack: Stack, depth: int, budget: int, pause: bool
+    rules: CoverRules, stack: CoverStack, depth: int, budget: int, pause: bool
 ) -> tuple[int, int, int]:
     items, starts, masks, options = rules.items, rules.starts, rules.masks, stack.options
     exact_masks = len(stack.capacity) <= MASK_BITS
@@ -103,7 +103,7 @@ def _search(
 
 
 @helper
-def _filled(rules: Rules, option: int, room: np.ndarray) -> tuple[np.int64, np.int64]:
+def _filled(rules: CoverRules, option: int, room: np.ndarray) -> tuple[np.int64, np.int64]:
     """The two masks of those items of `option` that have no room left."""
     low = high = np.int64(0)
     for at in range(rules.starts[option], rules.starts[option + 1]):
@@ -115,7 +115,7 @@ def _filled(rules: Rules, option: int, room: np.ndarray) -> tuple[np.int64, np.i
 
 
 @helper
-def _gather(rules: Rules, options: np.ndarray, item: int, holders: np.ndarray) -> None:
+def _gather(rules: CoverRules, options: np.ndarray, item: int, holders: np.ndarray) -> None:
     """Fill `holders` with the options that hold `item`."""
     word, bit = item % MASK_BITS // 64, item % 64
     free = len(holders)
@@ -128,7 +128,9 @@ def _gather(rules: Rules, options: np.ndarray, item: int, holders: np.ndarray) -
 
 
 @helper
-def _rank(rules: Rules, counts: np.ndarray, holders: np.ndarray, urgencies: np.ndarray) -> None:
+def _rank(
+    rules: CoverRules, counts: np.ndarray, holders: np.ndarray, urgencies: np.ndarray
+) -> None:
     """Sort last, to be tried first, the option with the most items that few others can cover.
 
     Of tiles, that is a large one that fits snugly.
@@ -155,18 +157,18 @@ class CoverSubtree(KernelSubtree):
             yield share
 
 
-def make_rules(options: Sequence[Sequence[int]], required: int) -> Rules:
+def make_rules(options: Sequence[Sequence[int]], required: int) -> CoverRules:
     """The tables for options over numbered items. One more option, which is empty, is the root."""
     sizes = [*map(len, options), 0]
     items = np.fromiter(chain.from_iterable(options), np.uint32)
     masks = np.zeros((len(sizes), 2), np.int64)
     owners, bits = np.repeat(np.arange(len(sizes)), sizes), items.astype(np.int64) % MASK_BITS
     np.bitwise_or.at(masks, (owners, bits // 64), 1 << bits % 64)
-    return Rules(items, np.cumsum([0, *sizes]).astype(np.uint32), masks, required)
+    return CoverRules(items, np.cumsum([0, *sizes]).astype(np.uint32), masks, required)
 
 
 def covers_of(
-    rules: Rules, given: Sequence[int] = (), capacities: Sequence[int] = ()
+    rules: CoverRules, given: Sequence[int] = (), capacities: Sequence[int] = ()
 ) -> CoverSubtree:
     """The search for the options that complete the `given` ones, which must not clash.
 
@@ -183,5 +185,5 @@ def covers_of(
     untried, chosen, first_candidate, alive = np.zeros((4, rules.required + 1), np.int64)
     untried[0], alive[0] = 1, len(options)
     candidates = np.full(len(options) + 1, root, np.uint32)
-    stack = Stack(untried, chosen, first_candidate, alive, candidates, options, room)
+    stack = CoverStack(untried, chosen, first_candidate, alive, candidates, options, room)
     return CoverSubtree(rules, stack)

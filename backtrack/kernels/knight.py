@@ -10,12 +10,12 @@ from backtrack.kernels.subtree import KernelSubtree, compiled, helper, lowest_bi
 ONE = np.uint64(1)  # a plain 1 is signed, and would turn the masks into floats
 
 
-class Rules(NamedTuple):
+class KnightRules(NamedTuple):
     moves: np.ndarray  # for each square, the mask of squares a move away
     weight: int  # how many tours each one found stands for
 
 
-class Stack(NamedTuple):
+class KnightStack(NamedTuple):
     """For each step of the tour: masks of the moves untried, and of the squares still free."""
 
     untried: np.ndarray
@@ -31,7 +31,7 @@ def _several(mask: np.uint64) -> bool:
 
 @compiled
 def _search(
-    rules: Rules, stack: Stack, step: int, budget: int, pause: bool
+    rules: KnightRules, stack: KnightStack, step: int, budget: int, pause: bool
 ) -> tuple[int, int, int]:
     nodes = solutions = 0
     while step >= 0 and nodes < budget:
@@ -73,8 +73,8 @@ def tours_from(
 ) -> KnightSubtree:
     """The search for tours from `start`, given the squares a move away from each square."""
     masks = np.array([sum(1 << to for to in landings) for landings in moves], np.uint64)
-    stack = Stack._make(np.zeros(len(moves), np.uint64) for _ in Stack._fields)
+    stack = KnightStack._make(np.zeros(len(moves), np.uint64) for _ in KnightStack._fields)
     stack.untried[0] = 1 << start
     stack.free[0] = (1 << len(moves)) - 1
     stack.dead_ends[0] = 0 if end is None else 1 << end
-    return KnightSubtree(Rules(masks, weight), stack)
+    return KnightSubtree(KnightRules(masks, weight), stack)

@@ -11,14 +11,14 @@ import numpy as np
 from backtrack.kernels.subtree import KernelSubtree, compiled, helper, lowest_bit
 
 
-class Rules(NamedTuple):
+class QueensRules(NamedTuple):
     allowed: np.ndarray  # for each row, the mask of columns where its queen may stand
     overdue: np.ndarray  # for each row, the columns that the rows above must have taken
     least_only: bool  # a board is a solution only if it is the least of its family
     weighted: bool  # and then it counts for its whole family
 
 
-class Stack(NamedTuple):
+class QueensStack(NamedTuple):
     """For each row: the masks of columns untried, taken, and attacked along each diagonal."""
 
     untried: np.ndarray
@@ -50,7 +50,9 @@ def _family_size(columns: np.ndarray, rows: np.ndarray) -> int:
 
 
 @compiled
-def _search(rules: Rules, stack: Stack, row: int, budget: int, pause: bool) -> tuple[int, int, int]:
+def _search(
+    rules: QueensRules, stack: QueensStack, row: int, budget: int, pause: bool
+) -> tuple[int, int, int]:
     allowed, overdue = rules.allowed, rules.overdue
     last = len(allowed) - 1
     scratch = np.empty_like(stack.chosen)
@@ -92,10 +94,10 @@ class QueensSubtree(KernelSubtree):
 
 
 def _subtree(allowed: list[int], overdue: list[int], least: bool, weighted: bool) -> QueensSubtree:
-    stack = Stack._make(np.zeros(len(allowed), np.int64) for _ in Stack._fields)
+    stack = QueensStack._make(np.zeros(len(allowed), np.int64) for _ in QueensStack._fields)
     stack.untried[0] = allowed[0]
     masks = np.array(allowed, np.int64), np.array(overdue, np.int64)
-    return QueensSubtree(Rules(*masks, least, weighted), stack)
+    return QueensSubtree(QueensRules(*masks, least, weighted), stack)
 
 
 def every_board(n: int) -> list[QueensSubtree]:

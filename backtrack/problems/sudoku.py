@@ -11,7 +11,7 @@ from backtrack.problems.cover import ExactCover
 from backtrack.subtrees import solutions_in
 
 if TYPE_CHECKING:
-    from backtrack.kernels.cover import Rules
+    from backtrack.kernels.cover import CoverRules
 
 DIGITS = "123456789"
 ITEMS = range(4 * 81)
@@ -42,7 +42,7 @@ def describe_option(option: Sequence[Any]) -> str:
 
 
 @cache
-def _rules() -> "Rules":
+def _rules() -> "CoverRules":
     from backtrack.kernels.cover import make_rules
 
     return make_rules(OPTIONS, len(ITEMS))

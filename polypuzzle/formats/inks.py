@@ -12,7 +12,7 @@ import numpy as np
 import shapely
 
 from polypuzzle.formats.network import groups
-from polypuzzle.formats.outlines import Gauge, nest, outlines
+from polypuzzle.formats.outlines import Tolerances, nest, outlines
 from polypuzzle.formats.readings import Reading, cost, readings
 from polypuzzle.formats.strokes import FINE, Stroke, parted
 from polypuzzle.model import InputError
@@ -47,7 +47,7 @@ def _inks_of_roles(lines: Sequence[Stroke]) -> set[str]:
 
 
 def _are_marks(marks: Sequence[Stroke], cuts: Sequence[Stroke], ways: Sequence[Reading]) -> bool:
-    best, reach = _best(ways), Gauge(cuts).reach
+    best, reach = _best(ways), Tolerances(cuts).reach
     if _is_puzzle(best):
         if _completes(marks, best):
             return False
@@ -82,7 +82,7 @@ def _completes(marks: Sequence[Stroke], reading: Reading) -> bool:
 
 def _are_lettering(marks: Sequence[Stroke], cuts: Sequence[Stroke]) -> bool:
     """Whether `marks` are small things within outlines, in a file that is only part of a puzzle."""
-    found, _ = outlines(cuts, Gauge(cuts))
+    found, _ = outlines(cuts, Tolerances(cuts))
     roots = shapely.STRtree([root.polygon for root in nest(found)])
     starts = shapely.points([mark.points[0] for mark in marks])
     within = len(set(roots.query(starts, "within")[0])) == len(marks)

@@ -14,23 +14,23 @@ from polypuzzle.model import InputError
 
 REACH = 3e-3  # of a drawing's longer side: the widest gap that is closed, about 1 mm on an A4 sheet
 THICK_REACH = 1e-2  # likewise, between lines that are at least as thick
-SNARL = 1e-3  # of an outline's area: a smaller loop in it is a slip of the hand
+STRAY_LOOP = 1e-3  # of an outline's area: a smaller loop in it is a slip of the hand
 # As shares of a loose line's length: how near an end is to be meant to start on an edge, or end.
 ATTACHED, NEARLY = 0.02, 0.3
 MAX_NESTING = 16
 
 
 @dataclass(eq=False)
-class Outline:
+class Contour:
     """A closed outline, as a polygon without holes, and the outlines directly inside it."""
 
     polygon: shapely.Polygon
     name: str = ""
     drawn: bool = True  # as one closed stroke, not pieced together from lines
-    inside: list["Outline"] = field(default_factory=list)
+    inside: list["Contour"] = field(default_factory=list)
 
 
-class Gauge:
+class Tolerances:
     """The lengths that matter in one drawing, and a way to tell its owner where a point is."""
 
     def __init__(self, strokes: Sequence[Stroke]) -> None:
@@ -47,38 +47,38 @@ class Gauge:
 
 
 def outlines(
-    strokes: Sequence[Stroke], gauge: Gauge, walls: Sequence[Stroke] = ()
-) -> tuple[list[Outline], int]:
+    strokes: Sequence[Stroke], tolerances: Tolerances, walls: Sequence[Stroke] = ()
+) -> tuple[list[Contour], int]:
     """What `strokes` enclose, and how many lines enclose nothing. Open lines may end on `walls`.
 
     A closed stroke is an outline as it stands, unless it is joined to open lines. Then they are cut
     lines together, and the outlines are the faces between them and the rim around those.
     """
-    fine, reach = gauge.fine, gauge.reach
+    fine, reach = tolerances.fine, tolerances.reach
     every = [*strokes, *walls]
     lines = np.array([shapely.LineString(_tidied(stroke, fine)) for stroke in every])
-    polygons = [_polygon(line, gauge) for line in lines]
+    polygons = [_polygon(line, tolerances) for line in lines]
     cut = np.array([polygon is None for polygon in polygons], bool)
     cut[len(strokes) :] = False
     if cut.any():
         group = groups(len(lines), near_pairs(lines, lines, reach))
         cut = np.isin(group, group[cut])
     found = [
-        Outline(polygon, stroke.name)
+        Contour(polygon, stroke.name)
         for stroke, polygon, is_cut in zip(strokes, polygons, cut, strict=False)
         if polygon is not None and not is_cut and _width(polygon) > fine
     ]
     loose = 0
     if cut.any():
         faces, loose = _between(
-            [shapely.get_coordinates(line) for line in lines[cut]], gauge, found
+            [shapely.get_coordinates(line) for line in lines[cut]], tolerances, found
         )
         found += faces
     check_limit(len(found), MAX_OUTLINES, "outlines")
     return without_doubles(found), loose
 
 
-def without_doubles(found: Sequence[Outline], others: Sequence[Outline] = ()) -> list[Outline]:
+def without_doubles(found: Sequence[Contour], others: Sequence[Contour] = ()) -> list[Contour]:
     """`found` without repeats, and without faces that merely retrace one of `others`."""
     every = [*others, *found]
     polygons = np.array([outline.polygon for outline in every])
@@ -99,7 +99,7 @@ def without_doubles(found: Sequence[Outline], others: Sequence[Outline] = ()) ->
     return [outline for n, outline in enumerate(found, len(others)) if n not in doubles]
 
 
-def nest(found: Sequence[Outline]) -> list[Outline]:
+def nest(found: Sequence[Contour]) -> list[Contour]:
     """Put each outline in the smallest one around it, and return the outermost."""
     if not found:
         return []
@@ -123,22 +123,22 @@ def nest(found: Sequence[Outline]) -> list[Outline]:
 
 
 def without(
-    whole: shapely.Polygon, parts: Sequence[Outline], gauge: Gauge
+    whole: shapely.Polygon, parts: Sequence[Contour], tolerances: Tolerances
 ) -> list[shapely.Polygon]:
     """What is left of `whole` around `parts`, which may lie against its edge and each other."""
     if not parts:
         return [whole]
     taken = shapely.union_all([part.polygon for part in parts])
     rings = [shapely.get_coordinates(p.exterior) for p in (whole, *(p.polygon for p in parts))]
-    faces, _ = enclosed(rings, gauge.fine, gauge.reach)
+    faces, _ = enclosed(rings, tolerances.fine, tolerances.reach)
     spots = shapely.point_on_surface(faces)
     left = faces[shapely.contains(whole, spots) & ~shapely.contains(taken, spots)]
-    return [straightened(face, gauge.fine) for face in left if not is_sliver(face, gauge)]
+    return [straightened(face, tolerances.fine) for face in left if not is_sliver(face, tolerances)]
 
 
-def is_sliver(polygon: shapely.Polygon, gauge: Gauge) -> bool:
+def is_sliver(polygon: shapely.Polygon, tolerances: Tolerances) -> bool:
     """Doubled lines that do not quite coincide leave these between them."""
-    return _width(polygon) <= gauge.sliver
+    return _width(polygon) <= tolerances.sliver
 
 
 def _width(polygon: shapely.Polygon) -> float:
@@ -153,42 +153,44 @@ def _tidied(stroke: Stroke, fine: float) -> np.ndarray:
     return points
 
 
-def _polygon(line: shapely.LineString, gauge: Gauge) -> shapely.Polygon | None:
+def _polygon(line: shapely.LineString, tolerances: Tolerances) -> shapely.Polygon | None:
     """What a closed line encloses. None for one that is open, or cuts out several parts."""
     if not line.is_closed or len(line.coords) < 4:
         return None
     if line.is_simple:
-        return straightened(shapely.Polygon(line.coords), gauge.fine / 4)
+        return straightened(shapely.Polygon(line.coords), tolerances.fine / 4)
     corners = shapely.get_coordinates(line)
     edges = shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1))
     near_pairs(edges, edges, 0)  # for its limits
     faces = shapely.get_parts(shapely.polygonize([shapely.union_all(edges)]))
     areas = shapely.area(faces)
-    if areas.max(initial=0) <= (1 - SNARL) * areas.sum():
+    if areas.max(initial=0) <= (1 - STRAY_LOOP) * areas.sum():
         return None
-    return straightened(shapely.Polygon(faces[areas.argmax()].exterior), gauge.fine / 4)
+    return straightened(shapely.Polygon(faces[areas.argmax()].exterior), tolerances.fine / 4)
 
 
 def _between(
-    lines: Sequence[np.ndarray], gauge: Gauge, others: Sequence[Outline]
-) -> tuple[list[Outline], int]:
+    lines: Sequence[np.ndarray], tolerances: Tolerances, others: Sequence[Contour]
+) -> tuple[list[Contour], int]:
     """The faces of a network of lines in reading order, with their rims, and the lines to spare."""
-    faces, loose = enclosed(lines, gauge.fine, gauge.reach)
+    faces, loose = enclosed(lines, tolerances.fine, tolerances.reach)
     check_limit(len(faces), 5 * MAX_OUTLINES, "outlines")
     rims = shapely.get_exterior_ring(shapely.get_parts(shapely.union_all(faces)))
     rings = shapely.polygons(np.concatenate([shapely.get_rings(faces), rims]))
-    polygons = [straightened(ring, gauge.fine) for ring in rings if not is_sliver(ring, gauge)]
+    polygons = [
+        straightened(ring, tolerances.fine) for ring in rings if not is_sliver(ring, tolerances)
+    ]
     areas = shapely.area([*polygons, *(other.polygon for other in others)])
     usual_side = math.sqrt(np.median(areas)) if len(areas) else 0
     if stop := _unfinished(loose[shapely.length(loose) > 0.7 * usual_side], faces):
         ends = np.vstack([line[[0, -1]] for line in lines])
         end = ends[shapely.distance(stop, shapely.points(ends)).argmin()]
         raise InputError(
-            f"a line stops short of closing an outline, {gauge.where(end)}. Close or delete it"
+            f"a line stops short of closing an outline, {tolerances.where(end)}. Close or delete it"
         )
-    rows = np.round(shapely.get_coordinates(shapely.centroid(polygons)) / gauge.reach)
-    found = [Outline(polygons[index], drawn=False) for index in np.lexsort(rows.T)]
-    return found, int((shapely.length(loose) > 3 * gauge.reach).sum())  # mending leaves stubs
+    rows = np.round(shapely.get_coordinates(shapely.centroid(polygons)) / tolerances.reach)
+    found = [Contour(polygons[index], drawn=False) for index in np.lexsort(rows.T)]
+    return found, int((shapely.length(loose) > 3 * tolerances.reach).sum())  # mending leaves stubs
 
 
 def _unfinished(loose: np.ndarray, faces: np.ndarray) -> shapely.Point | None:

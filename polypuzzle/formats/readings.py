@@ -14,8 +14,8 @@ import shapely
 
 from polypuzzle.formats.network import near_pairs
 from polypuzzle.formats.outlines import (
-    Gauge,
-    Outline,
+    Contour,
+    Tolerances,
     nest,
     outlines,
     without,
@@ -82,25 +82,28 @@ def readings(cuts: Sequence[Stroke]) -> list[Reading]:
 
 def _all(cuts: Sequence[Stroke]) -> tuple[list[Reading], int]:
     """The readings, and how many lines enclose nothing."""
-    gauge, roles = Gauge(cuts), {stroke.pen.role for stroke in cuts}
+    tolerances, roles = Tolerances(cuts), {stroke.pen.role for stroke in cuts}
     if "frame" in roles and len(roles) > 1:
         walls = [stroke for stroke in cuts if stroke.pen.role == "frame"]
         rest = [stroke for stroke in cuts if stroke.pen.role in ("", "pieces")]
-        frame, loose = outlines(walls, gauge)
-        others, more = outlines(rest, gauge, walls) if rest else ([], 0)
+        frame, loose = outlines(walls, tolerances)
+        others, more = outlines(rest, tolerances, walls) if rest else ([], 0)
         others = without_doubles(others, frame)
         board = [stroke.points for stroke in cuts if stroke.pen.role == "board"]
         edge = shapely.MultiPoint(np.vstack(board)).convex_hull if board else None
-        return list(_named(nest(frame), nest(others), edge, gauge)), loose + more
-    found, loose = outlines(cuts, gauge)
-    ways = list(_on_any_sheet(nest(found), gauge, 0.0)) if found else []
+        return list(_named(nest(frame), nest(others), edge, tolerances)), loose + more
+    found, loose = outlines(cuts, tolerances)
+    ways = list(_on_any_sheet(nest(found), tolerances, 0.0)) if found else []
     if roles == {"pieces"}:  # then the largest is a piece too, unless the rest lie in it
         ways = [way for way in ways if way.plain or len(way.pieces) >= len(ways[0].pieces)]
     return ways, loose
 
 
 def _named(
-    frame: list[Outline], others: list[Outline], board: shapely.Polygon | None, gauge: Gauge
+    frame: list[Contour],
+    others: list[Contour],
+    board: shapely.Polygon | None,
+    tolerances: Tolerances,
 ) -> Iterator[Reading]:
     """The frame is on a layer of its own. The edge of its `board` may be on that or another."""
     around = [
@@ -108,8 +111,8 @@ def _named(
     ]
     others = [o for root in others for o in (root.inside if root in around else [root])]
 
-    def framed(openings: list[Outline], boards: list[shapely.Polygon], doubt: float) -> Reading:
-        shapes = _openings(openings, gauge)
+    def framed(openings: list[Contour], boards: list[shapely.Polygon], doubt: float) -> Reading:
+        shapes = _openings(openings, tolerances)
         area = sum(shape.area for shape in shapes)
         boards = [edge for edge in boards if area > OPEN * edge.area]  # or it is a whole sheet
         rim = shapely.difference(shapely.union_all(boards), shapely.union_all(shapes))
@@ -131,35 +134,35 @@ def _named(
     yield framed(frame, boards, SLIGHT)
 
 
-def _on_any_sheet(roots: list[Outline], gauge: Gauge, doubt: float) -> Iterator[Reading]:
+def _on_any_sheet(roots: list[Contour], tolerances: Tolerances, doubt: float) -> Iterator[Reading]:
     """One outline around all the rest may be no more than the edge of the material or the page."""
-    whole = _unnamed(roots, gauge, doubt)
+    whole = _unnamed(roots, tolerances, doubt)
     if len(roots) == 1 and _may_be_sheet(roots[0]):
-        yield from _on_any_sheet(roots[0].inside, gauge, doubt + SLIGHT)
+        yield from _on_any_sheet(roots[0].inside, tolerances, doubt + SLIGHT)
         whole = (r for r in whole if r.frame or len(roots[0].inside) <= FEW_OPENINGS)
     yield from whole
     board = max(roots, key=lambda root: root.polygon.area * _cover(root))
     if _cover(board) > OPEN and (
         base := base_of(board.polygon, [r for r in roots if r is not board])
     ):
-        ways = _on_any_sheet([root for root in roots if root is not base], gauge, doubt)
+        ways = _on_any_sheet([root for root in roots if root is not base], tolerances, doubt)
         yield from (way.leaving(1, "base", "for the tray") for way in ways if way.frame)
 
 
-def _unnamed(roots: list[Outline], gauge: Gauge, doubt: float) -> Iterator[Reading]:
+def _unnamed(roots: list[Contour], tolerances: Tolerances, doubt: float) -> Iterator[Reading]:
     pieces = _material(roots)
     yield Reading([], pieces, doubt)
     largest = max(roots, key=lambda root: root.polygon.area)
     beside = _material([root for root in roots if root is not largest])
 
-    def framed(openings: list[Outline], doubt: float, plain: bool) -> Iterator[Reading]:
+    def framed(openings: list[Contour], doubt: float, plain: bool) -> Iterator[Reading]:
         within = _material([inner for opening in openings for inner in opening.inside])
         # An island and a piece lying in the opening balance the areas equally well.
         if within and not any(map(_is_full, openings)):
             alone = not beside and len(within) <= FEW_OPENINGS and max(map(_cover, openings)) < 0.4
             clear = all(_has_holes(opening) or not opening.inside for opening in openings)
             islands = doubt + (0 if alone and clear else MUCH)
-            yield _without_fixings(Reading(_openings(openings, gauge), beside, islands, plain))
+            yield _without_fixings(Reading(_openings(openings, tolerances), beside, islands, plain))
         bare = [opening.polygon for opening in openings]
         yield _without_fixings(Reading(bare, within + beside, doubt + SLIGHT / 2, plain))
 
@@ -175,11 +178,11 @@ def _unnamed(roots: list[Outline], gauge: Gauge, doubt: float) -> Iterator[Readi
     elif largest.inside or len(beside) != 1:
         yield from framed([largest], doubt + SOME + (MUCH if board else SOME), False)
     if len(roots) > 1:
-        yield Reading(_openings(roots, gauge), [], doubt + MUCH + SLIGHT * len(roots))
-        yield from _assembled(pieces, gauge, doubt + SLIGHT)
+        yield Reading(_openings(roots, tolerances), [], doubt + MUCH + SLIGHT * len(roots))
+        yield from _assembled(pieces, tolerances, doubt + SLIGHT)
 
 
-def _assembled(pieces: list[Part], gauge: Gauge, doubt: float) -> Iterator[Reading]:
+def _assembled(pieces: list[Part], tolerances: Tolerances, doubt: float) -> Iterator[Reading]:
     """Pieces that lie against one another, with no frame drawn: their union is the frame."""
     solid = np.array([polygon for _, polygon in pieces])
     polygons = shapely.polygons(shapely.get_exterior_ring(solid))  # a knob hole is no island
@@ -193,7 +196,9 @@ def _assembled(pieces: list[Part], gauge: Gauge, doubt: float) -> Iterator[Readi
     kept = touching | [not is_fixing(polygon, area, joined) for polygon in polygons]
     corners = shapely.points(shapely.get_coordinates(polygons))
     near_pairs(corners, corners, seam)  # for its limits: crowded corners make seams quadratic
-    frame = [straightened(part, gauge.fine) for part in without_seams(list(polygons[kept]), seam)]
+    frame = [
+        straightened(part, tolerances.fine) for part in without_seams(list(polygons[kept]), seam)
+    ]
     reading = Reading(
         frame, [piece for piece, keep in zip(pieces, kept, strict=True) if keep], doubt
     )
@@ -223,32 +228,32 @@ def _without_scraps(reading: Reading) -> Reading:
     return replace(reading, pieces=pieces).leaving(len(scraps), "scrap", "in the holes of pieces")
 
 
-def _cover(outline: Outline) -> float:
+def _cover(outline: Contour) -> float:
     return sum(inner.polygon.area for inner in outline.inside) / outline.polygon.area
 
 
-def _is_full(outline: Outline) -> bool:
+def _is_full(outline: Contour) -> bool:
     return len(outline.inside) > 1 and _cover(outline) > FULL
 
 
-def _holed(outline: Outline) -> shapely.Polygon:
+def _holed(outline: Contour) -> shapely.Polygon:
     holes = [inner.polygon.exterior for inner in outline.inside]
     return shapely.Polygon(outline.polygon.exterior, holes)
 
 
-def _has_holes(outline: Outline) -> bool:
+def _has_holes(outline: Contour) -> bool:
     """Whether what lies inside could be holes: clear of the edge, and of each other."""
     crowded = _is_full(outline) and len(outline.inside) > FEW_OPENINGS
     return bool(outline.inside) and not crowded and _holed(outline).is_valid
 
 
-def _may_be_sheet(outline: Outline) -> bool:
+def _may_be_sheet(outline: Contour) -> bool:
     if not outline.inside or _is_full(outline):
         return False
     return all(outline.polygon.contains_properly(inner.polygon) for inner in outline.inside)
 
 
-def _material(roots: Sequence[Outline]) -> list[Part]:
+def _material(roots: Sequence[Contour]) -> list[Part]:
     """The solid parts: an outline less its holes, and whatever lies in those holes."""
     parts: list[Part] = []
     for root in roots:
@@ -260,13 +265,15 @@ def _material(roots: Sequence[Outline]) -> list[Part]:
     return parts
 
 
-def _openings(roots: Sequence[Outline], gauge: Gauge) -> list[shapely.Polygon]:
+def _openings(roots: Sequence[Contour], tolerances: Tolerances) -> list[shapely.Polygon]:
     """Each outline less its islands, and the openings in those islands."""
     shapes = []
     for root in roots:
         if _is_full(root):  # loose lines part it into faces, of which the lesser are islands
-            shapes += _openings([max(root.inside, key=lambda face: face.polygon.area)], gauge)
+            shapes += _openings([max(root.inside, key=lambda face: face.polygon.area)], tolerances)
         else:
-            shapes += without(root.polygon, root.inside, gauge)
-            shapes += _openings([pond for island in root.inside for pond in island.inside], gauge)
+            shapes += without(root.polygon, root.inside, tolerances)
+            shapes += _openings(
+                [pond for island in root.inside for pond in island.inside], tolerances
+            )
     return shapes

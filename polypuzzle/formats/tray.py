@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from polypuzzle.formats.outlines import Outline
+from polypuzzle.formats.outlines import Contour
 
 SMALL = 0.05  # of the main opening's area: a finger hole of 20 mm beside an opening of 90 mm
 TINY = 0.01  # likewise: a keyhole slot
@@ -36,7 +36,7 @@ def is_fixing(
     return hole.area < shapely.area(pieces).min() / 2
 
 
-def base_of(board: shapely.Polygon, outlines: Sequence[Outline]) -> Outline | None:
+def base_of(board: shapely.Polygon, outlines: Sequence[Contour]) -> Contour | None:
     """A copy of the board's edge with no opening in it, which is glued under the frame."""
     for outline in outlines:
         blank = all(is_small(inner.polygon, board.area) for inner in outline.inside)

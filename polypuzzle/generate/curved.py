@@ -9,7 +9,7 @@ import shapely
 from numpy.random import Generator
 
 from polypuzzle.generate.cutters import cuts
-from polypuzzle.generate.standard import Standard
+from polypuzzle.generate.standard import PieceStandard
 from polypuzzle.generate.voronoi import pieces_from_cells
 from polypuzzle.geometry import thinned
 
@@ -31,17 +31,17 @@ Bend = Callable[[float, float, Generator], np.ndarray]  # (length, boldness) to 
 Cut = tuple[int, int]  # the junctions at its ends, the lower first
 
 
-def jigsaw(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
+def jigsaw(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
     """Rows and columns with a knob on every cut. Cells that are spare or poor join a neighbour."""
     return _bent(pieces_from_cells(_grids(standard), standard, rng), _knob, ASKEW, standard, rng)
 
 
-def shards(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
+def shards(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
     """Cracks that wander, each ending on an earlier one."""
     return _bent(cuts(standard, rng), _crack, 0, standard, rng)
 
 
-def _grids(standard: Standard) -> list[shapely.MultiLineString]:
+def _grids(standard: PieceStandard) -> list[shapely.MultiLineString]:
     """The lines of some grids with enough cells in the frame, those with the fewest spare first."""
     left, top, right, bottom = standard.frame.bounds
     across = (right - left) / standard.side
@@ -84,7 +84,7 @@ def _crack(length: float, boldness: float, rng: Generator) -> np.ndarray:
 
 
 def _bent(
-    cells: list[shapely.Polygon], bend: Bend, askew: float, standard: Standard, rng: Generator
+    cells: list[shapely.Polygon], bend: Bend, askew: float, standard: PieceStandard, rng: Generator
 ) -> list[shapely.Polygon]:
     """`cells` with a curve for each cut. An unsound piece has one of its cuts drawn anew."""
     points, rings = _junctions(cells, standard.epsilon)

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from polypuzzle.generate.standard import PASSABLE, Standard
+from polypuzzle.generate.standard import PASSABLE, PieceStandard
 from polypuzzle.geometry import straightened
 from polypuzzle.model import InputError
 
@@ -17,7 +17,7 @@ CELLS = 25  # grid squares to a piece, on average; with 9, many puzzles have a s
 Knife = Callable[[shapely.Polygon], shapely.LineString]
 
 
-def cuts(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
+def cuts(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
     """The largest piece is cut again and again, by a line with up to two bends."""
 
     def knife(piece: shapely.Polygon) -> shapely.LineString:
@@ -26,7 +26,7 @@ def cuts(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
     return divide(standard.frame.geoms, knife, standard)
 
 
-def crossing(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
+def crossing(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
     """Straight lines across the frame. A line stops short only where it would leave a sliver."""
     pieces = list(standard.frame.geoms)
     lines_tried = max(2, min(40, 2000 // standard.pieces))
@@ -41,7 +41,7 @@ def crossing(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
     return divide(pieces, lambda piece: bent_line(piece, 0, rng), standard)
 
 
-def grid(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
+def grid(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
     """Polyominoes: the largest piece is cut again and again, along the lines of a square grid."""
     origin = np.array(standard.frame.bounds[:2])
     width, height = standard.frame.bounds[2:] - origin
@@ -65,7 +65,7 @@ def grid(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
 
 
 def divide(
-    start: Sequence[shapely.Polygon], knife: Knife, standard: Standard
+    start: Sequence[shapely.Polygon], knife: Knife, standard: PieceStandard
 ) -> list[shapely.Polygon]:
     """Cut the largest piece until there are enough. Pieces around an island go first."""
     pieces = list(start)
@@ -110,7 +110,7 @@ def bent_line(piece: shapely.Polygon, bends: int, rng: Generator) -> shapely.Lin
 
 
 def _split(
-    piece: shapely.Polygon, line: shapely.LineString, room: int, standard: Standard
+    piece: shapely.Polygon, line: shapely.LineString, room: int, standard: PieceStandard
 ) -> tuple[float, list[shapely.Polygon]]:
     """The quality of the worst part, and the parts, of which there may be `room` more than now."""
     faces = shapely.get_parts(shapely.polygonize([shapely.union(piece.boundary, line)]))
@@ -127,7 +127,7 @@ def _split(
 
 
 def _cross(
-    pieces: list[shapely.Polygon], first: int, room: int, standard: Standard, rng: Generator
+    pieces: list[shapely.Polygon], first: int, room: int, standard: PieceStandard, rng: Generator
 ) -> tuple[bool, dict[int, list[shapely.Polygon]]]:
     """Run a line both ways from piece `first`: whether it got right across, and what it parted."""
     start, end = shapely.get_coordinates(bent_line(pieces[first], 0, rng))

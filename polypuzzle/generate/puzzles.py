@@ -9,7 +9,7 @@ import shapely
 from polypuzzle.generate.curved import jigsaw, shards
 from polypuzzle.generate.cutters import crossing, cuts, grid
 from polypuzzle.generate.frames import FRAMES, usual_size
-from polypuzzle.generate.standard import Standard
+from polypuzzle.generate.standard import PieceStandard
 from polypuzzle.generate.voronoi import voronoi
 from polypuzzle.generate.wear import eroded, random_source, roughened, scramble, warped
 from polypuzzle.geometry import straightened
@@ -56,7 +56,7 @@ def generate(
         raise InputError(f"there is no frame {frame!r}. Choose from {', '.join(FRAMES)}.")
     if pieces < len(openings):
         raise InputError(f"a frame of {len(openings)} openings needs at least as many pieces.")
-    standard = Standard(openings, pieces)
+    standard = PieceStandard(openings, pieces)
     if standard.side < SMALLEST_PIECE:
         raise InputError(
             f"{pieces:,} pieces in this frame would be {standard.side:.2g} mm across, too small "

@@ -17,7 +17,7 @@ NECK_DETOUR = 4.0
 PASSABLE = 0.5
 
 
-class Standard:
+class PieceStandard:
     """Judges the pieces cut from a frame. The frame's own corners and necks are no fault."""
 
     def __init__(self, frame: Sequence[shapely.Polygon], pieces: int) -> None:

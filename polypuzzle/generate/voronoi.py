@@ -10,7 +10,7 @@ import shapely
 from numpy.random import Generator
 
 from polypuzzle.generate.cutters import bent_line, divide
-from polypuzzle.generate.standard import EDGE, PASSABLE, Standard
+from polypuzzle.generate.standard import EDGE, PASSABLE, PieceStandard
 from polypuzzle.geometry import straightened
 from polypuzzle.model import Point
 
@@ -18,7 +18,7 @@ SCATTERS = 20  # tried before the frame is left to straight cuts
 GOOD = 0.8  # a cell of lower quality is joined to a neighbour, if that makes a better piece
 
 
-def voronoi(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
+def voronoi(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
     def ridges() -> shapely.Geometry:
         points, around = _scatter(standard, rng), standard.frame.buffer(standard.side)
         return shapely.voronoi_polygons(
@@ -29,7 +29,7 @@ def voronoi(standard: Standard, rng: Generator) -> list[shapely.Polygon]:
 
 
 def pieces_from_cells(
-    networks: Iterable[shapely.Geometry], standard: Standard, rng: Generator
+    networks: Iterable[shapely.Geometry], standard: PieceStandard, rng: Generator
 ) -> list[shapely.Polygon]:
     """The cells of the first network of lines that can be mended, cut further if they are few."""
     pieces = list(standard.frame.geoms)
@@ -40,7 +40,7 @@ def pieces_from_cells(
     return divide(pieces, lambda piece: bent_line(piece, 0, rng), standard)
 
 
-def _scatter(standard: Standard, rng: Generator) -> np.ndarray:
+def _scatter(standard: PieceStandard, rng: Generator) -> np.ndarray:
     """A point for each piece, evened out by one step of Lloyd's method."""
     triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(standard.frame))
     areas = shapely.area(triangles)
@@ -52,12 +52,12 @@ def _scatter(standard: Standard, rng: Generator) -> np.ndarray:
     return shapely.get_coordinates(shapely.centroid(cells))
 
 
-def _cells(lines: shapely.Geometry, standard: Standard) -> np.ndarray:
+def _cells(lines: shapely.Geometry, standard: PieceStandard) -> np.ndarray:
     faces = shapely.get_parts(shapely.polygonize([shapely.union(lines, standard.rim)]))
     return faces[shapely.contains(standard.frame, shapely.point_on_surface(faces))]
 
 
-def _without_short_edges(cells: np.ndarray, standard: Standard) -> list[shapely.Polygon]:
+def _without_short_edges(cells: np.ndarray, standard: PieceStandard) -> list[shapely.Polygon]:
     """Shrink each short edge to a point, moving nothing off the frame. Empty if that tangles."""
     rings = [[list(ring.coords) for ring in shapely.get_rings(cell)] for cell in cells]
     points = shapely.get_coordinates(cells)
@@ -86,7 +86,7 @@ def _without_short_edges(cells: np.ndarray, standard: Standard) -> list[shapely.
     return list(parts) if math.isclose(shapely.area(parts).sum(), standard.frame.area) else []
 
 
-def _mend(cells: list[shapely.Polygon], standard: Standard) -> list[shapely.Polygon]:
+def _mend(cells: list[shapely.Polygon], standard: PieceStandard) -> list[shapely.Polygon]:
     """Join poor and surplus cells to neighbours. Empty if some sliver cannot be mended."""
 
     def judge(cell: shapely.Polygon) -> float:

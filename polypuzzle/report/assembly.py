@@ -14,7 +14,7 @@ from polypuzzle.layout import spread
 from polypuzzle.model import InputError, Picture, Placement, Result, Ring, Shape
 from polypuzzle.report import prints, scene, words
 from polypuzzle.report.labels import labels, letter
-from polypuzzle.report.prints import Face, Raster
+from polypuzzle.report.prints import Raster, SeenFace
 from polypuzzle.report.scene import Panel
 from polypuzzle.report.steps import Step, steps
 
@@ -25,7 +25,7 @@ LEAST_COVER = 0.2  # a scan whose pieces cover less of it is shrunk as if they c
 
 
 @dataclass(frozen=True)
-class Assembly:
+class AssemblyPlan:
     """`sources` has each picture that shows pieces, then a tray of those that no picture shows.
 
     If `turned`, `result` is the given one seen from its other side, where the print is.
@@ -51,9 +51,9 @@ class Source:
     raster: Raster | None
 
 
-def assemble(result: Result) -> Assembly:
+def assemble(result: Result) -> AssemblyPlan:
     """All that a report draws."""
-    sources, seen = _sources(result), dict[str, Face]()
+    sources, seen = _sources(result), dict[str, SeenFace]()
     for source in sources:
         if source.raster:
             seen |= prints.faces(source.raster, source.rings, result.puzzle.shapes)
@@ -87,7 +87,7 @@ def assemble(result: Result) -> Assembly:
         raster=prints.mosaic(result, seen, solution.bounds) if printed else None,
         groups=_groups(solution, order),
     )
-    return Assembly(result, order, panels, solution, turned)
+    return AssemblyPlan(result, order, panels, solution, turned)
 
 
 def flipped_share(result: Result) -> float:
@@ -126,7 +126,7 @@ def turned_over(result: Result) -> Result:
     )
 
 
-def _on_print(panel: Panel, seen: Mapping[str, Face]) -> Panel:
+def _on_print(panel: Panel, seen: Mapping[str, SeenFace]) -> Panel:
     return replace(panel, tiles=[replace(tile, printed=tile.piece in seen) for tile in panel.tiles])
 
 

@@ -80,7 +80,7 @@ def _templates() -> jinja2.Environment:
     return templates
 
 
-class Sheet:
+class DrawnPanel:
     """A panel in its box of a drawing, whose longer side is `side`."""
 
     def __init__(self, panel: Panel, box: Box, side: float, pixels: float) -> None:
@@ -120,7 +120,7 @@ class Sheet:
 class Arranged(NamedTuple):
     """Sheets in one drawing, the room above each, and the usual size of a piece and a label."""
 
-    sheets: list[Sheet]
+    sheets: list[DrawnPanel]
     width: int
     height: int
     gap: int
@@ -139,7 +139,7 @@ def _arrange(panels: Sequence[Panel], pixels: float = math.inf) -> Arranged:
     ] or [1]
     side = float(np.clip(PIECE_UNITS / min(sizes), *SIDE_UNITS))
     sheets = [
-        Sheet(panel, box, side, pixels * max(1, len(panel.tiles)) / len(sizes))
+        DrawnPanel(panel, box, side, pixels * max(1, len(panel.tiles)) / len(sizes))
         for panel, box in zip(panels, boxes, strict=True)
     ]
     fonts = [sheet.font(tile) for sheet in sheets for tile in sheet.panel.tiles] or [1]

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from polypuzzle.model import Result
 from polypuzzle.report import canvas, scene, words
-from polypuzzle.report.assembly import Assembly, assemble, offer_to_turn
+from polypuzzle.report.assembly import AssemblyPlan, assemble, offer_to_turn
 from polypuzzle.report.labels import letter
 from polypuzzle.report.scene import Panel
 
@@ -43,7 +43,7 @@ def render(result: Result, suffix: str) -> bytes:
 
 
 def lay_out(
-    assembly: Assembly,
+    assembly: AssemblyPlan,
     side: float = SIDE,
     dpi: float = canvas.DPI,
     poster: bool = False,
@@ -93,7 +93,7 @@ def _fitted(panel: Panel, width: float, height: float) -> tuple[float, float]:
     return scale * panel.size[0], scale * panel.size[1]
 
 
-def _notes(assembly: Assembly, labels: bool) -> list[str]:
+def _notes(assembly: AssemblyPlan, labels: bool) -> list[str]:
     result, solution = assembly.result, assembly.solution
     notes = [words.reason(result)[:500]]
     if assembly.turned:

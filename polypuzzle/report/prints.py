@@ -57,7 +57,7 @@ class Raster:
 
 
 @dataclass(frozen=True)
-class Face:
+class SeenFace:
     """The side of a piece that `scan` shows. `view` maps the piece's coordinates to its pixels."""
 
     shape: Shape
@@ -70,7 +70,9 @@ def pixel_budget(pieces: int) -> float:
     return 9e5 * pieces ** (1 / 3)
 
 
-def faces(scan: Raster, seen: Mapping[str, Ring], shapes: Mapping[str, Shape]) -> dict[str, Face]:
+def faces(
+    scan: Raster, seen: Mapping[str, Ring], shapes: Mapping[str, Shape]
+) -> dict[str, SeenFace]:
     """The faces of the pieces whose outlines are `seen` in one picture, corner for corner.
 
     Each piece has an affine map of its own, but all lie on one table and so share its horizon h:
@@ -93,11 +95,11 @@ def faces(scan: Raster, seen: Mapping[str, Ring], shapes: Mapping[str, Shape]) -
     found = {}
     for name, (affine, middle) in fits.items():
         to_piece = np.vstack([(horizon @ affine).T + np.outer(middle, horizon), horizon]) @ centred
-        found[name] = Face(shapes[name], scan, scan.to_pixels @ np.linalg.inv(to_piece))
+        found[name] = SeenFace(shapes[name], scan, scan.to_pixels @ np.linalg.inv(to_piece))
     return found
 
 
-def are_printed(seen: Sequence[Face]) -> bool:
+def are_printed(seen: Sequence[SeenFace]) -> bool:
     """Whether the faces carry a print, and are not all of one plain material."""
     chosen = seen[:: math.ceil(len(seen) / SAMPLED_PIECES) or 1]
     parts = max(3, SAMPLED_PIECES // (len(chosen) or 1))
@@ -114,7 +116,7 @@ def are_printed(seen: Sequence[Face]) -> bool:
     return any((np.abs(off).max(axis=1) > far).mean() > share for (share, far), off in signs)
 
 
-def _samples(face: Face) -> np.ndarray:
+def _samples(face: SeenFace) -> np.ndarray:
     """Colours from all over a face, row by row, and uneven so as not to fall in step with ribs."""
     polygon = face.shape.polygon
     inner = polygon.buffer(-SIDE_WALL * math.sqrt(polygon.area), 1)
@@ -126,7 +128,7 @@ def _samples(face: Face) -> np.ndarray:
     return face.scan.pixels[y, x]
 
 
-def mosaic(result: Result, seen: Mapping[str, Face], bounds: Bounds) -> Raster:
+def mosaic(result: Result, seen: Mapping[str, SeenFace], bounds: Bounds) -> Raster:
     """The faces in their places, on white. Each is spread a little, to close the seams."""
     placed = [placement for placement in result.placements if placement.piece in seen]
     areas = [seen[placement.piece].shape.polygon.area for placement in placed]
@@ -142,7 +144,7 @@ def mosaic(result: Result, seen: Mapping[str, Face], bounds: Bounds) -> Raster:
     return whole
 
 
-def _paint(whole: Raster, claims: np.ndarray, face: Face, pose: Placement, seam: float) -> None:
+def _paint(whole: Raster, claims: np.ndarray, face: SeenFace, pose: Placement, seam: float) -> None:
     """Put a face into `whole`, wherever it is nearer than the one that `claims` has there."""
     origin, *axes = np.array(pose.move(((0, 0), (1, 0), (0, 1))))
     move = np.vstack([np.column_stack([*(axes - origin), origin]), (0, 0, 1)])

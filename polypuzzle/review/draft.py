@@ -20,7 +20,7 @@ ROUGHLY = 1 / 200  # of an outline's length: near enough for a label
 
 # The pieces' area over the frame's.
 ROOMY = 0.9  # a kerf and a lost piece or two leave more than this
-SNUG = 0.98  # with more, there is no room to spare
+FULL = 0.98  # with more, there is no room to spare
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +149,7 @@ class Draft:
     @property
     def has_room(self) -> bool:
         """Whether the pieces might be meant to fit in the frame without filling it."""
-        return bool(self.openings) and self.scale_known and 0 < self.cover < SNUG
+        return bool(self.openings) and self.scale_known and 0 < self.cover < FULL
 
     def opening_at(self, sheet: Sheet, point: Point) -> Item | None:
         inside = (o for o in self.openings if shapely.contains_xy(o.polygon, *point))

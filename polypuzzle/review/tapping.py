@@ -11,7 +11,7 @@ from polypuzzle.images import Page, read_page
 from polypuzzle.model import InputError, Picture, Point, Ring, Shape
 from polypuzzle.vision.picture.blobs import INTRICATE, trace
 from polypuzzle.vision.picture.ruler import measure
-from polypuzzle.vision.picture.scene import WHOLE, look
+from polypuzzle.vision.picture.scene import WHOLE, read_scene
 from polypuzzle.vision.rings import Array, disc, shrunk
 
 WINDOW = 1.5  # times the longest known outline: how far from the point to look at first
@@ -77,8 +77,8 @@ def _neatest(things: Sequence[shapely.Polygon]) -> shapely.Polygon:
 
 
 def _looked_for(window: Array, picture: Picture) -> Iterator[shapely.Geometry]:
-    found = look(Page(window), picture.path, picture.page).found
-    yield from (figure.polygon for figure in found.pieces + found.strangers)
+    found = read_scene(Page(window), picture.path, picture.page).found
+    yield from (figure.polygon for figure in found.pieces + found.rejected)
     for frame in found.frames:
         yield from (shapely.Polygon(hole.corners) for hole in frame.holes)
         yield from [] if frame.at_border else [frame.polygon]

@@ -15,12 +15,12 @@ from polypuzzle.images import page_numbers, read_page
 from polypuzzle.model import InputError, Picture, Piece, Puzzle, Ring, Shape
 from polypuzzle.vision.overlay import Doubt, draw_overlay
 from polypuzzle.vision.picture.figures import Figure
-from polypuzzle.vision.picture.scene import Scene, look
+from polypuzzle.vision.picture.scene import Scene, read_scene
 from polypuzzle.vision.puzzle.camera import View
 from polypuzzle.vision.puzzle.cropping import take_in_cropped
 from polypuzzle.vision.puzzle.doubts import doubts_about
 from polypuzzle.vision.puzzle.roles import Roles, assign_roles
-from polypuzzle.vision.puzzle.scale import MILLIMETRES, Gauge, believable_cover, gauge_scenes
+from polypuzzle.vision.puzzle.scale import MILLIMETRES, PictureScale, believable_cover, scale_scenes
 from polypuzzle.vision.puzzle.stitch import frame_parts, stitch
 from polypuzzle.vision.rings import Array, at_even_steps, signed_area, transformed
 
@@ -52,7 +52,7 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
     """
     named = [os.fspath(path) for path in frame_paths]
     files = {os.path.realpath(path): os.fspath(path) for path in [*paths, *named]}
-    scenes = _look_through(list(files.values()))
+    scenes = _read_scenes(list(files.values()))
     frame_scenes = [scene for scene in scenes if scene.path in named]
     candidates = frame_scenes or scenes
     joined = {} if any(scene.found.frames for scene in candidates) else stitch(candidates)
@@ -61,13 +61,13 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
     roles = assign_roles(scenes, frame_scenes, guess=need_frame)
     _check_complete(scenes, roles, need_frame)
 
-    gauges = gauge_scenes(scenes, roles.pieces)
+    scales = scale_scenes(scenes, roles.pieces)
     pieces: list[Piece] = []
     pictures, doubts = [], []
     for scene in scenes:
         figures = _in_reading_order(roles.pieces[scene])
         numbered = {str(number): f for number, f in enumerate(figures, len(pieces) + 1)}
-        pieces += [_piece(name, f, gauges[scene].view) for name, f in numbered.items()]
+        pieces += [_piece(name, f, scales[scene].view) for name, f in numbered.items()]
         outlines = {name: _ring(figure.outline.corners) for name, figure in numbered.items()}
         openings = _seen_openings(scene, roles, joined)
         pictures.append(Picture(scene.path, scene.page, scene.size, outlines, openings))
@@ -77,8 +77,8 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
         ]
 
     shown = [scene for scene in scenes if roles.pieces[scene] or scene in roles.openings]
-    bases, believable = {gauges[scene].basis for scene in shown}, believable_cover(shown)
-    frame = _frame(roles, gauges)
+    bases, believable = {scales[scene].basis for scene in shown}, believable_cover(shown)
+    frame = _frame(roles, scales)
     scale_known = not frame or (len(bases) == 1 and not roles.silhouette)
     if pieces and frame:
         cover = sum(p.shape.polygon.area for p in pieces) / sum(s.polygon.area for s in frame)
@@ -87,7 +87,7 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
             frame = [
                 Shape.of(shapely.transform(s.polygon, lambda p: p * cover**0.5)) for s in frame
             ]
-    measured = {gauges[s].basis for s in scenes if roles.pieces[s]} or bases
+    measured = {scales[s].basis for s in scenes if roles.pieces[s]} or bases
     puzzle = Puzzle(
         tuple(frame),
         tuple(pieces),
@@ -98,20 +98,20 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
     return Extraction(puzzle, tuple(doubts), believable)
 
 
-def _look_through(paths: list[str]) -> list[Scene]:
+def _read_scenes(paths: list[str]) -> list[Scene]:
     """The pages that show something, a core for each. The blank back of a sheet does no harm."""
-    looks: list[Future[Scene]] = []
+    futures: list[Future[Scene]] = []
     with ThreadPoolExecutor(cores()) as pool:
         for path in paths:
             for page in page_numbers(path):
                 picture = read_page(path, page)  # here, as PDFium allows only one thread
                 at_once = np.clip(PIXELS_IN_HAND // picture.pixels[..., 0].size, 1, cores())
-                if len(looks) >= at_once:
-                    looks[-at_once].result()
-                looks.append(pool.submit(look, picture, path, page))
+                if len(futures) >= at_once:
+                    futures[-at_once].result()
+                futures.append(pool.submit(read_scene, picture, path, page))
     scenes = [
         scene
-        for scene in map(Future.result, looks)
+        for scene in map(Future.result, futures)
         if scene.found.pieces or scene.found.frames or scene.found.remnants
     ]
     for path in paths:
@@ -173,11 +173,11 @@ def _shape(figure: Figure, view: View) -> Shape:
     return Shape(outline, tuple(holes) if shapely.Polygon(outline, holes).is_valid else ())
 
 
-def _frame(roles: Roles, gauges: dict[Scene, Gauge]) -> list[Shape]:
+def _frame(roles: Roles, scales: dict[Scene, PictureScale]) -> list[Shape]:
     """The openings, with those of each further picture moved clear of the rest."""
     polygons: list[shapely.Polygon] = []
     for scene, figures in roles.openings.items():
-        own = [_shape(figure, gauges[scene].view).polygon for figure in figures]
+        own = [_shape(figure, scales[scene].view).polygon for figure in figures]
         for index, polygon in enumerate(own):
             own[index] = _clear_of(polygon, shapely.union_all(own[:index] + own[index + 1 :]))
         if polygons and own:

@@ -43,7 +43,7 @@ MAX_STORED = 4 * 10**9  # bytes, in all the puzzles' files
 GUIDE_POLICY = "sandbox allow-scripts allow-modals; frame-ancestors 'self'"
 
 
-class Site:
+class Routes:
     """The puzzles of one server, each in a folder of its own within `folder`."""
 
     def __init__(self, folder: Path, workers: Workers) -> None:

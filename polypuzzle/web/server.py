@@ -16,7 +16,7 @@ import uvicorn
 from polypuzzle.model import InputError
 from polypuzzle.web import jobs
 from polypuzzle.web.guard import Guard
-from polypuzzle.web.routes import Site
+from polypuzzle.web.routes import Routes
 from polypuzzle.web.worker import Worker
 from polypuzzle.web.workspace import Workers
 
@@ -50,10 +50,10 @@ def serve(port: int, home: Sequence[str], ready: Callable[[list[str]], None]) ->
         hosts = [name + suffix for name in (LOOPBACK, *home, "localhost")]
 
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="polypuzzle-")))
-        site = Site(folder, Workers(Worker(), Worker()))
+        routes = Routes(folder, Workers(Worker(), Worker()))
         server = QuietServer(
             uvicorn.Config(
-                Guard(site.app(), hosts, prefix),
+                Guard(routes.app(), hosts, prefix),
                 http="h11",
                 ws="none",
                 lifespan="off",
@@ -68,7 +68,7 @@ def serve(port: int, home: Sequence[str], ready: Callable[[list[str]], None]) ->
             if signal.getsignal(number) is not signal.SIG_IGN:
                 stack.callback(signal.signal, number, signal.signal(number, server.handle_exit))
         ready([f"http://{host}{prefix}/" for host in hosts[:-1]])
-        asyncio.run(_run(server, listeners, site.workers))
+        asyncio.run(_run(server, listeners, routes.workers))
 
 
 def _listen(address: str, port: int) -> socket.socket:

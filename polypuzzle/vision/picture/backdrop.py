@@ -68,10 +68,10 @@ def sheet_on(under: Backdrop) -> Backdrop | None:
     found = Backdrop(preview, margin)
     loose = [thing for thing in found.things if not thing.at_border]
     laid = [thing.area for thing in loose if thing.is_stout and not is_ragged(thing.outline)]
-    is_laden = sum(laid) > sum(thing.area for thing in loose) / 2
+    holds_pieces = sum(laid) > sum(thing.area for thing in loose) / 2
     return (
         found
-        if is_laden
+        if holds_pieces
         and (len(laid) > 1 or (is_white(colour) and not sheet.holes) or any(t.holes for t in loose))
         else None
     )

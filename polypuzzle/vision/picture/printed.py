@@ -18,7 +18,7 @@ SMALLEST_FACE = 50  # square pixels; a smaller face shows no print
 SIDES = 0.3  # of the way to a thing's middle: the margin in which a side may still show
 MOTTLED = 0.12  # the share of a face that print takes up at least; a pencilled number takes less
 INKED = 28  # levels across 3 pixels: an edge of print, which grain does not reach
-GAUDY = 0.4  # the same for a lone printed piece among plain ones
+MOTTLED_ALONE = 0.4  # the same for a lone printed piece among plain ones
 UNSEEN = 0.03  # a rule that takes less of a face than this is blind to it
 MOST = 0.3  # the share of printed things from which all are read as print
 MAIN = 0.7  # of all that covers the background; less, at the picture's edge, is clutter
@@ -27,29 +27,29 @@ DIM = 0.8  # of a face's brightness; anything darker beside it may be its side o
 
 
 @dataclass(frozen=True)
-class Print:
+class PrintCheck:
     """A rule of colour gets `misread` wrong. With print `everywhere`, none is to be trusted."""
 
     misread: list[Blob]
     everywhere: bool
 
 
-def find_print(backdrop: Backdrop, rule: Rule, but_in: Array | None = None) -> Print:
+def find_print(backdrop: Backdrop, rule: Rule, but_in: Array | None = None) -> PrintCheck:
     """Hold a rule of colour against the things on the backdrop, but for those in one ring."""
-    check = _Check(backdrop, rule)
+    check = _Maps(backdrop, rule)
     things = [t for t in check.things() if but_in is None or not contains(but_in, t.inner_point)]
     printed = [thing for thing in things if check.is_printed(thing)]
     misread = [
         thing
         for thing in things
         if not thing.at_border
-        and (check.is_missed(thing) or (thing in printed and check.mottle(thing) > GAUDY))
+        and (check.is_missed(thing) or (thing in printed and check.mottle(thing) > MOTTLED_ALONE))
     ]
     share, whole = (sum(thing.area**0.5 for thing in group) for group in (printed, things))
-    return Print(misread, share > MOST * whole and len(printed) > MOST * len(things))
+    return PrintCheck(misread, share > MOST * whole and len(printed) > MOST * len(things))
 
 
-class _Check:
+class _Maps:
     """Maps of the preview, by which a rule of colour is checked."""
 
     def __init__(self, backdrop: Backdrop, rule: Rule) -> None:

@@ -21,13 +21,13 @@ from polypuzzle.vision.picture.printed import find_print
 from polypuzzle.vision.picture.ruler import Copies, measure
 from polypuzzle.vision.picture.segment import (
     Rule,
-    Trial,
+    RuleTrial,
     is_crowded,
     piece_width,
     runner_up,
     try_rules,
 )
-from polypuzzle.vision.picture.sorting import Findings, sort_figures
+from polypuzzle.vision.picture.sorting import SortedFigures, sort_figures
 from polypuzzle.vision.picture.tray import find_tray
 from polypuzzle.vision.rings import Array, contains, is_four_sided, shrunk, simplified
 
@@ -50,7 +50,7 @@ class Scene:
     dpi: float | None
     scanned: bool
     focal: float | None
-    found: Findings
+    found: SortedFigures
     thumbnail: Array
     markers: Markers | None = None
     paper: Outline | None = None
@@ -60,7 +60,7 @@ class Scene:
         return f"{self.path}, page {self.page + 1}" if self.page else self.path
 
 
-def look(picture: Page, path: str, page: int) -> Scene:
+def read_scene(picture: Page, path: str, page: int) -> Scene:
     """Find the frame, the pieces, and anything that shows the perspective."""
     height, width = picture.pixels.shape[:2]
     factor = math.ceil(math.sqrt(width * height / WORK_PIXELS))
@@ -74,7 +74,7 @@ def look(picture: Page, path: str, page: int) -> Scene:
         picture.dpi,
         picture.scanned,
         picture.focal,
-        Findings(),
+        SortedFigures(),
         thumbnail,
     )
     if min(width, height) < SMALLEST_SIDE:
@@ -137,13 +137,13 @@ def _wanted_width(blobs: list[Blob]) -> float:
     return PIECE_WIDTH * (2 if np.median(corners or [0]) > INTRICATE else 1)
 
 
-def _takes(trial: Trial, backdrop: Backdrop) -> bool:
+def _takes(trial: RuleTrial, backdrop: Backdrop) -> bool:
     """Whether a rule takes the backdrop itself for material."""
     return bool(trial.blobs) and backdrop.is_bare(max(trial.blobs, key=lambda blob: blob.area))
 
 
 def _missed(
-    copies: Copies, trials: list[Trial], backdrop: Backdrop, misread: list[Blob], zoom: float
+    copies: Copies, trials: list[RuleTrial], backdrop: Backdrop, misread: list[Blob], zoom: float
 ) -> tuple[list[Figure], list[Figure]]:
     """What the best rule misses: as another rule of colour shows it, and else as print."""
 

@@ -26,8 +26,8 @@ CALMER = 0.88  # the share of those changes that more blur must get below
 CROWD = 150  # things
 THIN = 1.5  # pixels of area for each pixel of outline; less is a line, not a piece
 CAST = (1.15, 2.2)  # the ratios between a white surface's channels that a lamp may cause
-RUNAWAY = 0.5  # the weight of a hole in something that runs off the picture
-RUNAWAY_OPENING = 0.9  # the same for a large one; under 1, or a lone piece would be an opening
+HOLE_AT_BORDER = 0.5  # the weight of a hole in something that runs off the picture
+OPENING_AT_BORDER = 0.9  # the same for a large one; under 1, or a lone piece would be an opening
 CUT_OFF = 0.1  # the weight of such a thing itself
 EDGE_IS_BARE = 0.08  # what a rule loses by covering all the picture's edge; it breaks ties
 SHEET = 0.1  # the weight of what looks like paper, and of the holes in it
@@ -123,13 +123,13 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Trial:
+class RuleTrial:
     rule: Rule
     blobs: list[Blob]
     score: float
 
 
-def try_rules(preview: Array) -> list[Trial]:
+def try_rules(preview: Array) -> list[RuleTrial]:
     """Every rule tried on a small copy of the picture, the best first."""
     background = fit_background(preview)
     cues, contrast = Cues(preview, background), edge_contrast(preview)
@@ -153,7 +153,9 @@ def try_rules(preview: Array) -> list[Trial]:
                 blobs = trace(mask)
                 clear = 1 - EDGE_IS_BARE * float(border(mask).mean())
                 trials.append(
-                    Trial(rule, blobs, trust * favour * clear * _score(blobs, preview, contrast))
+                    RuleTrial(
+                        rule, blobs, trust * favour * clear * _score(blobs, preview, contrast)
+                    )
                 )
     return sorted(trials, key=lambda trial: -trial.score)
 
@@ -192,14 +194,14 @@ def _score(blobs: list[Blob], pixels: Array, contrast: Array) -> float:
     for blob in blobs:
         if blob.at_border:
             total += CUT_OFF * worth(blob.outline)
-            total += sum(_runaway_weight(hole, contrast) * worth(hole) for hole in blob.holes)
+            total += sum(_hole_weight(hole, contrast) * worth(hole) for hole in blob.holes)
         elif blob.area > THIN * len(blob.outline):
             weight = SHEET if _is_sheet(blob, blobs, pixels, contrast) else 1
             total += weight * sum(map(worth, (blob.outline, *blob.holes)))
     return total
 
 
-def runner_up(trials: list[Trial], preview: Array) -> Trial | None:
+def runner_up(trials: list[RuleTrial], preview: Array) -> RuleTrial | None:
     """The rule that finds most of what the best one is blind to, and just those blobs.
 
     A rule that goes by colour misses a black piece among painted ones, or a black frame.
@@ -222,18 +224,18 @@ def runner_up(trials: list[Trial], preview: Array) -> Trial | None:
         )
 
     found = [(trial.rule, list(filter(is_new, trial.blobs))) for trial in trials[1:]]
-    others = [Trial(rule, new, _score(new, preview, contrast)) for rule, new in found if new]
+    others = [RuleTrial(rule, new, _score(new, preview, contrast)) for rule, new in found if new]
     return max(others, key=lambda trial: trial.score, default=None)
 
 
-def _runaway_weight(hole: Array, contrast: Array) -> float:
+def _hole_weight(hole: Array, contrast: Array) -> float:
     """For a hole in something that runs off the picture: paper on a table, an opening, or less."""
-    if _is_laden(hole, contrast):
+    if _has_things_on(hole, contrast):
         return SHEET
-    return RUNAWAY_OPENING if -signed_area(hole) > contrast.size / 10 else RUNAWAY
+    return OPENING_AT_BORDER if -signed_area(hole) > contrast.size / 10 else HOLE_AT_BORDER
 
 
-def _is_laden(ring: Array, contrast: Array) -> bool:
+def _has_things_on(ring: Array, contrast: Array) -> bool:
     """Whether a ring is large and four-sided, and has other edges inside it."""
     area = abs(signed_area(ring))
     if area < contrast.size / 10 or not is_four_sided(ring):
@@ -246,7 +248,7 @@ def _is_laden(ring: Array, contrast: Array) -> bool:
 
 def _is_sheet(blob: Blob, blobs: list[Blob], pixels: Array, contrast: Array) -> bool:
     """Whether a blob is paper or a mat with things lying on it, rather than a frame."""
-    if not _is_laden(blob.outline, contrast):
+    if not _has_things_on(blob.outline, contrast):
         return False
     whole, white = signed_area(blob.outline), is_white(blob.colour(pixels))
     if not blob.holes or (len(blob.holes) > 2 and blob.area > 0.75 * whole):

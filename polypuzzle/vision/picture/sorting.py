@@ -20,21 +20,21 @@ STROKES = 35  # a typical letter's outline squared, over its area; a pentomino's
 
 
 @dataclass
-class Findings:
-    """`remnants` run off the picture; `strangers` are left out, each for its `fault`."""
+class SortedFigures:
+    """`remnants` run off the picture; `rejected` are left out, each for its `fault`."""
 
     pieces: list[Figure] = field(default_factory=list)
     frames: list[Figure] = field(default_factory=list)
     remnants: list[Figure] = field(default_factory=list)
-    strangers: list[Figure] = field(default_factory=list)
+    rejected: list[Figure] = field(default_factory=list)
 
-    def moved(self, move: Callable[[Array], Array]) -> "Findings":
-        return Findings(**{k: [f.moved(move) for f in v] for k, v in vars(self).items()})
+    def moved(self, move: Callable[[Array], Array]) -> "SortedFigures":
+        return SortedFigures(**{k: [f.moved(move) for f in v] for k, v in vars(self).items()})
 
 
 def sort_figures(
     figures: list[Figure], extras: list[Figure], tray: Tray | None, size: tuple[int, ...]
-) -> Findings:
+) -> SortedFigures:
     """Roles within one picture. `extras` were seen only by a second rule."""
     if tray is None:
         return _sort_loose(figures, extras, size)
@@ -46,11 +46,13 @@ def sort_figures(
     frames = [tray.frame] if tray.frame else []
     found.frames += frames
     for cell in _lettering_marked(tray.cells, frames):
-        (found.strangers if cell.fault else found.pieces).append(cell)
+        (found.rejected if cell.fault else found.pieces).append(cell)
     return found
 
 
-def _sort_loose(figures: list[Figure], extras: list[Figure], size: tuple[int, ...]) -> Findings:
+def _sort_loose(
+    figures: list[Figure], extras: list[Figure], size: tuple[int, ...]
+) -> SortedFigures:
     given, figures = figures, [with_tips(figure, size) for figure in figures]
     unsure = extras + [figure for figure in figures if figure not in given]
     faulty = [figure for figure in figures + extras if figure.fault and not figure.at_border]
@@ -76,7 +78,7 @@ def _sort_loose(figures: list[Figure], extras: list[Figure], size: tuple[int, ..
             frames.append(figure)
         elif not holds:
             remnants.append(figure)
-    return Findings(pieces, frames, remnants, [f for f in judged if f.fault] + faulty)
+    return SortedFigures(pieces, frames, remnants, [f for f in judged if f.fault] + faulty)
 
 
 def _lies_in(figure: Figure, frame: Figure) -> bool:
@@ -121,11 +123,11 @@ def _judged(figures: list[Figure], unsure: list[Figure]) -> list[Figure]:
     in_jigsaw = is_jigsaw(main)
     centres = np.array([f.centre for f in main])
 
-    def solitude(figure: Figure) -> float:
+    def to_nearest(figure: Figure) -> float:
         distances = norm(centres - figure.centre)
         return float(distances[distances > 0].min(initial=1e9))
 
-    spacing = np.median([solitude(figure) for figure in main])
+    spacing = np.median([to_nearest(figure) for figure in main])
 
     def judged(figure: Figure) -> Figure:
         """No one oddity rules a piece out, nor does being both small and set apart."""
@@ -141,7 +143,7 @@ def _judged(figures: list[Figure], unsure: list[Figure]) -> list[Figure]:
             (1, "size", figure.area < SPECK * typical and len(lengths) > 3),  # a speck is round
             (1, "size", figure in unsure and (is_small or figure.area > 5 * typical)),
             (2, "size", is_small and in_jigsaw),
-            (1, "place", solitude(figure) > 2.5 * spacing),
+            (1, "place", to_nearest(figure) > 2.5 * spacing),
         )
         if sum(weight for weight, _, is_odd in oddities if is_odd) < 3:
             return figure

@@ -77,13 +77,13 @@ def find_tray(pixels: Array, things: list[Blob], zoom: float) -> Tray | None:
     width = max(SEAM_WIDTH, round(WIDEST_SEAM * math.sqrt(crop[..., 0].size)) | 1)
     seams = cv2.max(seam_strength(crop, width), edge_contrast(crop) // STEP_DISCOUNT)
     seeds = _seeds(seams)
-    if not _nest(trace_labels(seeds)):
+    if not _filled_cell(trace_labels(seeds)):
         return None
     regions = trace_labels(flood(seams, seeds))
-    nest = _nest(regions)
-    if nest is None:
+    filled = _filled_cell(regions)
+    if filled is None:
         return None
-    tray, cells = nest
+    tray, cells = filled
     grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
     gap = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((width, width), np.uint8))
     is_tray = _is_tray(tray, cells, crop)
@@ -153,7 +153,7 @@ def _within(ring: Array, cells: list[Blob]) -> list[Blob]:
     return [c for c in cells if signed_area(c.outline) <= area and contains(ring, c.inner_point)]
 
 
-def _nest(cells: list[Blob]) -> tuple[Blob, list[Blob]] | None:
+def _filled_cell(cells: list[Blob]) -> tuple[Blob, list[Blob]] | None:
     """The innermost cell with large holes that others fill, and those others."""
     for tray in sorted(cells, key=lambda cell: signed_area(cell.outline)):
         holes = [

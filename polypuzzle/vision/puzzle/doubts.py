@@ -44,7 +44,7 @@ def doubts_about(scene: Scene, roles: Roles, numbered: dict[str, Figure]) -> dic
             f"the piece at {_place(figure)} is cut off by the picture's edge, and is left out."
             " Move it in and take the picture again."
         )
-    for figure in _piece_sized(found.strangers, pieces, SMALLEST):
+    for figure in _piece_sized(found.rejected, pieces, SMALLEST):
         if figure not in openings:
             messages[figure] = (
                 f"the thing at {_place(figure)} is left out: {figure.fault}. If it is a piece,"

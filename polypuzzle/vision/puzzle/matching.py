@@ -24,7 +24,7 @@ class Landmarks:
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class Registration:
     """`matrix` takes the points `source` of one picture to about `target` in the other."""
 
     matrix: Array
@@ -46,7 +46,7 @@ def landmarks(scene: Scene, figures: list[Figure], on_them: bool) -> Landmarks:
     return Landmarks(points, descriptors, float(pixel.mean()))
 
 
-def match(source: Landmarks, target: Landmarks, perspective: bool) -> Match | None:
+def match(source: Landmarks, target: Landmarks, perspective: bool) -> Registration | None:
     """The homography, or without `perspective` the similarity, from `source` to `target`."""
     if min(len(source.points), len(target.points)) < AGREEING:
         return None
@@ -60,7 +60,7 @@ def match(source: Landmarks, target: Landmarks, perspective: bool) -> Match | No
     if matrix is None or agree.sum() < AGREEING:
         return None
     whole = matrix if perspective else np.vstack([matrix, (0, 0, 1)])
-    return Match(whole, *(each[agree.ravel() > 0] for each in points))
+    return Registration(whole, *(each[agree.ravel() > 0] for each in points))
 
 
 def stencil(figures: list[Figure], shape: tuple[int, ...], pixel: float) -> Array:

@@ -118,7 +118,7 @@ def _silhouette(scenes: list[Scene]) -> dict[Scene, list[Figure]]:
     shared = sum(len({piece.group for piece in scene.found.pieces}) == 1 for scene in scenes) > 2
     for scene in scenes:
         found = scene.found
-        groups: dict[object, list[Figure]] = {stranger: [stranger] for stranger in found.strangers}
+        groups: dict[object, list[Figure]] = {figure: [figure] for figure in found.rejected}
         for piece in found.pieces:
             groups.setdefault(piece.group, []).append(piece)
         telling = sorted(groups.values(), key=lambda g: -sum(len(f.outline.corners) for f in g))

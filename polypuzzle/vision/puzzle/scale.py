@@ -26,7 +26,7 @@ FAR_OFF = 2.5  # a ratio of piece widths between sheets that sorting by size har
 
 
 @dataclass
-class Gauge:
+class PictureScale:
     """How to measure in one picture. Pictures with the same `basis` are at one scale."""
 
     view: View
@@ -36,26 +36,30 @@ class Gauge:
 MILLIMETRES = "mm"
 
 
-def gauge_scenes(scenes: list[Scene], pieces: dict[Scene, list[Figure]]) -> dict[Scene, Gauge]:
+def scale_scenes(
+    scenes: list[Scene], pieces: dict[Scene, list[Figure]]
+) -> dict[Scene, PictureScale]:
     """Flatten each picture by the best evidence in it, then bring the pieces to one scale."""
     lenses = {scene: View(scene.size, _distortion(scene, scenes)) for scene in scenes}
     tilts = {scene: tilt for scene in scenes if (tilt := _tilt(scene, lenses[scene]))}
     photos = {(s.size, s.dpi) for s, tilt in tilts.items() if tilt.skew > SCANNER_SKEW}
-    gauges: dict[Scene, Gauge] = {}
+    scales: dict[Scene, PictureScale] = {}
     for scene in sorted(scenes, key=lambda scene: scene not in tilts):
         lens, tilt = lenses[scene], tilts.get(scene)
         if scene.markers:
             matrix = cv2.findHomography(lens(scene.markers.seen), scene.markers.printed)[0]
-            gauges[scene] = Gauge(lens.then(matrix), MILLIMETRES)
+            scales[scene] = PictureScale(lens.then(matrix), MILLIMETRES)
         elif scene.dpi and (scene.size, scene.dpi) not in photos:
-            gauges[scene] = Gauge(View(scene.size).scaled(25.4 / scene.dpi), MILLIMETRES)
+            scales[scene] = PictureScale(View(scene.size).scaled(25.4 / scene.dpi), MILLIMETRES)
         elif tilt:
-            gauges[scene] = Gauge(lens.then(tilt.matrix) if tilt.skew > SQUARE else lens, scene)
+            scales[scene] = PictureScale(
+                lens.then(tilt.matrix) if tilt.skew > SQUARE else lens, scene
+            )
         else:
-            gauges[scene] = Gauge(_borrowed_view(scene, lens, tilts, gauges), scene)
-    _share_paper(gauges, tilts)
-    _join_by_edges(gauges, pieces)
-    return gauges
+            scales[scene] = PictureScale(_borrowed_view(scene, lens, tilts, scales), scene)
+    _share_paper(scales, tilts)
+    _join_by_edges(scales, pieces)
+    return scales
 
 
 def believable_cover(scenes: list[Scene]) -> tuple[float, float]:
@@ -92,20 +96,20 @@ def _tilt(scene: Scene, lens: View) -> Tilt | None:
 
 
 def _borrowed_view(
-    scene: Scene, lens: View, tilts: dict[Scene, Tilt], gauges: dict[Scene, Gauge]
+    scene: Scene, lens: View, tilts: dict[Scene, Tilt], scales: dict[Scene, PictureScale]
 ) -> View:
     """The view of a picture with no rectangle, from another that shows the same background."""
     for other, tilt in tilts.items():
-        if gauges[other].basis == MILLIMETRES or tilt.skew < SQUARE:
+        if scales[other].basis == MILLIMETRES or tilt.skew < SQUARE:
             continue
         if tilt.angle > HAND_HELD:
             ours, theirs = (
                 landmarks(s, s.found.pieces + s.found.frames, on_them=False) for s in (scene, other)
             )
             if found := match(ours, theirs, perspective=True):
-                return lens.then(gauges[other].view.matrix @ found.matrix)
+                return lens.then(scales[other].view.matrix @ found.matrix)
         if _is_same_set_up(scene, other):
-            return gauges[other].view
+            return scales[other].view
     return lens
 
 
@@ -123,29 +127,29 @@ def _is_same_set_up(first: Scene, second: Scene) -> bool:
     return bool(change < max(SAME_LIGHT, 0.35 * ours.std(axis=0).mean()))
 
 
-def _share_paper(gauges: dict[Scene, Gauge], tilts: dict[Scene, Tilt]) -> None:
+def _share_paper(scales: dict[Scene, PictureScale], tilts: dict[Scene, Tilt]) -> None:
     """Sheets of paper with the same proportions are taken to be of one size."""
     sheets = [
-        (gauges[scene], *tilt.sides)
+        (scales[scene], *tilt.sides)
         for scene, tilt in tilts.items()
         if scene.paper
-        and gauges[scene].basis != MILLIMETRES
+        and scales[scene].basis != MILLIMETRES
         and PAPER_SHAPES[0] < tilt.sides[1] / tilt.sides[0] < PAPER_SHAPES[1]
     ]
-    for gauge, short, long in sheets[1:]:
+    for scale, short, long in sheets[1:]:
         first, width, height = sheets[0]
         if abs(long / short - height / width) < 0.05:
-            gauge.view = gauge.view.scaled(math.sqrt(width * height / (short * long)))
-            gauge.basis = first.basis
+            scale.view = scale.view.scaled(math.sqrt(width * height / (short * long)))
+            scale.basis = first.basis
 
 
-def _join_by_edges(gauges: dict[Scene, Gauge], pieces: dict[Scene, list[Figure]]) -> None:
+def _join_by_edges(scales: dict[Scene, PictureScale], pieces: dict[Scene, list[Figure]]) -> None:
     """Scale pictures of pieces that nothing else ties together, so that their edges pair up."""
     outlines: dict[object, list[Array]] = {}
     for scene, figures in pieces.items():
         for figure in figures:
-            outline = gauges[scene].view(figure.outline.corners)
-            outlines.setdefault(gauges[scene].basis, []).append(outline)
+            outline = scales[scene].view(figure.outline.corners)
+            outlines.setdefault(scales[scene].basis, []).append(outline)
     bases = sorted(outlines, key=lambda basis: (basis != MILLIMETRES, -len(outlines[basis])))
     for basis in bases[1:]:
         known, new = outlines[bases[0]], outlines[basis]
@@ -156,9 +160,9 @@ def _join_by_edges(gauges: dict[Scene, Gauge], pieces: dict[Scene, list[Figure]]
             is_far_off = len(new) >= 6 and not 1 / FAR_OFF < usual < FAR_OFF
             factor = usual if is_far_off or bases[0] == MILLIMETRES else 1
         known += [outline * factor for outline in new]
-        for gauge in gauges.values():
-            if gauge.basis == basis:
-                gauge.view = gauge.view.scaled(factor)
+        for scale in scales.values():
+            if scale.basis == basis:
+                scale.view = scale.view.scaled(factor)
 
 
 def _mean_area(outlines: list[Array]) -> float:

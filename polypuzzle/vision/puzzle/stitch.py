@@ -10,8 +10,8 @@ import shapely
 
 from polypuzzle.images import Page, read_page
 from polypuzzle.vision.picture.figures import Figure
-from polypuzzle.vision.picture.scene import Scene, look
-from polypuzzle.vision.puzzle.matching import Match, landmarks, match
+from polypuzzle.vision.picture.scene import Scene, read_scene
+from polypuzzle.vision.puzzle.matching import Registration, landmarks, match
 from polypuzzle.vision.rings import Array, contains, following, norm, transformed, turns
 
 SPAN = 0.4  # of the picture's width or height, which a part of a frame covers at least
@@ -41,7 +41,7 @@ def stitch(scenes: list[Scene]) -> dict[Scene, Array]:
     marks = {scene: landmarks(scene, frame_parts(scene), on_them=True) for scene in waiting}
 
     @cache
-    def link(source: Scene, target: Scene, by_texture: bool) -> Match | None:
+    def link(source: Scene, target: Scene, by_texture: bool) -> Registration | None:
         found = (
             match(marks[source], marks[target], perspective=False)
             if by_texture
@@ -66,7 +66,9 @@ def stitch(scenes: list[Scene]) -> dict[Scene, Array]:
     return {}
 
 
-def _adjusted(scenes: list[Scene], links: dict[tuple[Scene, Scene], Match]) -> dict[Scene, Array]:
+def _adjusted(
+    scenes: list[Scene], links: dict[tuple[Scene, Scene], Registration]
+) -> dict[Scene, Array]:
     """Each scan's motion into the first, fitted to all the overlaps at once, so that none drifts.
 
     As complex numbers, a motion is z → az + b, and the fit is linear.
@@ -106,7 +108,7 @@ def _agreement(source: Scene, target: Scene, motion: Array) -> float:
     return (first & second).area / max(1.0, (first | second).area)
 
 
-def _by_corners(source: Scene, target: Scene) -> Match | None:
+def _by_corners(source: Scene, target: Scene) -> Registration | None:
     """The one motion that lays corners of a plain frame on each other and adds to what is seen."""
     scale = target.dpi / source.dpi if target.dpi and source.dpi else 1.0
     slack, seen = SLACK * max(target.size), _material(target, np.eye(3))
@@ -129,7 +131,9 @@ def _by_corners(source: Scene, target: Scene) -> Match | None:
     rivals = [motion for count, motion in fits if count == most]
     is_alone = all(norm(_page(source, m) - _page(source, best)).max() < 5 * slack for m in rivals)
     motion = np.median(rivals, axis=0)
-    return Match(motion, _page(source, np.eye(3)), _page(source, motion)) if is_alone else None
+    return (
+        Registration(motion, _page(source, np.eye(3)), _page(source, motion)) if is_alone else None
+    )
 
 
 def _corners(scene: Scene) -> list[tuple[Array, float, float]]:
@@ -163,7 +167,7 @@ def _whole_frames(motions: dict[Scene, Array]) -> list[Figure]:
         inward = cv2.warpAffine(np.minimum.outer(y, x).astype(np.float32), warp, size)
         cv2.copyTo(cv2.warpAffine(pixels, warp, size), (inward > depth).view(np.uint8), mosaic)
         depth = np.maximum(depth, inward)
-    frames = look(Page(mosaic), first.path, first.page).found.frames
+    frames = read_scene(Page(mosaic), first.path, first.page).found.frames
     return [frame.moved(lambda points: points / scale + origin) for frame in frames]
 
 

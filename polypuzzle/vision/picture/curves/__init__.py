@@ -14,7 +14,7 @@ import shapely
 from polypuzzle.vision.picture.crumbs import is_jigsaw
 from polypuzzle.vision.picture.figures import Figure
 from polypuzzle.vision.picture.polygons import SLIGHT, Outline, bends
-from polypuzzle.vision.picture.sorting import Findings
+from polypuzzle.vision.picture.sorting import SortedFigures
 from polypuzzle.vision.rings import Array, edge_lengths, resampled, shrunk, turns
 
 BENDS = 6  # slight corners between others, from which an outline may be curved
@@ -24,7 +24,7 @@ DETAIL = 250  # pixels across a piece; twice as many show nothing more but its f
 LONGEST = 20_000  # pixels round a ring; OpenCV samples no more at once
 
 
-def with_curves(found: Findings, pixels: Array, factor: int) -> Findings:
+def with_curves(found: SortedFigures, pixels: Array, factor: int) -> SortedFigures:
     """`found`, which was measured in a copy of `pixels` shrunk by `factor`, with true curves."""
     rings = [p.outline for p in found.pieces] + [hole for p in found.pieces for hole in p.holes]
     in_set = _are_curved([piece.outline for piece in found.pieces], factor)
