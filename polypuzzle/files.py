@@ -5,8 +5,9 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-import backtrack.errors
 import backtrack.files
+from backtrack.files import read_bytes as read_bytes
+from backtrack.files import write_whole as write_whole
 from polypuzzle.model import InputError
 
 MAX_TEXT = 256_000_000  # bytes; a result gives each of the most corners twice or more
@@ -34,26 +35,7 @@ def blame(where: PathLike) -> Iterator[None]:
 
 def read_text(path: PathLike) -> str:
     """The text of a file, in whatever encoding it was saved, without a byte-order mark."""
-    try:
-        return backtrack.files.read_text(path, MAX_TEXT)
-    except backtrack.errors.InputError as error:
-        raise InputError(str(error)) from None
-
-
-def read_bytes(path: PathLike, limit: int) -> bytes:
-    """The content of a file of at most `limit` bytes."""
-    try:
-        return backtrack.files.read_bytes(path, limit)
-    except backtrack.errors.InputError as error:
-        raise InputError(str(error)) from None
-
-
-def write_whole(path: PathLike, data: bytes) -> None:
-    """Write `data` so that `path` holds its old content or the new, whatever happens meanwhile."""
-    try:
-        backtrack.files.write_whole(path, data)
-    except backtrack.errors.InputError as error:
-        raise InputError(str(error)) from None
+    return backtrack.files.read_text(path, MAX_TEXT)
 
 
 def refuse_overwrite(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike]) -> None:

@@ -1,4 +1,4 @@
-"""The true corners of lines and polygons, and the outline of polygons that lie together."""
+"""Plane geometry that several stages share: perspective, true corners, and closing seams."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,12 @@ LONGEST_MITRE = 50  # times the growth: a corner as sharp as 2.3° keeps its tip
 
 # GEOS raises these flags, harmlessly, at some mitres, and numpy would pass them on as warnings.
 quiet_mitres = np.errstate(invalid="ignore", divide="ignore")
+
+
+def transformed(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """`points`, shaped (n, 2), under a 3 × 3 homography."""
+    moved = points @ matrix[:, :2].T + matrix[:, 2]
+    return moved[:, :2] / moved[:, 2:]
 
 
 def thinned(points: np.ndarray, slack: float) -> np.ndarray:

@@ -56,11 +56,6 @@ class Page:
     scanned: bool = False
 
 
-def read_pages(path: str | os.PathLike[str]) -> list[Page]:
-    """Every page of a picture file. Only a TIFF or a PDF has more than one."""
-    return [read_page(path, page) for page in page_numbers(path)]
-
-
 def page_numbers(path: str | os.PathLike[str]) -> list[int]:
     """Which of a file's pictures, counted from 0, are pages and not previews of them."""
     with _opened(path) as file:

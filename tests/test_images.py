@@ -6,10 +6,14 @@ import pillow_heif
 import pytest
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
-from polypuzzle.images import MAX_PAGES, read_page, read_pages
+from polypuzzle.images import MAX_PAGES, page_numbers, read_page
 from polypuzzle.model import InputError
 
 pillow_heif.register_heif_opener()
+
+
+def read_pages(path):
+    return [read_page(path, page) for page in page_numbers(path)]
 
 
 @pytest.fixture

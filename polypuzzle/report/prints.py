@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import shapely
 
+from polypuzzle.geometry import transformed
 from polypuzzle.model import Placement, Point, Result, Ring, Shape
 
 Bounds = tuple[float, float, float, float]  # left, top, right, bottom
@@ -47,12 +48,12 @@ class Raster:
 
     def window(self, bounds: Sequence[float]) -> tuple["Raster", tuple[slice, slice]]:
         """A view of the whole pixels that `bounds` reaches, and their rows and columns."""
-        corners = _mapped(self.to_pixels, np.reshape(bounds, (2, 2))) + 0.5
+        corners = transformed(self.to_pixels, np.reshape(bounds, (2, 2))) + 0.5
         size = np.array(self.pixels.shape[1::-1])
         low = np.clip(np.floor(corners[0]), 0, size - 1).astype(int)
         high = np.clip(np.ceil(corners[1]), low + 1, size).astype(int)
         where = np.s_[low[1] : high[1], low[0] : high[0]]
-        covered = _mapped(np.linalg.inv(self.to_pixels), np.array([low, high]) - 0.5)
+        covered = transformed(np.linalg.inv(self.to_pixels), np.array([low, high]) - 0.5)
         return Raster(self.pixels[where], tuple(covered.ravel().tolist())), where
 
 
@@ -123,7 +124,7 @@ def _samples(face: SeenFace) -> np.ndarray:
     low, high = np.reshape(polygon.bounds, (2, 2))
     grid = np.stack(np.meshgrid(*np.linspace(low, high, SAMPLES).T), axis=2).reshape(-1, 2)
     grid += np.random.default_rng(0).random(grid.shape) * (high - low) / SAMPLES
-    spots = _mapped(face.view, grid[shapely.contains_xy(inner, grid)]).round()
+    spots = transformed(face.view, grid[shapely.contains_xy(inner, grid)]).round()
     x, y = np.clip(spots, 0, np.subtract(face.scan.pixels.shape[1::-1], 1)).astype(int).T
     return face.scan.pixels[y, x]
 
@@ -148,7 +149,7 @@ def _paint(whole: Raster, claims: np.ndarray, face: SeenFace, pose: Placement, s
     """Put a face into `whole`, wherever it is nearer than the one that `claims` has there."""
     origin, *axes = np.array(pose.move(((0, 0), (1, 0), (0, 1))))
     move = np.vstack([np.column_stack([*(axes - origin), origin]), (0, 0, 1)])
-    rings = [_mapped(move, np.array(ring)) for ring in face.shape.rings]
+    rings = [transformed(move, np.array(ring)) for ring in face.shape.rings]
     scale, spread = whole.to_pixels[0, 0], seam / 2 + 1
     margin = (spread + 2) / scale
     patch, where = whole.window([*rings[0].min(axis=0) - margin, *rings[0].max(axis=0) + margin])
@@ -158,10 +159,10 @@ def _paint(whole: Raster, claims: np.ndarray, face: SeenFace, pose: Placement, s
         face.scan.pixels, to_scan, size,
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE,
     )  # fmt: skip
-    rings = [_mapped(patch.to_pixels, ring) for ring in rings]
+    rings = [transformed(patch.to_pixels, ring) for ring in rings]
     inside = mask(rings, size)
     depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3)
-    enlarged = np.ptp(rings[0], axis=0).sum() / np.ptp(_mapped(to_scan, rings[0]), axis=0).sum()
+    enlarged = np.ptp(rings[0], axis=0).sum() / np.ptp(transformed(to_scan, rings[0]), axis=0).sum()
     clean = depth > min(FRINGE * enlarged + 0.5, depth.max() / 2)
     if not clean.any():
         return
@@ -179,8 +180,3 @@ def mask(rings: Sequence[np.ndarray], size: Sequence[int]) -> np.ndarray:
     """Ones inside the rings and zeros outside, `size` across and down."""
     sixteenths = [np.round(ring * 16).astype(np.int32) for ring in rings]
     return cv2.fillPoly(np.zeros(size[::-1], np.uint8), sixteenths, (1,), shift=4)
-
-
-def _mapped(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
-    moved = points @ matrix[:, :2].T + matrix[:, 2]
-    return moved[:, :2] / moved[:, 2:]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from polypuzzle.geometry import transformed
 from polypuzzle.model import Ring
 from polypuzzle.vision.puzzle.camera import View
-from polypuzzle.vision.rings import Array, transformed
+from polypuzzle.vision.rings import Array
 
 MOST_CORNERS = 400  # to fit nine numbers, more would only cost time
 EXACT = 1e-9  # of the corners' spread: an affine map that misses by less is a scanner's

@@ -11,6 +11,7 @@ import shapely
 from shapely import affinity
 
 from backtrack.parallel import cores
+from polypuzzle.geometry import transformed
 from polypuzzle.images import page_numbers, read_page
 from polypuzzle.model import InputError, Picture, Piece, Puzzle, Ring, Shape
 from polypuzzle.vision.overlay import Doubt, draw_overlay
@@ -22,7 +23,7 @@ from polypuzzle.vision.puzzle.doubts import doubts_about
 from polypuzzle.vision.puzzle.roles import Roles, assign_roles
 from polypuzzle.vision.puzzle.scale import MILLIMETRES, PictureScale, believable_cover, scale_scenes
 from polypuzzle.vision.puzzle.stitch import frame_parts, stitch
-from polypuzzle.vision.rings import Array, at_even_steps, signed_area, transformed
+from polypuzzle.vision.rings import Array, at_even_steps, signed_area
 
 PLAUSIBLE_COVER = (0.5, 1.5)  # the pieces' area over the frame's, with some missing or surplus
 PIXELS_IN_HAND = 100_000_000  # at most, in pages that are looked at side by side

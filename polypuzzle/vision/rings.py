@@ -64,12 +64,6 @@ def is_four_sided(ring: Array) -> bool:
     return len(simplified(ring, abs(signed_area(ring)) ** 0.5 / 30)) == 4
 
 
-def transformed(matrix: Array, points: Array) -> Array:
-    """`points` under a 3 × 3 homography."""
-    moved = points @ matrix[:, :2].T + matrix[:, 2]
-    return moved[:, :2] / moved[:, 2:]
-
-
 def shrunk(pixels: Array, factor: int) -> Array:
     """Each square of `factor` pixels averaged to one. Leftover rows and columns are dropped."""
     if factor == 1:
@@ -118,3 +112,8 @@ def sample_across(image: Array, points: Array, normals: Array, offsets: Array) -
     x, y = ((points[:, i, None] + normals[:, i, None] * offsets).astype(np.float32) for i in (0, 1))
     values = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return values.astype(np.float32)
+
+
+def peak_weights(rows: Array) -> Array:
+    """For finding the centre of each row's peak: how far its values are above half of it."""
+    return np.maximum(rows - 0.5 * rows.max(axis=1, keepdims=True), 0) + 1e-9

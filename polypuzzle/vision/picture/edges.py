@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from polypuzzle.vision.rings import Array, edge_lengths, following, sample_across
+from polypuzzle.vision.rings import Array, edge_lengths, following, peak_weights, sample_across
 
 STEP = 0.5  # between samples across an edge
 REACH = 4.5  # how far to each side of an edge the samples go
@@ -80,7 +80,7 @@ def steepest_edges(pixels: Array, corners: Array, margin: float = CORNER_BLUR) -
     colours = sections.sample(pixels)
     near = abs(OFFSETS[1:-1]) <= CLOSE
     slope = np.linalg.norm(colours[:, 2:] - colours[:, :-2], axis=2)[:, near]
-    weights = np.maximum(slope - 0.5 * slope.max(axis=1, keepdims=True), 0) + 1e-9
+    weights = peak_weights(slope)
     found = weights @ OFFSETS[1:-1][near] / weights.sum(axis=1)
     return np.split(sections.points(found, pixels.shape), sections.starts[1:])
 
@@ -107,6 +107,6 @@ def face_edges(pixels: Array, corners: Array) -> list[Array]:
     slope = np.einsum("nkc,nc->nk", change, which[sections.edge])
     near = abs(offsets - offsets[first[sections.edge], None]) <= 2
     slope = np.where(near, slope, 0)
-    weights = np.maximum(slope - 0.5 * slope.max(axis=1, keepdims=True), 0) + 1e-9
+    weights = peak_weights(slope)
     found = weights @ offsets / weights.sum(axis=1)
     return np.split(sections.points(found, pixels.shape), sections.starts[1:])

@@ -10,8 +10,9 @@ import numpy as np
 from PIL import Image
 
 from polypuzzle.files import write_whole
+from polypuzzle.geometry import transformed
 from polypuzzle.model import InputError
-from polypuzzle.vision.rings import Array, norm, transformed
+from polypuzzle.vision.rings import Array, norm
 
 # Printed sheets last, so these sizes, and their order, which gives the markers' ids, never change.
 PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4), "a3": (297.0, 420.0)}  # mm

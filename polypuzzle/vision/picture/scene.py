@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from polypuzzle.files import blame
 from polypuzzle.images import Page
-from polypuzzle.model import InputError
 from polypuzzle.vision.picture.backdrop import Backdrop, sheet_on, table
 from polypuzzle.vision.picture.blobs import INTRICATE, Blob, trace
 from polypuzzle.vision.picture.colours import is_white
@@ -109,7 +109,7 @@ def read_scene(picture: Page, path: str, page: int) -> Scene:
     copies = Copies(work, shrunk(pixels, fine_factor), factor / fine_factor)
 
     zoom = preview_factor / factor
-    try:
+    with blame(scene.name):
         figures = find_figures(copies, rule, lambda blob: not (tray and tray.holds(blob)))
         extras: list[Figure] = []
         if printed.everywhere:
@@ -118,8 +118,6 @@ def read_scene(picture: Page, path: str, page: int) -> Scene:
             extras, mended = _missed(copies, trials, backdrop, printed.misread, zoom)
             figures, mended = _with_mended(figures, mended)
             extras += mended
-    except InputError as error:
-        raise InputError(f"{scene.name}: {error}") from None
     scene.found = sort_figures(figures, extras, tray, work.shape[1::-1]).moved(_enlarger(factor))
     if not tray:
         scene.found = with_curves(scene.found, picture.pixels, factor)

@@ -6,17 +6,9 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from polypuzzle.geometry import transformed
 from polypuzzle.vision.picture.polygons import Outline, crossings, fit_line, line_distance
-from polypuzzle.vision.rings import (
-    Array,
-    cross,
-    edge_lengths,
-    following,
-    norm,
-    preceding,
-    transformed,
-    turns,
-)
+from polypuzzle.vision.rings import Array, cross, edge_lengths, following, norm, preceding, turns
 
 LONG_EDGE = 0.15  # of the picture's diagonal; shorter edges show no bend
 TRUSTED_SHARE = (0.2, 0.7)  # of the bends that a lens explains: boards warp too

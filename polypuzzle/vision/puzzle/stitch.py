@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 import shapely
 
+from polypuzzle.geometry import transformed
 from polypuzzle.images import Page, read_page
 from polypuzzle.vision.picture.figures import Figure
 from polypuzzle.vision.picture.scene import Scene, read_scene
 from polypuzzle.vision.puzzle.matching import Registration, landmarks, match
-from polypuzzle.vision.rings import Array, contains, following, norm, transformed, turns
+from polypuzzle.vision.rings import Array, contains, following, norm, turns
 
 SPAN = 0.4  # of the picture's width or height, which a part of a frame covers at least
 MOSAIC_SIDE = 4000  # pixels

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
-from polypuzzle.vision.rings import Array, outward, resampled, sample_across, smoothed
+from polypuzzle.vision.rings import Array, outward, peak_weights, resampled, sample_across, smoothed
 
 # Lengths are in pixels.
 STEP = 0.5  # between samples across the ring
@@ -52,7 +52,7 @@ def traced(
         for base, slope, path in zip(bases, slopes, paths, strict=True):
             near = path[:, None] + np.arange(2 * PEAK + 1)
             peak = np.take_along_axis(slope, near, axis=1)
-            weights = np.maximum(peak - 0.5 * peak.max(axis=1, keepdims=True), 0) + 1e-9
+            weights = peak_weights(peak)
             centres = (weights * offsets[near]).sum(axis=1) / weights.sum(axis=1)
             strength = peak[:, PEAK]
             centres *= strength**4 / (strength**4 + FAINT**4)  # with no edge, the ring stands
