@@ -2,16 +2,10 @@
 
 from polypuzzle.generate.classics import CLASSICS, classic
 from polypuzzle.generate.frames import FRAMES
+from polypuzzle.generate.painting import LOOKS
 from polypuzzle.generate.printing import Print
 from polypuzzle.generate.puzzles import CURVED, STYLES, generate
-from polypuzzle.generate.scan import (
-    LOOKS,
-    SCAN_SUFFIXES,
-    Scan,
-    page_names,
-    render_pages,
-    render_scan,
-)
+from polypuzzle.generate.scan import SCAN_SUFFIXES, Scan, page_names, render_pages, render_scan
 
 __all__ = [
     "CLASSICS",

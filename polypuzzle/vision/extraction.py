@@ -85,9 +85,7 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
         cover = sum(p.shape.polygon.area for p in pieces) / sum(s.polygon.area for s in frame)
         scale_known &= len(shown) == 1 or believable[0] < cover < believable[1]
         if not (scale_known or PLAUSIBLE_COVER[0] < cover < PLAUSIBLE_COVER[1]):
-            frame = [
-                Shape.of(shapely.transform(s.polygon, lambda p: p * cover**0.5)) for s in frame
-            ]
+            frame = [_enlarged(opening, cover**0.5) for opening in frame]
     measured = {scales[s].basis for s in scenes if roles.pieces[s]} or bases
     puzzle = Puzzle(
         tuple(frame),
@@ -187,6 +185,10 @@ def _frame(roles: Roles, scales: dict[Scene, PictureScale]) -> list[Shape]:
             own = [affinity.translate(polygon, shift) for polygon in own]
         polygons += own
     return [Shape.of(polygon) for polygon in polygons]
+
+
+def _enlarged(shape: Shape, factor: float) -> Shape:
+    return Shape.of(shapely.transform(shape.polygon, lambda points: points * factor))
 
 
 def _clear_of(polygon: shapely.Polygon, others: shapely.Geometry) -> shapely.Polygon:

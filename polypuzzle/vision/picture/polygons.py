@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import cv2
 import numpy as np
 import shapely
 
+from polypuzzle.vision.lines import crossings, fit_line, line_distance, projected
 from polypuzzle.vision.picture.blobs import INTRICATE
 from polypuzzle.vision.rings import (
     Array,
@@ -36,7 +36,6 @@ NICK = 1.5  # times that rounding: the depth of a nick
 NICK_RUNS = 5  # the most straight runs in a nick, or in a speck that lies against an edge
 IN_LINE = 0.15  # the sine of an angle so slight that its corner is ill defined
 FARTHEST = (15, 40)  # from its measured place to where lines meet, at such a corner and at others
-STRAY = 0.3  # a point no farther than this from its line is never left out
 BOW = 0.9  # a bend that strays less than this is no corner
 BOW_SHARE = 0.004  # the same, of the length, for a lens's distortion
 GENTLE = 1.3  # radians; a curve cut into straight runs turns less than this between them
@@ -248,8 +247,8 @@ def _flaws(runs: list[Array], lines: Array, slack: _Slack) -> Array:
     The change drops the `skip` runs after `run`. Its new neighbour then meets it in a sharp corner,
     or, with `join`, is one line with it.
     """
-    starts = _projected(np.array([run[0] for run in runs]), lines)
-    ends = _projected(np.array([run[-1] for run in runs]), lines)
+    starts = projected(np.array([run[0] for run in runs]), lines)
+    ends = projected(np.array([run[-1] for run in runs]), lines)
     lengths = norm(ends - starts)
     flaws, blunt, skipped, depth = [], slack.blunt, np.zeros(len(runs)), np.zeros(len(runs))
     for skip in range(min(NICK_RUNS + 1, len(runs) - 2)):
@@ -283,36 +282,6 @@ def _bow(start: Array, first_end: Array, second_start: Array, end: Array, slack:
     return np.where(onward, stray / (slack.bow + BOW_SHARE * length), np.inf)
 
 
-def fit_line(points: Array) -> Array:
-    """A direction and a point on the line. Stray points are left out."""
-    if len(points) > 8:
-        points = points[1:-1]
-    points = points.astype(np.float32)
-    line = cv2.fitLine(points, cv2.DIST_L2, 0, 0.01, 0.01).ravel()
-    for _ in range(2 if len(points) > 8 else 0):
-        misses = abs((points - line[2:]) @ (line[1], -line[0]))
-        limit = max(STRAY, 2 * misses.sum() / len(misses))
-        if misses.max() <= limit:
-            break
-        line = cv2.fitLine(points[misses <= limit], cv2.DIST_L2, 0, 0.01, 0.01).ravel()
-    return line.astype(float)
-
-
-def _projected(points: Array, lines: Array) -> Array:
-    direction, origin = lines[:, :2], lines[:, 2:]
-    return origin + direction * ((points - origin) * direction).sum(axis=1, keepdims=True)
-
-
-def line_distance(points: Array, lines: Array) -> Array:
-    return abs(cross(lines[:, :2], points - lines[:, 2:]))
-
-
-def crossings(first: Array, second: Array) -> Array:
-    sine = cross(first[:, :2], second[:, :2])
-    along = cross(second[:, 2:] - first[:, 2:], second[:, :2]) / np.where(sine, sine, 1e-9)
-    return first[:, 2:] + along[:, None] * first[:, :2]
-
-
 def _meetings(lines: Array, near: Array) -> tuple[Array, Array]:
     """Where each line meets the one before, and whether that is too far from `near` to be so."""
     before, lengths = preceding(lines), edge_lengths(near)
@@ -327,8 +296,8 @@ def _corners(runs: list[Array]) -> Array:
     if len(runs) < 3:
         return np.empty((0, 2))
     lines = np.array([fit_line(run) for run in runs])
-    starts = _projected(np.array([run[0] for run in runs]), lines)
-    ends = preceding(_projected(np.array([run[-1] for run in runs]), lines))
+    starts = projected(np.array([run[0] for run in runs]), lines)
+    ends = preceding(projected(np.array([run[-1] for run in runs]), lines))
     corners = []
     for end, start, crossing, astray in zip(
         ends, starts, *_meetings(lines, (starts + ends) / 2), strict=True

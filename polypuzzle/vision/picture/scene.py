@@ -17,7 +17,7 @@ from polypuzzle.vision.picture.curves import with_curves
 from polypuzzle.vision.picture.figures import Figure, find_figures
 from polypuzzle.vision.picture.markers import Markers, find_markers, marker_places
 from polypuzzle.vision.picture.polygons import Outline
-from polypuzzle.vision.picture.printed import find_print
+from polypuzzle.vision.picture.printed import PrintCheck, find_print
 from polypuzzle.vision.picture.ruler import Copies, measure
 from polypuzzle.vision.picture.segment import (
     Rule,
@@ -28,12 +28,14 @@ from polypuzzle.vision.picture.segment import (
     try_rules,
 )
 from polypuzzle.vision.picture.sorting import SortedFigures, sort_figures
-from polypuzzle.vision.picture.tray import find_tray
+from polypuzzle.vision.picture.tray import Tray, find_tray
 from polypuzzle.vision.rings import Array, contains, is_four_sided, shrunk, simplified
 
 PREVIEW_PIXELS = 550_000  # at most, in the copy on which rules are tried
 WORK_PIXELS = 3_200_000  # at most, in the copy that is measured, unless its pieces are small
 PIECE_WIDTH = 60  # pixels that a typical piece should keep in that copy
+FEW_PIECES = 10  # so few may be small because they are dust, and get no larger copy
+MOST_ENLARGED = 2.5  # times as wide as usual, which bounds a larger copy's memory
 THUMBNAIL = 100  # pixels
 UNDEREXPOSED = 140  # levels, of the brightest parts
 WHOLE = 0.6  # the least share of a thing, with its sides and shadow, that its top face is
@@ -60,6 +62,17 @@ class Scene:
         return f"{self.path}, page {self.page + 1}" if self.page else self.path
 
 
+@dataclass(frozen=True)
+class _Survey:
+    """What a small copy of the picture shows. It is `factor` times smaller than the picture."""
+
+    factor: int
+    trials: list[RuleTrial]
+    backdrop: Backdrop
+    tray: Tray | None
+    printed: PrintCheck
+
+
 def read_scene(picture: Page, path: str, page: int) -> Scene:
     """Find the frame, the pieces, and anything that shows the perspective."""
     height, width = picture.pixels.shape[:2]
@@ -67,65 +80,71 @@ def read_scene(picture: Page, path: str, page: int) -> Scene:
     pixels = _brightened(picture.pixels)
     work = shrunk(pixels, factor)
     thumbnail = shrunk(work, math.ceil(max(work.shape) / THUMBNAIL))
-    scene = Scene(
-        path,
-        page,
-        (width, height),
-        picture.dpi,
-        picture.scanned,
-        picture.focal,
-        SortedFigures(),
-        thumbnail,
-    )
+    camera = picture.dpi, picture.scanned, picture.focal
+    scene = Scene(path, page, (width, height), *camera, SortedFigures(), thumbnail)
     if min(width, height) < SMALLEST_SIDE:
         return scene
-
     if markers := find_markers(work):
         scene.markers = replace(markers, seen=_enlarger(factor)(markers.seen))
         work = _without_markers(work, scene.markers, factor)
+    if not (survey := _survey(work, factor)):
+        return scene
+
+    if (finer := _measuring_factor(survey, factor)) < factor:
+        factor, work = finer, _without_markers(shrunk(pixels, finer), scene.markers, finer)
+    fine_factor = max(1, factor // 2)
+    copies = Copies(work, shrunk(pixels, fine_factor), factor / fine_factor)
+    with blame(scene.name):
+        scene.found = _measure(copies, survey, survey.factor / factor).moved(_enlarger(factor))
+    if not survey.tray:
+        scene.found = with_curves(scene.found, picture.pixels, factor)
+    if not (scene.markers or scene.found.frames) and scene.found.pieces:
+        centres = [piece.centre / survey.factor for piece in scene.found.pieces]
+        paper = _paper(survey.backdrop.preview, centres)
+        scene.paper = paper and paper.moved(_enlarger(survey.factor))
+    return scene
+
+
+def _survey(work: Array, factor: int) -> _Survey | None:
+    """None if the picture is blank. `work` is a copy of it that is `factor` times smaller."""
     step = math.ceil(math.sqrt(work[..., 0].size / PREVIEW_PIXELS))
-    preview, preview_factor = shrunk(work, step), factor * step
+    preview = shrunk(work, step)
     trials = try_rules(preview)
     if trials and step > 1 and is_crowded(trials[0].rule, preview):
-        preview, preview_factor, step = work, factor, 1
+        preview, step = work, 1
         trials = try_rules(preview)
     if not trials:
-        return scene
+        return None
     backdrop = table(preview)
-    webs = [blob for blob in trials[0].blobs if len(blob.holes) > 2 and not blob.is_stout]  # seams
-    tray = find_tray(work, backdrop.things, step) or find_tray(work, webs, step)
+    seams = [blob for blob in trials[0].blobs if len(blob.holes) > 2 and not blob.is_stout]
+    tray = find_tray(work, backdrop.things, step) or find_tray(work, seams, step)
     if not tray and (sheet := sheet_on(backdrop)):  # a tray looks like a sheet, or may lie on one
         backdrop, tray = sheet, find_tray(work, sheet.things, step)
         trials = [trial for trial in trials if not _takes(trial, sheet)] or trials
     printed = find_print(backdrop, trials[0].rule, tray.outline / step if tray else None)
-    rule = backdrop.rule if printed.everywhere else trials[0].rule
-    blobs = backdrop.things if printed.everywhere else trials[0].blobs
-    enough = max(1, int(piece_width(blobs) * preview_factor / _wanted_width(blobs)))
-    if enough < factor and len(blobs) > 10 and not tray:
-        factor = max(enough, math.ceil(factor / 2.5))
-        work = _without_markers(shrunk(pixels, factor), scene.markers, factor)
+    return _Survey(factor * step, trials, backdrop, tray, printed)
 
-    fine_factor = max(1, factor // 2)
-    copies = Copies(work, shrunk(pixels, fine_factor), factor / fine_factor)
 
-    zoom = preview_factor / factor
-    with blame(scene.name):
-        figures = find_figures(copies, rule, lambda blob: not (tray and tray.holds(blob)))
-        extras: list[Figure] = []
-        if printed.everywhere:
-            figures = with_crumbs_joined(figures)
-        else:
-            extras, mended = _missed(copies, trials, backdrop, printed.misread, zoom)
-            figures, mended = _with_mended(figures, mended)
-            extras += mended
-    scene.found = sort_figures(figures, extras, tray, work.shape[1::-1]).moved(_enlarger(factor))
-    if not tray:
-        scene.found = with_curves(scene.found, picture.pixels, factor)
-    if not (scene.markers or scene.found.frames) and scene.found.pieces:
-        centres = [piece.centre / preview_factor for piece in scene.found.pieces]
-        paper = _paper(preview, centres)
-        scene.paper = paper and paper.moved(_enlarger(preview_factor))
-    return scene
+def _measuring_factor(survey: _Survey, usual: int) -> int:
+    """Many small pieces are measured in a copy that is shrunk by less than the `usual` factor."""
+    blobs = survey.backdrop.things if survey.printed.everywhere else survey.trials[0].blobs
+    if len(blobs) <= FEW_PIECES or survey.tray:
+        return usual
+    enough = max(1, int(piece_width(blobs) * survey.factor / _wanted_width(blobs)))
+    return min(usual, max(enough, math.ceil(usual / MOST_ENLARGED)))
+
+
+def _measure(copies: Copies, survey: _Survey, zoom: float) -> SortedFigures:
+    """In the pixels of the working copy, which is `zoom` times as wide as the survey's."""
+    tray, printed, backdrop = survey.tray, survey.printed, survey.backdrop
+    rule = backdrop.rule if printed.everywhere else survey.trials[0].rule
+    figures = find_figures(copies, rule, lambda blob: not (tray and tray.holds(blob)))
+    size = copies.work.shape[1::-1]
+    if printed.everywhere:
+        return sort_figures(with_crumbs_joined(figures), [], tray, size)
+    extras, mended = _missed(copies, survey.trials, backdrop, printed.misread, zoom)
+    figures, mended = _with_mended(figures, mended)
+    return sort_figures(figures, extras + mended, tray, size)
 
 
 def _wanted_width(blobs: list[Blob]) -> float:

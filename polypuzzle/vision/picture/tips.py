@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
+from polypuzzle.vision.lines import crossings, fit_line
 from polypuzzle.vision.picture.figures import Figure
-from polypuzzle.vision.picture.polygons import Outline, crossings, fit_line
+from polypuzzle.vision.picture.polygons import Outline
 from polypuzzle.vision.rings import Array, edge_lengths, following, norm, signed_area
 
 ON_EDGE = 2.0  # pixels; a corner so near the picture's edge is on it

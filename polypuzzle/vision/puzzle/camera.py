@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from polypuzzle.geometry import transformed
-from polypuzzle.vision.picture.polygons import Outline, crossings, fit_line, line_distance
+from polypuzzle.vision.lines import crossings, fit_line, line_distance
+from polypuzzle.vision.picture.polygons import Outline
 from polypuzzle.vision.rings import Array, cross, edge_lengths, following, norm, preceding, turns
 
 LONG_EDGE = 0.15  # of the picture's diagonal; shorter edges show no bend

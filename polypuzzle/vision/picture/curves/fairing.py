@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import solveh_banded
 
 from polypuzzle.geometry import chords
-from polypuzzle.vision.picture.polygons import crossings, fit_line, line_distance
+from polypuzzle.vision.lines import crossings, fit_line, line_distance
 from polypuzzle.vision.rings import Array, norm, smoothed
 
 # Lengths are in pixels, and the points of a path are about one apart.
