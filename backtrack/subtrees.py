@@ -93,9 +93,9 @@ def explore(
         for finished, done in results:
             meter.record(done.work.nodes, done.work.pruned, done.work.solutions)
             yield done
-            parts = (
-                [] if not done.rest else done.rest.split() if unfinished < width else [done.rest]
-            )
+            parts = [done.rest] if done.rest else []
+            if parts and unfinished < width:
+                parts = done.rest.split()
             unfinished += len(parts) - 1
             tasks.extendleft(task(part, 2 * finished.seconds) for part in reversed(parts))
 

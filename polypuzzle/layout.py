@@ -10,6 +10,8 @@ from shapely import affinity
 from polypuzzle.model import Shape
 
 RIM = 0.08  # of the frame's longer side
+GAP = 0.15  # of a typical piece's size, between loose pieces
+ROW = 1.1  # times the side of a square that would hold the pieces: rows leave some of it bare
 
 
 def board(frame: Sequence[Shape], border: float | None = None) -> shapely.Polygon:
@@ -26,9 +28,9 @@ def spread(
     if not polygons:
         return []
     bounds = shapely.bounds(polygons)
-    gap = 0.15 * math.sqrt(np.median(shapely.area(polygons)))
+    gap = GAP * math.sqrt(np.median(shapely.area(polygons)))
     sizes = bounds[:, 2:] - bounds[:, :2] + gap
-    row_width = max(sizes[:, 0].max(), 1.1 * math.sqrt(sizes.prod(axis=1).sum()))
+    row_width = max(sizes[:, 0].max(), ROW * math.sqrt(sizes.prod(axis=1).sum()))
     left, top = (0.0, 0.0) if beside is None else (beside.bounds[2] + gap, beside.bounds[1])
     moved = list(polygons)
     x = y = row_height = 0.0

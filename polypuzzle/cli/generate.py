@@ -27,6 +27,7 @@ MOST_PASSED = 500  # seeds in a row that --unique may pass over
 MOST_UNPROVEN = 10  # of those, for lack of time
 ONE_SCAN = 48  # curved pieces; more are scanned a page at a time, as a real jigsaw is
 PRINT_SIDE = 8000  # pixels; a larger picture is shrunk before it is printed
+USUAL_PIECES = 20
 
 
 def generate(
@@ -38,7 +39,7 @@ def generate(
         ),
     ],
     pieces: Annotated[
-        int | None, typer.Option(metavar="N", help="How many pieces.  [default: 20]")
+        int | None, typer.Option(metavar="N", help=f"How many pieces.  [default: {USUAL_PIECES}]")
     ] = None,
     style: Annotated[
         str | None,
@@ -117,7 +118,7 @@ def generate(
         raise api.InputError(
             "--classic cannot go with --pieces, --style, --frame, --size or --unique."
         )
-    what, style = classic or (20 if pieces is None else pieces), style or "cuts"
+    what, style = classic or (USUAL_PIECES if pieces is None else pieces), style or "cuts"
     frame = frame or "rectangle"
     inputs = [frame] * (frame not in FRAMES) + ([picture] if picture else [])
     outline = frame if frame in FRAMES else _outline(frame, unit, sized=bool(size))

@@ -18,6 +18,10 @@ STRAY_LOOP = 1e-3  # of an outline's area: a smaller loop in it is a slip of the
 # As shares of a loose line's length: how near an end is to be meant to start on an edge, or end.
 ATTACHED, NEARLY = 0.02, 0.3
 MAX_NESTING = 16
+DOUBLE = 0.02  # of an outline's area: one that differs by less is the same, drawn twice
+WITHIN = 0.8  # of its area, for an outline to lie in another: a measured piece may reach over
+LONG_LINE = 0.7  # of a typical piece's size: a shorter loose line is only a mark
+SLIVER = 1 / 8  # of `REACH`: a narrower face lies between doubled lines
 
 
 @dataclass(eq=False)
@@ -39,7 +43,10 @@ class Tolerances:
         self.origin, self.fine, self.reach = points.min(axis=0), resolution(size), REACH * size
         # Thick lines look joined to whoever drew them, though their middles are apart.
         thinnest = min(stroke.pen.width or 0 for stroke in strokes)
-        self.sliver, self.reach = self.reach / 8, min(max(self.reach, thinnest), THICK_REACH * size)
+        self.sliver, self.reach = (
+            SLIVER * self.reach,
+            min(max(self.reach, thinnest), THICK_REACH * size),
+        )
 
     def where(self, point: np.ndarray) -> str:
         x, y = point - self.origin
@@ -85,7 +92,7 @@ def without_doubles(found: Sequence[Contour], others: Sequence[Contour] = ()) ->
     if not found:
         return []
     first, second = near_pairs(polygons, polygons, 0)
-    slack = 0.02 * shapely.area(polygons) / shapely.length(polygons)
+    slack = DOUBLE * shapely.area(polygons) / shapely.length(polygons)
     bounds = shapely.bounds(polygons)
     alike = (first < second) & (
         np.abs(bounds[first] - bounds[second]).max(axis=1) < 4 * slack[first]
@@ -94,7 +101,7 @@ def without_doubles(found: Sequence[Contour], others: Sequence[Contour] = ()) ->
     for a, b in zip(first[alike], second[alike], strict=True):
         if b in doubles or (a < len(others) and every[b].drawn):
             continue
-        if polygons[a].symmetric_difference(polygons[b]).area < 0.02 * polygons[a].area:
+        if polygons[a].symmetric_difference(polygons[b]).area < DOUBLE * polygons[a].area:
             doubles.add(b)
     return [outline for n, outline in enumerate(found, len(others)) if n not in doubles]
 
@@ -109,9 +116,8 @@ def nest(found: Sequence[Contour]) -> list[Contour]:
     larger = areas[outer] > areas[inner]
     inner, outer = inner[larger], outer[larger]
     check_limit(np.bincount(inner).max(initial=0), MAX_NESTING, "outlines inside one another")
-    # A measured piece may reach a little over the edge of its opening.
     within = (
-        shapely.area(shapely.intersection(polygons[inner], polygons[outer])) > 0.8 * areas[inner]
+        shapely.area(shapely.intersection(polygons[inner], polygons[outer])) > WITHIN * areas[inner]
     )
     parents = dict(
         sorted(zip(inner[within], outer[within], strict=True), key=lambda p: -areas[p[1]])
@@ -182,7 +188,7 @@ def _between(
     ]
     areas = shapely.area([*polygons, *(other.polygon for other in others)])
     usual_side = math.sqrt(np.median(areas)) if len(areas) else 0
-    if stop := _unfinished(loose[shapely.length(loose) > 0.7 * usual_side], faces):
+    if stop := _unfinished(loose[shapely.length(loose) > LONG_LINE * usual_side], faces):
         ends = np.vstack([line[[0, -1]] for line in lines])
         end = ends[shapely.distance(stop, shapely.points(ends)).argmin()]
         raise InputError(

@@ -35,6 +35,8 @@ FULL = 0.85  # the share of an outline that pieces must cover to be lying assemb
 OPEN = 0.25  # the share of a board that its openings take, at least
 FEW_OPENINGS = 4  # more outlines than this in one rectangle are likely pieces on a sheet
 SEAM = 0.02  # of a piece's side: as wide as the kerf between assembled pieces may be
+ISLANDS = 0.4  # the share of an opening that its islands take, at most
+TOUCHING = 0.7  # of the area of all pieces, which must touch others for them to be assembled
 
 Part = tuple[str, shapely.Polygon]  # a piece's name, which may be empty, and its shape
 
@@ -159,7 +161,9 @@ def _unnamed(roots: list[Contour], tolerances: Tolerances, doubt: float) -> Iter
         within = _material([inner for opening in openings for inner in opening.inside])
         # An island and a piece lying in the opening balance the areas equally well.
         if within and not any(map(_is_full, openings)):
-            alone = not beside and len(within) <= FEW_OPENINGS and max(map(_cover, openings)) < 0.4
+            alone = (
+                not beside and len(within) <= FEW_OPENINGS and max(map(_cover, openings)) < ISLANDS
+            )
             clear = all(_has_holes(opening) or not opening.inside for opening in openings)
             islands = doubt + (0 if alone and clear else MUCH)
             yield _without_fixings(Reading(_openings(openings, tolerances), beside, islands, plain))
@@ -190,7 +194,7 @@ def _assembled(pieces: list[Part], tolerances: Tolerances, doubt: float) -> Iter
     first, second = near_pairs(solid, solid, seam)
     touching = np.isin(np.arange(len(polygons)), first[first != second])
     area = shapely.area(polygons[touching]).sum()
-    if area < 0.7 * shapely.area(polygons).sum():
+    if area < TOUCHING * shapely.area(polygons).sum():
         return
     joined = list(polygons[touching])
     kept = touching | [not is_fixing(polygon, area, joined) for polygon in polygons]

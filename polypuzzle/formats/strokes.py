@@ -55,9 +55,8 @@ class Stroke:
             return self
         slack = PAGE_SLACK * max(right - left, bottom - top)
         page = shapely.box(left + slack, top + slack, right - slack, bottom - slack)
-        if np.isfinite(self.points).all() and shapely.MultiPoint(self.points).convex_hull.contains(
-            page
-        ):
+        is_finite = np.isfinite(self.points).all()
+        if is_finite and shapely.MultiPoint(self.points).convex_hull.contains(page):
             return replace(self, pen=replace(self.pen, background=True))
         return self
 

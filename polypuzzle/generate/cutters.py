@@ -13,6 +13,7 @@ from polypuzzle.model import InputError
 
 TRIES = 60  # cuts tried on a piece before the best passable one is taken
 CELLS = 25  # grid squares to a piece, on average; with 9, many puzzles have a second solution
+WORTH_CROSSING = 0.8  # the least quality of a part: a long line is worth some smaller pieces
 
 Knife = Callable[[shapely.Polygon], shapely.LineString]
 
@@ -142,7 +143,7 @@ def _cross(
         for run in (order[at:], order[:at][::-1]):
             for index in run:
                 quality, parts = _split(pieces[index], line, room, standard)
-                if quality < 0.8:  # a long line is worth some smaller pieces
+                if quality < WORTH_CROSSING:
                     break
                 halves[index] = parts
                 room -= len(parts) - 1

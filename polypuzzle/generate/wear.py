@@ -15,6 +15,7 @@ WAVE = 0.07  # of a piece's size: the length over which the error of a curve cha
 WAVE_STEPS = 2  # points of a straight edge in that length
 CRUMBS = 0.01  # of a piece: what a kerf may part from it, as at the pinched tip of a shard
 BLUNTING = 2.0  # times the depth of erosion: the radius to which it rounds a tip
+WEAR_TRIES = 100  # for a worn outline that does not cross itself
 
 Wear = Callable[[shapely.Polygon, float, Generator], shapely.Polygon]
 
@@ -112,7 +113,7 @@ def _burnt(piece: shapely.Polygon, kerf: float) -> shapely.Polygon:
 def _worn(piece: shapely.Polygon, wear: Wear, deviation: float, rng: Generator) -> shapely.Polygon:
     if deviation == 0:
         return piece
-    for _ in range(100):
+    for _ in range(WEAR_TRIES):
         worn = wear(piece, deviation, rng)
         if worn.is_valid and worn.intersection(piece).area > piece.area / 2:
             return worn

@@ -22,6 +22,7 @@ from polypuzzle.report.steps import Step, steps
 # that are coloured on both sides, in a tray that cannot be turned.
 FACE_DOWN = 0.9
 LEAST_COVER = 0.2  # a scan whose pieces cover less of it is shrunk as if they covered this much
+SAME_SHAPE = 0.02  # by which a picture's proportions may differ from those that were read
 
 
 @dataclass(frozen=True)
@@ -169,7 +170,9 @@ def _read(picture: Picture, title: str, rings: Mapping[str, Ring], budget: float
         pixels = read_page(picture.path, picture.page, max_side).pixels
     except InputError:
         return Source(f"{title} (not found)", rings, None)
-    alike = math.isclose(np.divide(*pixels.shape[1::-1]), np.divide(*picture.size), rel_tol=0.02)
+    alike = math.isclose(
+        np.divide(*pixels.shape[1::-1]), np.divide(*picture.size), rel_tol=SAME_SHAPE
+    )
     if not (alike and shapely.box(0, 0, *picture.size).intersects(polygons).all()):
         return Source(f"{title} (has changed)", rings, None)
     part, _ = Raster(pixels, (0, 0, *picture.size)).window(bounds)

@@ -21,6 +21,7 @@ MOST_GROWTH = 4  # times SIDE: with 5,000 pieces, the page is then about 50 mega
 POSTER_WIDTH = 24.0  # inches: the most for the finished print, which has no more pixels than that
 POSTER_HEIGHT = 1.75  # likewise, times a half's side
 LETTERS = 12  # of small text in an inch
+LONGEST_NOTE = 500  # letters
 
 
 class Spread(NamedTuple):
@@ -95,7 +96,7 @@ def _fitted(panel: Panel, width: float, height: float) -> tuple[float, float]:
 
 def _notes(assembly: AssemblyPlan, labels: bool) -> list[str]:
     result, solution = assembly.result, assembly.solution
-    notes = [words.reason(result)[:500]]
+    notes = [words.reason(result)[:LONGEST_NOTE]]
     if assembly.turned:
         notes.append("Shown turned over, left to right, so that the print is face up.")
     if solution.groups:
@@ -107,7 +108,9 @@ def _notes(assembly: AssemblyPlan, labels: bool) -> list[str]:
     if labels and (offer := offer_to_turn(result)):
         notes.append(f"Or save work: {offer[0].lower()}{offer[1:]}")
     if result.unplaced:
-        notes.append(f"Left over (dashed red): {words.listing(result.unplaced, 20)[:500]}.")
+        notes.append(
+            f"Left over (dashed red): {words.listing(result.unplaced, 20)[:LONGEST_NOTE]}."
+        )
     if left_open := words.left_open(result):
         kind = "Room to spare" if result.packed else "Left open (hatched red)"
         notes.append(f"{kind}: {left_open}.")

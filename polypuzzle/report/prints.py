@@ -23,6 +23,7 @@ SIDE_WALL = 0.08  # of a piece's size: the rim in which a photo may show its sid
 FRINGE = 2.0  # pixels of a scan, inside an outline, that the background may have tinged
 LONGEST_SIDE = 16_000  # pixels: the most that browsers draw
 LEAST_PERSPECTIVE = 1e-3  # damps a tilt that the corners leave open, as those of triangles do
+SEAMS_ACROSS = 40  # a gap that fits into a piece fewer times than this is not painted over
 
 
 @dataclass(frozen=True)
@@ -139,7 +140,7 @@ def mosaic(result: Result, seen: Mapping[str, SeenFace], bounds: Bounds) -> Rast
     width, height = (math.ceil(side * scale) for side in size)
     whole = Raster(np.full((height, width, 3), 255, np.uint8), bounds)
     claims = np.zeros((height, width), np.uint8)
-    seam = min(result.kerf + result.tolerance / 2, math.sqrt(np.median(areas)) / 40)
+    seam = min(result.kerf + result.tolerance / 2, math.sqrt(np.median(areas)) / SEAMS_ACROSS)
     for placement in placed:
         _paint(whole, claims, seen[placement.piece], placement, seam * scale)
     return whole

@@ -16,10 +16,10 @@ from polypuzzle.model import InputError, Point, Ring, Shape
 from polypuzzle.review.draft import Draft, Item, OpenCell, Sheet
 from polypuzzle.review.edge_prints import carried_over
 from polypuzzle.review.splitting import split
+from polypuzzle.vision.extraction import APART
 from polypuzzle.vision.puzzle.camera import View
 
 BOARD = 0.15  # of a shape: if its holes take up more, they are the openings and it is the board
-APART = 0.1  # of an opening's width, between it and those from another sheet
 SAME_THING = 0.5  # of their union: two outlines that share more are of one thing
 
 

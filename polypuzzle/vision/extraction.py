@@ -27,6 +27,8 @@ from polypuzzle.vision.rings import Array, at_even_steps, signed_area
 
 PLAUSIBLE_COVER = (0.5, 1.5)  # the pieces' area over the frame's, with some missing or surplus
 PIXELS_IN_HAND = 100_000_000  # at most, in pages that are looked at side by side
+ROW_HEIGHT = 0.7  # of a piece's size: centres that lie within it are numbered as one row
+APART = 0.1  # of an opening's width, between it and those from another picture
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -141,7 +143,7 @@ def _check_complete(scenes: list[Scene], roles: Roles, need_frame: bool) -> None
 
 def _in_reading_order(figures: list[Figure]) -> list[Figure]:
     rows: list[list[Figure]] = []
-    height = 0.7 * math.sqrt(np.mean([figure.area for figure in figures])) if figures else 0
+    height = ROW_HEIGHT * math.sqrt(np.mean([figure.area for figure in figures])) if figures else 0
     for figure in sorted(figures, key=lambda figure: figure.centre[1]):
         if not rows or figure.centre[1] > rows[-1][0].centre[1] + height:
             rows.append([])
@@ -181,7 +183,7 @@ def _frame(roles: Roles, scales: dict[Scene, PictureScale]) -> list[Shape]:
             own[index] = _clear_of(polygon, shapely.union_all(own[:index] + own[index + 1 :]))
         if polygons and own:
             left, _, right, _ = shapely.total_bounds(own)
-            shift = shapely.total_bounds(polygons)[2] + 0.1 * (right - left) - left
+            shift = shapely.total_bounds(polygons)[2] + APART * (right - left) - left
             own = [affinity.translate(polygon, shift) for polygon in own]
         polygons += own
     return [Shape.of(polygon) for polygon in polygons]

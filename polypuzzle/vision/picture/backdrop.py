@@ -69,9 +69,5 @@ def sheet_on(under: Backdrop) -> Backdrop | None:
     loose = [thing for thing in found.things if not thing.at_border]
     laid = [thing.area for thing in loose if thing.is_stout and not is_ragged(thing.outline)]
     holds_pieces = sum(laid) > sum(thing.area for thing in loose) / 2
-    return (
-        found
-        if holds_pieces
-        and (len(laid) > 1 or (is_white(colour) and not sheet.holes) or any(t.holes for t in loose))
-        else None
-    )
+    is_paper, holds_frame = is_white(colour) and not sheet.holes, any(t.holes for t in loose)
+    return found if holds_pieces and (len(laid) > 1 or is_paper or holds_frame) else None

@@ -11,6 +11,9 @@ SAME_SURFACE = 20  # levels by which one surface differs from place to place
 FITS = 12  # levels within which a sample is taken to be of the surface that is being fitted
 LIGHT_REACH = 0.07  # of the picture's longer side: light does not change over less
 LIGHT_STEPS = 12  # each follows the light by up to `FITS` more levels
+THUMBNAIL = 64  # pixels along its longer side, at least
+CANDIDATES = 50  # colours that are tried as the commonest
+FIT_ROUNDS = 6  # each fits the light to the samples that the last one explained
 
 
 def fit_background(
@@ -21,18 +24,18 @@ def fit_background(
     With `among`, it is the surface that is commonest among those pixels. Colours count as one
     `within` so many levels.
     """
-    step = max(1, max(preview.shape) // 64)
+    step = max(1, max(preview.shape) // THUMBNAIL)
     size = [math.ceil(side / step) for side in preview.shape[1::-1]]
     small = cv2.resize(preview, size)  # samples: averages would mix small pieces in
     colours = small.reshape(-1, 3).astype(float)
     y, x = (axis.ravel() / max(small.shape) for axis in np.indices(small.shape[:2]))
     terms = np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y])
     voters = colours if among is None else among.astype(float)
-    samples = voters[:: len(voters) // 50 + 1]
+    samples = voters[:: len(voters) // CANDIDATES + 1]
     votes = (np.abs(voters.T.copy() - samples[..., None]).max(axis=1) < within).sum(axis=1)
     errors = np.abs(colours - samples[votes.argmax()]).max(axis=1)
     chosen = errors < max(SAME_SURFACE, errors.min() + 1)
-    for _ in range(6):
+    for _ in range(FIT_ROUNDS):
         known = terms[chosen]
         stiffness = np.diag([0, 1, 1, 1, 1, 1]) * 1e-5 * len(known)  # for a small patch of it
         fitted = terms @ np.linalg.solve(known.T @ known + stiffness, known.T @ colours[chosen])

@@ -8,6 +8,8 @@ from polypuzzle.vision.rings import Array
 DARK = 70  # levels; anything darker shows no colour of the lamp, no darker side and no glare
 SAME_TINT = 0.16  # the most that one material's chromaticity varies, with scorching and glare
 SAME_LIGHT = 2.2  # the ratio by which shade may change its brightness
+WHITE = 110, 0.25  # paper in poor light: its least level, and its channels' spread as a share
+BLACK_LEVEL = 40  # added before ratios are taken, as those of dark colours are all noise
 
 
 def chroma(pixels: Array) -> Array:
@@ -27,7 +29,7 @@ def largest_channel(pixels: Array) -> Array:
 
 
 def is_white(colour: Array) -> bool:
-    return bool(colour.min() > 110 and np.ptp(colour) < 0.25 * colour.max())
+    return bool(colour.min() > WHITE[0] and np.ptp(colour) < WHITE[1] * colour.max())
 
 
 def alike(first: Array, second: Array) -> Array:
@@ -44,7 +46,7 @@ def same_material(first: Array, second: Array) -> Array:
 
 def _apart(first: Array, second: Array) -> tuple[Array, Array]:
     """The difference in chromaticity, and the ratio of brightness."""
-    first, second = first + 40, second + 40
+    first, second = first + BLACK_LEVEL, second + BLACK_LEVEL
     light, other = first.mean(axis=-1), second.mean(axis=-1)
     tint = abs(first / light[..., None] - second / other[..., None]).max(axis=-1)
     return tint, np.maximum(light / other, other / light)

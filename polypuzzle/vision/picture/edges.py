@@ -12,6 +12,8 @@ AGREED = 1.0  # the most by which two findings of one edge differ
 CLOSE = 2.0  # how far from its mask a printed piece's edge is sought; farther in, there is print
 CORNER_BLUR = 2.5  # so near a corner, an edge is not measured
 OFFSETS = np.arange(-REACH, REACH + STEP, STEP)
+MOSTLY = 0.96  # of an outline, along which they must agree
+MOST_SECTIONS = 3000  # round one outline; a shorter one gets one for each pixel
 
 
 class _Sections:
@@ -20,7 +22,7 @@ class _Sections:
     def __init__(self, corners: Array, margin: float) -> None:
         lengths = edge_lengths(corners)
         spans = np.maximum(lengths - 2 * margin, 0)
-        self.counts = np.maximum(1, spans / max(1.0, lengths.sum() / 3000)).astype(int)
+        self.counts = np.maximum(1, spans / max(1.0, lengths.sum() / MOST_SECTIONS)).astype(int)
         self.starts = self.counts.cumsum() - self.counts
         self.edge = edge = np.repeat(np.arange(len(corners)), self.counts)
         share = (np.arange(len(edge)) - self.starts[edge] + 0.5) / self.counts[edge]
@@ -52,7 +54,7 @@ def follow(pixels: Array, cue: Array, corners: Array) -> tuple[Array, float]:
     shift = np.median(sharp - offsets)
     apart = np.where(falls, abs(sharp - offsets - shift), np.inf)
     # Colour may spread past the edge, but a sharper change farther out is the foot of a side.
-    if sharp_blur < blur and shift < AGREED and np.mean(apart < AGREED) > 0.96:
+    if sharp_blur < blur and shift < AGREED and np.mean(apart < AGREED) > MOSTLY:
         return sections.points(sharp, pixels.shape)[apart < 2.5 * AGREED], sharp_blur
     return sections.points(offsets, pixels.shape), blur
 

@@ -15,6 +15,7 @@ from polypuzzle.vision.picture.colours import DARK
 from polypuzzle.vision.picture.polygons import Outline
 from polypuzzle.vision.picture.ruler import ROUGH, Copies, measure_closely, measure_printed
 from polypuzzle.vision.picture.segment import (
+    CLEAN_CUT,
     OTHER_CUES,
     Cues,
     Rule,
@@ -40,6 +41,8 @@ IN_SIGHT = 0.75  # the least share of a piece's outline that is clear of the pic
 THICK = 0.35  # the share of the pieces that show sides if any do; on fewer, it is dark print
 MARGIN = 4  # pixels around a blob, for the blur of its edge
 DARK_SIDE = 0.55  # of the top face's brightness
+WIDEST_SIDE = 0.2  # of a typical piece's width
+SEEN_THROUGH = 30  # levels by which the background differs when it is seen through a hole
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,7 +164,7 @@ def _sides(blob: Blob, pixels: Array, width: float) -> Array | None:
     window, mask = blob.with_margin(MARGIN, pixels.shape)
     grey = cv2.cvtColor(pixels[window], cv2.COLOR_RGB2GRAY)
     depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
-    sides = mask & (grey < DARK_SIDE * face) & (depth < 0.2 * width)
+    sides = mask & (grey < DARK_SIDE * face) & (depth < WIDEST_SIDE * width)
     return sides if sides.sum() >= len(blob.outline) / 4 else None
 
 
@@ -188,7 +191,8 @@ def _figure(
             return False
         if area > OPENINGS * blob.area:
             return crispness(ring, contrast) > BLURRED
-        return crispness(ring, contrast) > 0.8 and abs(beside(ring, pixels) - surround).max() < 30
+        shows_background = abs(beside(ring, pixels) - surround).max() < SEEN_THROUGH
+        return crispness(ring, contrast) > CLEAN_CUT and shows_background
 
     holes = tuple(measure(ring) for ring in blob.holes if is_hole(ring))
     return Figure(measure(blob.outline), holes, colour, surround, at_border=blob.at_border)

@@ -104,9 +104,8 @@ class Foreground:
         shadows = self._hard_shadows(mask, inner)
         core = inner > cv2.dilate(shadows, disc(RIM))
         # Between pieces that nearly touch, the background is hidden by the blur of their edges.
-        blurred = (cv2.dilate(self._difference, disc(RIM)) > 2 * STRONG) & (
-            self._difference < STRONG
-        )
+        beside_strong = cv2.dilate(self._difference, disc(RIM)) > 2 * STRONG
+        blurred = beside_strong & (self._difference < STRONG)
         sure = (core > blurred) | (cv2.erode(self.strong & mask, disc(2)) > 0)
         faces = flood(self._gradient, np.where(sure, 2, 1 - mask | shadows)) == 2
         return (faces | (core > _between(faces))).view(np.uint8)
@@ -137,10 +136,8 @@ class Foreground:
         """Ones but on the clear patches that have the background's own colour."""
         count, labels, stats, _ = cv2.connectedComponentsWithStats(self._wide, connectivity=4)
         unshaded = self._difference <= 1 + self._noise(self._difference)
-        areas = stats[:, cv2.CC_STAT_AREA]
-        covered = np.bincount(labels[unshaded], minlength=count) < np.maximum(
-            UNSHADED * areas, SPECK
-        )
+        least = np.maximum(UNSHADED * stats[:, cv2.CC_STAT_AREA], SPECK)
+        covered = np.bincount(labels[unshaded], minlength=count) < least
         covered[0] = True
         return covered.view(np.uint8).take(labels)
 

@@ -58,9 +58,8 @@ class _Maps:
         self.taken = rule.mask(rule.values(self.pixels))
         grey = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)
         dark = grey < DIM * cv2.mean(grey, self.taken)[0]
-        lighter = self.foreground.coloured & (
-            grey > backdrop.rule.background.mean()
-        )  # than a dark table
+        table = backdrop.rule.background.mean()
+        lighter = self.foreground.coloured & (grey > table)
         left_out: Array = self.foreground.rough & ~self.taken
 
         # Sides and shadows are narrow strips, dark or grey, beside what is taken. Gaps lie between.

@@ -31,6 +31,13 @@ OPENING_AT_BORDER = 0.9  # the same for a large one; under 1, or a lone piece wo
 CUT_OFF = 0.1  # the weight of such a thing itself
 EDGE_IS_BARE = 0.08  # what a rule loses by covering all the picture's edge; it breaks ties
 SHEET = 0.1  # the weight of what looks like paper, and of the holes in it
+CLEAN_CUT = 0.8  # the crispness from which an outline was surely cut
+LARGE = 0.1  # of the picture: a sheet of paper, or an opening that is no piece
+TINY = 8, 200  # square pixels: more than noise, but too few to show straight edges
+TAKEN = 0.3, 0.1  # the shares of a new blob's outline and area that the best rule may have taken
+BARE_SHEET = 0.75  # of its area: with more left between its holes, a thing is no frame
+MOST_OPENINGS = 6  # more small holes than this are pieces on a mat
+ISLAND = 0.3  # of a hole in white paper: so much paper within it shows through an opening
 
 
 class Cues:
@@ -165,7 +172,9 @@ def is_crowded(rule: Rule, preview: Array) -> bool:
     mask = rule.mask(rule.values(preview))
     contours = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     areas = np.array([cv2.contourArea(contour) for contour in contours])
-    return bool(((areas > 8) & (areas < 200)).sum() > max(CROWD, 2 * (areas >= 200).sum()))
+    return bool(
+        ((areas > TINY[0]) & (areas < TINY[1])).sum() > max(CROWD, 2 * (areas >= TINY[1]).sum())
+    )
 
 
 def edge_contrast(pixels: Array, across: int = 3) -> Array:
@@ -217,9 +226,9 @@ def runner_up(trials: list[RuleTrial], preview: Array) -> RuleTrial | None:
         return (
             not blob.at_border
             and blob.area > max(least, 2 * THIN * len(blob.outline))
-            and all(taken[ring[:, 1], ring[:, 0]].mean() < 0.3 for ring in rings)
-            and cv2.mean(taken[blob.window], blob.mask)[0] < 0.1
-            and crispness(blob.outline, contrast) > 0.8
+            and all(taken[ring[:, 1], ring[:, 0]].mean() < TAKEN[0] for ring in rings)
+            and cv2.mean(taken[blob.window], blob.mask)[0] < TAKEN[1]
+            and crispness(blob.outline, contrast) > CLEAN_CUT
             and abs(blob.colour(preview) - blob.colour(background)).max() > CRISP
         )
 
@@ -232,13 +241,13 @@ def _hole_weight(hole: Array, contrast: Array) -> float:
     """For a hole in something that runs off the picture: paper on a table, an opening, or less."""
     if _has_things_on(hole, contrast):
         return SHEET
-    return OPENING_AT_BORDER if -signed_area(hole) > contrast.size / 10 else HOLE_AT_BORDER
+    return OPENING_AT_BORDER if -signed_area(hole) > contrast.size * LARGE else HOLE_AT_BORDER
 
 
 def _has_things_on(ring: Array, contrast: Array) -> bool:
     """Whether a ring is large and four-sided, and has other edges inside it."""
     area = abs(signed_area(ring))
-    if area < contrast.size / 10 or not is_four_sided(ring):
+    if area < contrast.size * LARGE or not is_four_sided(ring):
         return False
     corners = simplified(ring, math.sqrt(area) / 30)
     inner = np.zeros_like(contrast)
@@ -251,14 +260,14 @@ def _is_sheet(blob: Blob, blobs: list[Blob], pixels: Array, contrast: Array) -> 
     if not _has_things_on(blob.outline, contrast):
         return False
     whole, white = signed_area(blob.outline), is_white(blob.colour(pixels))
-    if not blob.holes or (len(blob.holes) > 2 and blob.area > 0.75 * whole):
+    if not blob.holes or (len(blob.holes) > 2 and blob.area > BARE_SHEET * whole):
         return True
     hole = min(blob.holes, key=signed_area)
     if -signed_area(hole) < whole / 4:
-        return white or len(blob.holes) > 6
+        return white or len(blob.holes) > MOST_OPENINGS
     # A frame on paper leaves a large hole in it, with an island of paper in the opening.
     inside = [b.area for b in blobs if b is not blob and contains(hole, b.outline[0])]
-    return white and max(inside, default=0) > -0.3 * signed_area(hole)
+    return white and max(inside, default=0) > -ISLAND * signed_area(hole)
 
 
 def piece_width(blobs: list[Blob]) -> float:

@@ -17,6 +17,9 @@ from polypuzzle.vision.rings import Array, contains, edge_lengths, norm
 SPECK = 0.01  # of a typical piece's area
 LETTER = 0.01  # of the opening's area: the most that a letter on its floor takes up
 STROKES = 35  # a typical letter's outline squared, over its area; a pentomino's is under 30
+ONE_COLOUR = 0.75  # the share of the pieces that are alike in a set of one material
+UNLIKE = 0.25  # a colour that fewer of the pieces have is odd
+TOO_ODD = 3  # the weight of oddities from which a figure is left out
 
 
 @dataclass
@@ -118,7 +121,7 @@ def _judged(figures: list[Figure], unsure: list[Figure]) -> list[Figure]:
     typical = typical_area([f.area for f in sure])
     main = [f for f in sure if f.area > typical / 4]
     colours, surrounds = np.array([f.colour for f in main]), np.array([f.surround for f in main])
-    one_colour = alike(colours[:, None], colours).mean(axis=1).max() > 0.75
+    one_colour = alike(colours[:, None], colours).mean(axis=1).max() > ONE_COLOUR
     corners = float(np.median([len(f.outline.corners) for f in main]))
     in_jigsaw = is_jigsaw(main)
     centres = np.array([f.centre for f in main])
@@ -134,8 +137,8 @@ def _judged(figures: list[Figure], unsure: list[Figure]) -> list[Figure]:
         lengths = edge_lengths(figure.outline.corners)
         breadth, is_small = 2 * figure.area / lengths.sum(), figure.area < typical / 12
         oddities = (
-            (2, "colour", one_colour and alike(figure.colour, colours).mean() < 0.25),
-            (2, "background", alike(figure.surround, surrounds).mean() < 0.25),
+            (2, "colour", one_colour and alike(figure.colour, colours).mean() < UNLIKE),
+            (2, "background", alike(figure.surround, surrounds).mean() < UNLIKE),
             (2, "outline", len(lengths) > 2 * corners + 2 and lengths.max() < 0.2 * lengths.sum()),
             (2, "outline", breadth < lengths.sum() / 100),
             (1, "size", is_small or breadth < math.sqrt(typical) / 10),
@@ -145,7 +148,7 @@ def _judged(figures: list[Figure], unsure: list[Figure]) -> list[Figure]:
             (2, "size", is_small and in_jigsaw),
             (1, "place", to_nearest(figure) > 2.5 * spacing),
         )
-        if sum(weight for weight, _, is_odd in oddities if is_odd) < 3:
+        if sum(weight for weight, _, is_odd in oddities if is_odd) < TOO_ODD:
             return figure
         odd = " and ".join(dict.fromkeys(name for _, name, is_odd in oddities if is_odd))
         return replace(figure, fault=f"it is unlike the pieces in {odd}")

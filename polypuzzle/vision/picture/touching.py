@@ -19,6 +19,9 @@ SMALLEST_PART = 0.04  # of a typical piece's area
 SMALLEST_PRINTED = 0.2  # the same, where pale print may leave a false neck
 PRINTED_NECK = 0.03  # as `Evidence.neck`: the mask of print bridges pieces that nearly touch
 SEAM_WIDTH = 7  # pixels, at most
+PATTERNED = 0.75  # lines on a larger share of the pieces are a pattern, not seams
+AS_STRAIGHT = 0.7  # of the whole's straightness, which each true part keeps
+GRAIN = 70  # the percentile of a face's line strength that is taken as its grain
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ def part_all(
     """
     partings = [part(blob, pixels, width, cover) for blob in blobs]
     marked = sum(len(p.parts) > 1 or p.doubtful for p in partings)
-    if marked > max(4, 0.75 * len(blobs)):  # lines on nearly every piece are a pattern, not seams
+    if marked > max(4, PATTERNED * len(blobs)):
         return [Parting([blob]) for blob in blobs]
     return partings
 
@@ -69,7 +72,7 @@ def part(blob: Blob, pixels: Array, width: float, cover: Array | None = None) ->
     else:
         seams = _gaps(cover[window]) * (blob.area > TWO_PIECES * width**2)
         smallest, neck = SMALLEST_PRINTED, PRINTED_NECK
-    grain = float(np.percentile(seams[::2, ::2][mask[::2, ::2] > 0], 70))
+    grain = float(np.percentile(seams[::2, ::2][mask[::2, ::2] > 0], GRAIN))
     least = max(40, smallest * min(width**2, blob.area))
 
     def cores(evidence: Evidence) -> Array | None:
@@ -88,7 +91,7 @@ def part(blob: Blob, pixels: Array, width: float, cover: Array | None = None) ->
     if len(parts) < 2:
         return Parting([blob])
     least_straight = min(straightness(part.outline) for part in parts)
-    if cover is None and least_straight < 0.7 * straightness(blob.outline):
+    if cover is None and least_straight < AS_STRAIGHT * straightness(blob.outline):
         return Parting([blob])  # a stain, a knot or glare
 
     # Where two pieces meet, their joint outline nearly always has a corner.

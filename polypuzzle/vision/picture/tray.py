@@ -24,7 +24,7 @@ from polypuzzle.vision.picture.colours import DARK, is_white, same_material
 from polypuzzle.vision.picture.figures import Figure, beside
 from polypuzzle.vision.picture.ruler import measure
 from polypuzzle.vision.picture.segment import FAINT, edge_contrast
-from polypuzzle.vision.picture.touching import SEAM_WIDTH, SUSPECT, seam_strength
+from polypuzzle.vision.picture.touching import GRAIN, SEAM_WIDTH, SUSPECT, seam_strength
 from polypuzzle.vision.rings import Array, contains, disc, signed_area
 
 SMALLEST_TRAY = 0.05  # of the picture
@@ -46,6 +46,7 @@ LETTERED = 0.02  # the least share of a cell that lettering takes up
 INK = 60  # levels by which lettering differs from its floor
 
 FLOOR = "it is taken for the tray's floor"
+SCREW_HOLE = 0.05  # of a tray's largest hole: a smaller one is no opening
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,7 @@ def _extent(things: list[Blob], zoom: float, shape: tuple[int, ...]) -> Array | 
 
 def _seeds(seams: Array) -> Array:
     """A label for each patch that seams keep apart."""
-    level = SUSPECT.level(float(np.percentile(seams[::3, ::3], 70)))
+    level = SUSPECT.level(float(np.percentile(seams[::3, ::3], GRAIN)))
     return large_patches(
         cv2.erode(clear_of(seams > level), disc(BREAK)), SMALLEST_CELL * seams.size
     )
@@ -159,7 +160,7 @@ def _filled_cell(cells: list[Blob]) -> tuple[Blob, list[Blob]] | None:
         holes = [
             hole
             for hole in tray.holes
-            if -signed_area(hole) > -0.05 * min(map(signed_area, tray.holes))
+            if -signed_area(hole) > -SCREW_HOLE * min(map(signed_area, tray.holes))
         ]
         room = -sum(map(signed_area, holes))
         if room < LEAST_OPENING * signed_area(tray.outline):

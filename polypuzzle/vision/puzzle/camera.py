@@ -17,6 +17,12 @@ USUAL_FOCAL = 0.7  # of the picture's diagonal: a phone's or a webcam's
 NEARLY_SQUARE = 0.05  # times the sine of the tilt: the error in proportions from a visible side
 STEEPEST = math.radians(60)
 OUT_OF_SQUARE = math.radians(2)  # the most that a rectangle's corners miss, once the tilt is undone
+ON_EDGE = 0.004  # of the picture's longer side: an edge so near its border is that border
+# As shares of a quadrilateral's outline: its shortest side, how far an edge of a side may stray,
+# and how much may be on no side, as at rounded corners.
+SHORTEST_SIDE, STRAY, ROUNDED = 0.03, 0.003, 0.2
+FOCAL_ERROR = 0.4, 0.03  # the deviation of its logarithm: guessed, and given by the file
+ANGLE_ERROR = 0.004  # radians: the deviation of a rectangle's measured corner
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,22 +77,24 @@ def quadrilateral(outline: Outline, size: tuple[int, int]) -> Array | None:
     """The corners of a four-sided outline, even if they are rounded or out of the picture."""
     starts, ends = outline.corners, following(outline.corners)
     middles = (starts + ends) / 2
-    in_sight = ((middles > 0.004 * max(size)) & (size - middles > 0.004 * max(size))).all(axis=1)
+    in_sight = ((middles > ON_EDGE * max(size)) & (size - middles > ON_EDGE * max(size))).all(
+        axis=1
+    )
     lengths = edge_lengths(starts) * in_sight
     left, sides = lengths.copy(), {}
     for _ in range(4):
         longest = int(left.argmax())
-        if left[longest] < 0.03 * lengths.sum() or len(outline.edges[longest]) < 2:
+        if left[longest] < SHORTEST_SIDE * lengths.sum() or len(outline.edges[longest]) < 2:
             return None
         line = fit_line(outline.edges[longest])
         stray = np.maximum(line_distance(starts, line[None]), line_distance(ends, line[None]))
-        along = np.flatnonzero((stray < 0.003 * lengths.sum()) & (left > 0))
+        along = np.flatnonzero((stray < STRAY * lengths.sum()) & (left > 0))
         sides[longest] = fit_line(np.vstack([outline.edges[i] for i in {longest, *along}]))
         left[[longest, *along]] = 0
     lines = np.array([sides[index] for index in sorted(sides)])
     corners = crossings(preceding(lines), lines)
     is_convex = (turns(corners) > 0.5).all()
-    return corners if is_convex and left.sum() < 0.2 * lengths.sum() else None
+    return corners if is_convex and left.sum() < ROUNDED * lengths.sum() else None
 
 
 def find_tilt(corners: Array, size: tuple[int, int], focal: float | None) -> Tilt | None:
@@ -99,14 +107,14 @@ def find_tilt(corners: Array, size: tuple[int, int], focal: float | None) -> Til
     centre, square = np.array(size) / 2, np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
     to_picture = cv2.getPerspectiveTransform(square, (corners - centre).astype(np.float32))
     spread = np.linspace(-2.5, 2.5, 101)  # standard deviations
-    focals = (focal or USUAL_FOCAL * math.hypot(*size)) * np.exp(spread * (0.03 if focal else 0.4))
+    focals = (focal or USUAL_FOCAL * math.hypot(*size)) * np.exp(spread * FOCAL_ERROR[bool(focal)])
     across, down = (
         np.column_stack([x / focals, y / focals, np.full_like(focals, z)])
         for x, y, z in to_picture.T[:2]
     )
     widths, heights = np.linalg.norm(across, axis=1), np.linalg.norm(down, axis=1)
     cosines = (across * down).sum(axis=1) / (widths * heights)
-    best = ((cosines / 0.004) ** 2 + spread**2).argmin()
+    best = ((cosines / ANGLE_ERROR) ** 2 + spread**2).argmin()
     normal = np.cross(across[best], down[best])
     angle = math.acos(min(1.0, abs(normal[2]) / np.linalg.norm(normal)))
     if abs(cosines[best]) > OUT_OF_SQUARE or angle > STEEPEST:

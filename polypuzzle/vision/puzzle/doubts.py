@@ -15,6 +15,7 @@ LARGEST = 2.5  # of the largest piece's area
 ANY_COLOUR = 1 / 2  # of a typical piece's area: a smaller remnant of another colour is tape
 DOUBLE = (1.7, 1.25)  # times the median area, and the median number of corners
 LONGEST = 1.5  # of the longest piece: anything longer at the picture's edge is the table's
+PAINTED = 0.6  # with a smaller share of pairs alike, the pieces are of many colours
 
 
 def doubts_about(scene: Scene, roles: Roles, numbered: dict[str, Figure]) -> dict[Figure, str]:
@@ -74,7 +75,7 @@ def _cut_off(scene: Scene, pieces: list[Figure]) -> list[Figure]:
         return []
     colours, typical = np.array([p.colour for p in pieces]), typical_area([p.area for p in pieces])
     surrounds = np.array([f.surround for f in scene.found.pieces + scene.found.frames or pieces])
-    painted = alike(colours[:, None], colours).mean() < 0.6
+    painted = alike(colours[:, None], colours).mean() < PAINTED
     return [
         figure
         for figure in _piece_sized(scene.found.remnants, pieces, SMALLEST_REMNANT)

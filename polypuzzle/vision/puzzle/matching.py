@@ -14,6 +14,7 @@ SIDE = 1400  # pixels, of the copy in which landmarks are sought
 LANDMARKS = 4000
 AGREEING = 20  # matches that must agree on one motion
 MISS = 1.5  # pixels of that copy, by which an agreeing match may miss
+LOWE_RATIO = 0.75  # a match is clear if it is so much nearer than the next best
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ def match(source: Landmarks, target: Landmarks, perspective: bool) -> Registrati
     if min(len(source.points), len(target.points)) < AGREEING:
         return None
     nearest = cv2.BFMatcher().knnMatch(source.descriptors, target.descriptors, k=2)  # type: ignore[arg-type]
-    clear = {a.trainIdx: a.queryIdx for a, b in nearest if a.distance < 0.75 * b.distance}
+    clear = {a.trainIdx: a.queryIdx for a, b in nearest if a.distance < LOWE_RATIO * b.distance}
     if len(clear) < AGREEING:
         return None
     points = source.points[list(clear.values())], target.points[list(clear)]

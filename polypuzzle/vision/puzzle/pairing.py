@@ -20,6 +20,7 @@ FLUSH = 0.4  # the share of a pair's ends whose corners add up
 CERTAIN = 6.0  # the logarithm of the odds against every other scale
 MOST_EDGES = 200  # the longest, in each picture
 STEP, WIDEST = 0.001, 0.7  # logarithms of the scale
+RIVAL = 0.02  # likewise: a scale so far from the best is another answer
 
 
 def scale_from_edges(known: list[Array], new: list[Array]) -> float | None:
@@ -37,7 +38,7 @@ def scale_from_edges(known: list[Array], new: list[Array]) -> float | None:
     best = scores.argmax()
     if scores[abs(steps) < LENGTH_ERROR].max(initial=-np.inf) > scores[best] - 2:
         return 1.0 if scores[best] > CERTAIN / 2 else None
-    rival = max(0, scores[abs(steps - steps[best]) > 0.02].max())
+    rival = max(0, scores[abs(steps - steps[best]) > RIVAL].max())
     return math.exp(steps[best]) if scores[best] > rival + CERTAIN else None
 
 

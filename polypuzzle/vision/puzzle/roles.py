@@ -16,6 +16,9 @@ from polypuzzle.vision.puzzle.cropping import LONE
 SAME_AREA = (0.85, 1.25)  # a figure's area over the pieces', when they fill it at one scale
 SEAM = 0.08  # of a typical piece's width: the widest gap between pieces that lie assembled
 SHARED = 0.6  # of the pieces' edges: the most that is outline, when they lie assembled
+HANGING_HOLE = 0.005  # of all that is open in a frame: a smaller hole is no opening
+FILLS_PICTURE = 0.25  # the least share of its picture that the openings of an unseen frame take
+MORE_CORNERS = 1.5  # times the most that a piece has: a sign of a silhouette
 
 
 @dataclass
@@ -57,7 +60,7 @@ def assign_roles(scenes: list[Scene], named: list[Scene], guess: bool) -> Roles:
 
 def _openings(frame: Figure) -> list[Figure]:
     """A frame's holes, but for ones much too small for a piece, as for hanging it up."""
-    holes = [hole for hole in frame.holes if hole.area > 0.005 * frame.open_area]
+    holes = [hole for hole in frame.holes if hole.area > HANGING_HOLE * frame.open_area]
     return [replace(frame, outline=hole, holes=()) for hole in holes]
 
 
@@ -105,7 +108,7 @@ def _negative(scenes: list[Scene]) -> dict[Scene, list[Figure]]:
     for scene in sorted(scenes, key=lambda scene: -_area(scene.found.pieces)):
         figures = scene.found.pieces
         others = _others(scenes, figures)
-        fills = _area(figures) > 0.25 * scene.size[0] * scene.size[1]
+        fills = _area(figures) > FILLS_PICTURE * scene.size[0] * scene.size[1]
         if fills and 2 * len(figures) <= len(others) and _is_negative(figures, others):
             return {scene: figures}
     return {}
@@ -134,7 +137,7 @@ def _silhouette(scenes: list[Scene]) -> dict[Scene, list[Figure]]:
                 + alone
                 + (alone and ratio > 0.5)
                 + (not alike(figures[0].colour, np.array([f.colour for f in others])).any())
-                + (corners > 1.5 * max(len(other.outline.corners) for other in others))
+                + (corners > MORE_CORNERS * max(len(other.outline.corners) for other in others))
             )
             if (signs, ratio) > best:
                 best, chosen = (signs, ratio), {scene: figures}

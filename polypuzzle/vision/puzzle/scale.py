@@ -19,7 +19,10 @@ SCANNER_SKEW = math.radians(0.4)  # more skew means a camera, whatever dpi the f
 UNLIKELY_TILT = math.radians(10)  # in a file with a dpi, where the frame is rather no rectangle
 HAND_HELD = math.radians(3)  # a tilt that no stand has
 SAME_LIGHT = 4  # levels by which the background differs when the camera has not moved
+SAME_PATTERN = 0.35  # the same, as a share of a patterned background's spread
+LEAST_BARE = 0.1  # of two pictures, which must show the background for it to be compared
 PAPER_SHAPES = (1.25, 1.47)  # long side over short: Letter is 1.29, the A sizes 1.41
+SAME_SHAPE = 0.05  # by which that ratio of two sheets of one size may differ
 CLAIMED_COVER = (0.97, 1.01)  # the pieces' area over the frame's, with a kerf and no more
 SCANNED_COVER = (0.3, 2.0)  # the same with whole sheets missing or surplus; half the size is 0.25
 FAR_OFF = 2.5  # a ratio of piece widths between sheets that sorting by size hardly explains
@@ -120,11 +123,11 @@ def _is_same_set_up(first: Scene, second: Scene) -> bool:
     things = [f for scene in (first, second) for f in scene.found.pieces + scene.found.frames]
     covered = stencil(things, first.thumbnail.shape, first.size[0] / first.thumbnail.shape[1])
     bare = cv2.dilate(covered, disc(1)) == 0
-    if bare.mean() < 0.1:
+    if bare.mean() < LEAST_BARE:
         return False
     ours, theirs = (scene.thumbnail[bare].astype(float) for scene in (first, second))
     change = abs(ours - theirs * ours.mean() / max(1, theirs.mean())).mean()
-    return bool(change < max(SAME_LIGHT, 0.35 * ours.std(axis=0).mean()))
+    return bool(change < max(SAME_LIGHT, SAME_PATTERN * ours.std(axis=0).mean()))
 
 
 def _share_paper(scales: dict[Scene, PictureScale], tilts: dict[Scene, Tilt]) -> None:
@@ -138,7 +141,7 @@ def _share_paper(scales: dict[Scene, PictureScale], tilts: dict[Scene, Tilt]) ->
     ]
     for scale, short, long in sheets[1:]:
         first, width, height = sheets[0]
-        if abs(long / short - height / width) < 0.05:
+        if abs(long / short - height / width) < SAME_SHAPE:
             scale.view = scale.view.scaled(math.sqrt(width * height / (short * long)))
             scale.basis = first.basis
 

@@ -19,6 +19,8 @@ SPAN = 0.4  # of the picture's width or height, which a part of a frame covers a
 MOSAIC_SIDE = 4000  # pixels
 SLACK = 0.003  # of a scan's longer side, by which two views of one corner may differ
 AGREEMENT = 0.95  # of the material that two scans show where they overlap
+SAME_TURN = 0.03  # radians by which two views of one corner may differ
+ADDED = 0.15  # of the material in one scan: the least that the next must add to it
 
 
 def frame_parts(scene: Scene) -> list[Figure]:
@@ -116,12 +118,12 @@ def _by_corners(source: Scene, target: Scene) -> Registration | None:
     ours, theirs = _corners(source), _corners(target)
     fits: list[tuple[int, Array]] = []
     for (point, heading, turn), (place, bearing, other) in product(ours, theirs):
-        if abs(turn - other) > 0.03:
+        if abs(turn - other) > SAME_TURN:
             continue
         motion = np.eye(3)
         motion[:2] = cv2.getRotationMatrix2D((0, 0), math.degrees(heading - bearing), scale)
         motion[:2, 2] = place - motion[:2, :2] @ point
-        adds = (_material(source, motion) - seen).area > 0.15 * seen.area
+        adds = (_material(source, motion) - seen).area > ADDED * seen.area
         if adds and _agreement(source, target, motion) > AGREEMENT:
             moved = transformed(motion, np.array([corner[0] for corner in ours]))
             misses = norm(moved[:, None] - [corner[0] for corner in theirs])

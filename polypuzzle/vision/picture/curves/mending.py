@@ -12,6 +12,7 @@ NARROW = 0.07  # of a piece's size: the radius of a disc that fits in a socket, 
 DEEP = 1.5  # times the square of that radius: the least area of a bite
 RARE = 4  # times the largest nook of a typical piece, which a bite exceeds
 LONG = 2.0  # times its width; a small socket is rounder than that
+HAIRLINE = 0.3  # pixels; half the width of a gap that is only rounding
 STEPS = 150  # along an outline, for each length of a piece's size
 KINK = 12  # steps to each side, over which a kink is measured
 SHARPER = 1.0  # radians to and fro, by which a flaw exceeds the worst kink of a typical piece
@@ -68,9 +69,7 @@ def without_bites(rings: list[Array], size: float) -> list[Array]:
     radius = NARROW * size
     pieces = [shapely.Polygon(ring) for ring in rings]
     closed = shapely.buffer(shapely.buffer(pieces, radius, quad_segs=4), -radius, quad_segs=4)
-    gaps = shapely.buffer(
-        shapely.difference(closed, pieces), -0.3, quad_segs=1
-    )  # less the hairlines
+    gaps = shapely.buffer(shapely.difference(closed, pieces), -HAIRLINE, quad_segs=1)
     nooks = [shapely.get_parts(gap) for gap in gaps]
     usual = np.median([shapely.area(own).max(initial=0) for own in nooks])
     least = max(DEEP * radius**2, RARE * usual)
