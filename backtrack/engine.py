@@ -18,7 +18,12 @@ from backtrack.walk import NO_FLOOR_YET, Form, Step, SuspendedWalk, Walk
 
 
 class Event(NamedTuple):
-    """One step of a search, and the node that it is about."""
+    """One step of a search, and the node that it is about.
+
+    >>> from backtrack.problems.queens import Queens
+    >>> next(event for event in events(Queens(4)) if event.kind == "prune")
+    Event(kind='prune', path=(0, 0))
+    """
 
     kind: Step
     path: tuple[Any, ...]

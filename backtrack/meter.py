@@ -12,7 +12,14 @@ PROGRESS_SECONDS = 0.02  # the least time between two calls of a progress functi
 
 @dataclass(frozen=True)
 class Limits:
-    """The most that a search may spend. None means no limit."""
+    """The most that a search may spend. None means no limit.
+
+    >>> from backtrack import count
+    >>> from backtrack.problems.queens import Queens
+    >>> meter = Meter(Limits(nodes=100))
+    >>> count(Queens(8), meter=meter), meter.stopped
+    (0, 'nodes')
+    """
 
     nodes: int | None = None
     seconds: float | None = None
@@ -20,7 +27,14 @@ class Limits:
 
 @dataclass(frozen=True)
 class Statistics:
-    """The work done so far. `stopped` says why the search was cut short, if it was."""
+    """The work done so far. `stopped` says why the search was cut short, if it was.
+
+    >>> from backtrack import count
+    >>> from backtrack.problems.queens import Queens
+    >>> meter = Meter()
+    >>> count(Queens(4), meter=meter), meter.statistics.nodes, meter.statistics.pruned
+    (2, 61, 44)
+    """
 
     nodes: int = 0
     pruned: int = 0

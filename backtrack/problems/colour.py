@@ -27,7 +27,12 @@ class FewestColours(NamedTuple):
 
 
 class Colouring(Problem[tuple[int, int]]):
-    """Choose (vertex, colour), next for the vertex that sees most colours (Brélaz's DSATUR)."""
+    """Choose (vertex, colour), next for the vertex that sees most colours (Brélaz's DSATUR).
+
+    >>> from backtrack import best
+    >>> best(Colouring({"a": "b", "b": "c"}))
+    ((1, 0), (0, 1), (2, 1))
+    """
 
     def __init__(self, graph: Mapping[Vertex, Collection[Vertex]]) -> None:
         self.vertices = list(dict.fromkeys([*graph, *(to for at in graph for to in graph[at])]))

@@ -22,6 +22,11 @@ class Crossword(Problem[Entry]):
     """Fill the slot with the fewest words left, and strike out all that no longer cross.
 
     A set of words is an integer, with a bit for each word of the slot's length.
+
+    >>> from backtrack import first
+    >>> problem = Crossword(["C.."], ["dog", "cat"])
+    >>> problem.filled(first(problem))
+    ['CAT']
     """
 
     def __init__(self, grid: Sequence[str], words: Iterable[str]) -> None:

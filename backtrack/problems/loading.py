@@ -22,7 +22,11 @@ MAX_REMEMBERED = 3_000_000  # numbers in all remembered states: about 200 MB
 
 
 class Loading(Problem[int]):
-    """Choose a ship for each container in turn. The best plan fills the first ship most."""
+    """Choose a ship for each container in turn. The best plan fills the first ship most.
+
+    >>> engine.best(Loading([3, 5, 4], capacities=[9, 9]))
+    (1, 0, 0)
+    """
 
     def __init__(self, weights: Sequence[Amount], capacities: Sequence[Amount]) -> None:
         if not capacities:

@@ -20,7 +20,11 @@ STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))  # right, down, left, up
 
 @dataclass(frozen=True)
 class Maze:
-    """`grid` holds 1 for a free square and 0 for a blocked one."""
+    """`grid` holds 1 for a free square and 0 for a blocked one.
+
+    >>> Maze([[1, 0], [1, 1]], start=(0, 0), goal=(1, 1)).neighbours((0, 0))
+    [(1, 0)]
+    """
 
     grid: Sequence[Sequence[int]]
     start: Square
@@ -50,6 +54,9 @@ class MazeWalk(Problem[Square]):
 
     A square stays visited after a retreat, until a route is found past the squares that hemmed
     it in. So no dead end is searched twice, and still every route is found (Johnson's method).
+
+    >>> engine.count(MazeWalk(Maze([[1, 1, 1]] * 3, start=(0, 0), goal=(2, 2))))
+    12
     """
 
     def __init__(self, maze: Maze) -> None:
@@ -88,7 +95,11 @@ class MazeWalk(Problem[Square]):
 
 
 class ShortestWalk(MazeWalk):
-    """Only the steps that bring the goal nearer, by distances measured breadth first."""
+    """Only the steps that bring the goal nearer, by distances measured breadth first.
+
+    >>> engine.count(ShortestWalk(Maze([[1, 1, 1]] * 3, start=(0, 0), goal=(2, 2))))
+    6
+    """
 
     def __init__(self, maze: Maze, meter: Meter | None = None) -> None:
         super().__init__(maze)
@@ -135,6 +146,11 @@ def maze_routes(
 
 
 def mark(maze: Maze, route: Sequence[Square], visited: set[Square]) -> list[list[int]]:
+    """The grid, with the visited squares marked 2 and the route 3.
+
+    >>> mark(Maze([[1, 1], [1, 0]], (0, 0), (1, 0)), route=[(0, 0), (1, 0)], visited={(0, 1)})
+    [[3, 2], [3, 0]]
+    """
     marks = [list(row) for row in maze.grid]
     for squares, value in (visited, VISITED), (route, ON_ROUTE):
         for row, column in squares:

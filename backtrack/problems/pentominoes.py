@@ -75,7 +75,13 @@ def _placements(letter: str, rows: int, columns: int) -> Iterable[Squares]:
 
 
 def draw_filling(problem: ExactCover, cover: Sequence[int], rows: int, columns: int) -> list[str]:
-    """The board's rows, with each square's letter."""
+    """The board's rows, with each square's letter.
+
+    >>> from backtrack.problems.cover import covers
+    >>> problem = pentominoes(3, 20)
+    >>> draw_filling(problem, min(covers(problem)), 3, 20)[0][:4]
+    'UUXP'
+    """
     letters = {}
     for index in cover:
         letter, *squares = problem.options[index]

@@ -17,7 +17,11 @@ MAX_ITEMS = 1_000
 
 
 class Permutations(Problem[Item]):
-    """Choose any item for each place, and prune when it is used more often than it was given."""
+    """Choose any item for each place, and prune when it is used more often than it was given.
+
+    >>> list(engine.solutions(Permutations("aab", take=2)))
+    [('a', 'a'), ('a', 'b'), ('b', 'a')]
+    """
 
     def __init__(self, items: Sequence[Item], take: int | None = None) -> None:
         if len(items) > MAX_ITEMS:

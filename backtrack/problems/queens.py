@@ -22,7 +22,11 @@ MAX_SEARCHED_FIRST = 15  # past this, the search for a first board takes seconds
 
 
 class Queens(Problem[int]):
-    """One queen a row, pruned as soon as two attack each other."""
+    """One queen a row, pruned as soon as two attack each other.
+
+    >>> engine.first(Queens(4))
+    (1, 3, 0, 2)
+    """
 
     def __init__(self, n: int) -> None:
         if not 1 <= n <= MAX_QUEENS:
@@ -51,7 +55,11 @@ class _LeastQueens(Queens):
 
 
 def symmetries(board: Sequence[int]) -> Iterator[Columns]:
-    """The board's 4 turns, and their mirrors."""
+    """The board's 4 turns, and their mirrors.
+
+    >>> sorted(set(symmetries((1, 3, 0, 2))))
+    [(1, 3, 0, 2), (2, 0, 3, 1)]
+    """
     for _ in range(4):
         board = sorted(range(len(board)), key=board.__getitem__)[::-1]
         yield tuple(board)
@@ -144,7 +152,11 @@ def compare_strategies(n: int, *, meter: Meter | None = None) -> dict[str, dict[
 
 
 def nodes_to_first(n: int, *, meter: Meter | None = None) -> dict[str, int] | None:
-    """The nodes checked up to the first solution, root included, without and with pruning."""
+    """The nodes checked up to the first solution, root included, without and with pruning.
+
+    >>> nodes_to_first(4)
+    {'unpruned': 155, 'pruned': 27}
+    """
     meter = meter or Meter()
     before = meter.statistics.nodes
     board = engine.first(Queens(n), meter=meter)

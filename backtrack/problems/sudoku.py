@@ -30,14 +30,22 @@ def _givens(grid: str) -> list[int]:
 
 
 def sudoku(grid: str) -> ExactCover:
-    """The readable form: the options that agree with the grid, in order of cell and digit."""
+    """The readable form: the options that agree with the grid, in order of cell and digit.
+
+    >>> len(sudoku("5" + "." * 80).options)
+    721
+    """
     givens = _givens(grid)
     agreeing = [o for index, o in enumerate(OPTIONS) if grid[index // 9] == "." or index in givens]
     return ExactCover(agreeing, ITEMS)
 
 
 def describe_option(option: Sequence[Any]) -> str:
-    """As `row,column=digit`."""
+    """As `row,column=digit`.
+
+    >>> describe_option(sudoku("5" + "." * 80).options[0])
+    '0,0=5'
+    """
     return f"{option[0] // 9},{option[0] % 9}={DIGITS[option[1] % 9]}"
 
 

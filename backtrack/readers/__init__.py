@@ -26,7 +26,15 @@ Parsed = TypeVar("Parsed")
 
 
 def read(path: str | os.PathLike[str], parse: Callable[[str], Parsed]) -> Parsed:
-    """Parse a file, or for "-" standard input. Raises InputError, naming the file."""
+    """Parse a file, or for "-" standard input. Raises InputError, naming the file.
+
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     _ = Path(folder, "words.txt").write_text("cat, dog", "utf-16")
+    ...     read(Path(folder, "words.txt"), parse_words)
+    ['CAT', 'DOG']
+    """
     name, text = (STANDARD_INPUT, read_standard_input()) if path == "-" else (path, read_text(path))
     try:
         return parse(text)

@@ -2,11 +2,13 @@ import doctest
 import importlib
 import os
 import pkgutil
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import backtrack
+import backtrack.readers
 from backtrack.kernels.subtree import compiled
 
 
@@ -15,6 +17,17 @@ def test_docstring_examples_hold():
     modules = [importlib.import_module(name) for name in names if "__main__" not in name]
     failed, attempted = map(sum, zip(*map(doctest.testmod, modules), strict=True))
     assert failed == 0 < attempted
+
+
+def test_every_call_that_is_exported_or_in_the_manual_has_an_example():
+    manual = (Path(__file__).parents[2] / "docs/backtrack.md").read_text("utf-8")
+    calls = [getattr(backtrack, name) for name in backtrack.__all__ if "Error" not in name]
+    calls += [getattr(backtrack.readers, name) for name in backtrack.readers.__all__]
+    for module, names in re.findall(r"^\| `(\w+)` \|(.*`is_valid_\w+`)", manual, re.MULTILINE):
+        problem = importlib.import_module(f"backtrack.problems.{module}")
+        calls += [getattr(problem, name) for name in re.findall(r"`(\w+)`", names)]
+    assert len(calls) > 50
+    assert [call.__name__ for call in calls if ">>>" not in call.__doc__] == []
 
 
 def test_a_kernel_compiles_where_no_cache_can_be_kept():

@@ -28,6 +28,9 @@ class KnightsTour(Problem[Square]):
 
     The `"warnsdorff"` order tries the square with fewest exits first, and seldom has to go back.
     The `"plain"` order goes clockwise, as textbooks do, and shows the backtracking.
+
+    >>> engine.count(KnightsTour(Board(3, 4), start=(0, 0), order="plain"))
+    2
     """
 
     def __init__(

@@ -15,6 +15,12 @@ MAX_SIDE = 1_000
 
 @dataclass(frozen=True)
 class Board:
+    """A rectangle of squares, which it yields row by row.
+
+    >>> Board(3, 4).moves((0, 0))
+    [(1, 2), (2, 1)]
+    """
+
     rows: int
     columns: int
 
