@@ -12,12 +12,13 @@ demo: $(VENV)/has-base
 	$(BIN)/polypuzzle solve samples/scan-frame.jpg samples/scan-pieces.jpg --report demo.png
 	@echo "The answer is drawn in demo.png."
 
-# Kernels are tested with their bounds checked, and so need a cache of their own. The first line
-# compiles them once, so that each test process need not.
+# Kernels are tested with their bounds checked, and so need a cache of their own. The first two lines
+# compile them once, so that each test process need not.
 test: export NUMBA_BOUNDSCHECK = 1
 test: export NUMBA_CACHE_DIR = $(abspath $(VENV))/bounds-checked
 test: $(VENV)/has-test
 	$(BIN)/python -c "import polypuzzle.api; polypuzzle.api.ready_packing()"
+	$(BIN)/python -c "import polypuzzle as p; p.solve(p.generate(4, 'jigsaw').puzzle)"
 	$(BIN)/python -m pytest -n auto --maxprocesses 8
 
 lint: $(VENV)/has-test $(VENV)/has-lint
