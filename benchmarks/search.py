@@ -1,8 +1,9 @@
 """The search's speed and memory, against Q, the time that a C program takes to count 16 queens.
 
-    python benchmarks/search.py QUEENS.c CORPUS [--plot docs/images/scaling.png]
+    python benchmarks/search.py [QUEENS.c CORPUS] [--plot docs/images/scaling.png]
 
 CORPUS holds the folders paper/, large/ and noisy/ of puzzle files. Exits 1 if a target is missed.
+Without the two, only the growth of the time with the number of generated pieces is measured.
 """
 
 import argparse
@@ -83,15 +84,18 @@ def scaling(plot: Path | None) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("queens", type=Path)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("queens", type=Path, nargs="?")
+    parser.add_argument("corpus", type=Path, nargs="?")
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
-    q, missed = yardstick(arguments.queens), False
-    print(f"Q: {q:.2f} s")
-    for line, met in targets(arguments.corpus, q):
-        print("ok  " if met else "MISS", line, flush=True)
-        missed |= not met
+    missed = False
+    if arguments.queens:
+        if not arguments.corpus:
+            parser.error("give the corpus too, or neither")
+        print(f"Q: {(q := yardstick(arguments.queens)):.2f} s")
+        for line, met in targets(arguments.corpus, q):
+            print("ok  " if met else "MISS", line, flush=True)
+            missed |= not met
     scaling(arguments.plot)
     return int(missed)
 

@@ -9,20 +9,16 @@ of "pieces". Its cases are counted again after being turned, halved and saved as
 import argparse
 import json
 import math
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from itertools import product
-from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 import shapely
+from memory import apart, peak_megabytes
 from PIL import Image
 
 from polypuzzle.generate import CURVED, LOOKS, STYLES, generate, render_scan
@@ -31,12 +27,6 @@ from polypuzzle.vision import extract
 
 PIECES = 50
 RUNS = 3
-
-
-def apart(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call it in a new process, so that the memory of one step is not charged to another."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def draw(path: Path, megapixels: int, as_photo: bool) -> None:
@@ -62,12 +52,10 @@ def time_extraction(path: Path) -> str:
         start = time.perf_counter()
         puzzle = extract([path]).puzzle
         seconds.append(time.perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    gigabytes = peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
     return (
         f"{math.prod(puzzle.pictures[0].size) / 1e6:.1f} megapixels, "
         f"{len(puzzle.pieces)} of {PIECES} pieces, {np.median(seconds):.2f} s "
-        f"(median of {RUNS}; first {seconds[0]:.2f} s), peak {gigabytes:.2f} GB"
+        f"(median of {RUNS}; first {seconds[0]:.2f} s), peak {peak_megabytes() / 1000:.2f} GB"
     )
 
 
