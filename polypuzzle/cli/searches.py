@@ -116,12 +116,10 @@ def pack(
 
 
 def _start_packing() -> None:
-    from backtrack.kernels.subtree import on_compile
     from polypuzzle import api
 
     stages.start_search()
-    wait = "Compiling the packer for this machine. It takes some seconds, the first time only."
-    with on_compile(lambda: note(wait)):
+    with stages.compiling_noted():
         api.ready_packing()
 
 
@@ -151,7 +149,7 @@ def _place(
     with stages.cluster(scheduler) as executor:
         start()
         seconds["start"] = time.perf_counter() - began - seconds["read"]
-        with blame(files[0]), progress("pieces placed") as update:
+        with blame(files[0]), stages.compiling_noted(), progress("pieces placed") as update:
             result = search(puzzle, executor=executor, progress=update)
     result = replace(result, seconds={**seconds, **result.seconds})
 

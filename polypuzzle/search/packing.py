@@ -14,7 +14,7 @@ from polypuzzle.search.goal import Pack
 from polypuzzle.search.hypotheses import Hypotheses
 from polypuzzle.search.methods import METHODS
 from polypuzzle.search.methods.base import Method
-from polypuzzle.search.methods.curves import Curves
+from polypuzzle.search.methods.curves import CurveMatching
 from polypuzzle.search.methods.lattice.packing import LatticePacking
 from polypuzzle.search.methods.nest.method import Nest
 from polypuzzle.search.methods.nest.tuning import POLICY
@@ -69,7 +69,9 @@ def _matching(puzzle: Puzzle) -> list[type[Method]]:
     ):
         return []
     curved = curved_share(puzzle)
-    return [method for method in METHODS if method is not Curves and method.suits(puzzle, curved)]
+    return [
+        method for method in METHODS if method is not CurveMatching and method.suits(puzzle, curved)
+    ]
 
 
 def _check(puzzle: Puzzle, spacing: float, start: Sequence[Placement]) -> None:
