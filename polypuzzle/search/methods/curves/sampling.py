@@ -23,7 +23,7 @@ BEND_STEPS, RELIEF_STEPS = 4, 8  # to each side: the stretches whose bulge is a 
 # What a unit of contact is worth, in misfits: if it is straight, more for each e-fold of its
 # squared relief over the noise, and at most. Any two straight edges fit, so they prove little.
 PLAIN_WORTH, RELIEF_WORTH, MOST_WORTH = 0.9, 0.25, 2.0
-CLEAR_RELIEF = 0.005  # with this much, an edge is not straight, however noisy its mate
+STRAIGHT, USUAL = 0.25, 0.7  # straight is less than this share of that quantile of all relief
 # From sRGB to lightness, red against green, and yellow against blue. Lightness counts for less,
 # since a bevel and its shadow change it most.
 COLOURS = "lightness", "red", "yellow"
@@ -104,7 +104,7 @@ class Samples:
         """What the kernels need, with each point moved outward by its `growth`."""
         points, bodies, corners = self.points.copy(), self.bodies.copy(), self.corners
         points["at"] += growth * points["normal"]
-        worth = PLAIN_WORTH + RELIEF_WORTH * np.log1p((self.relief / min(noise, CLEAR_RELIEF)) ** 2)
+        worth = PLAIN_WORTH + RELIEF_WORTH * np.log1p((self.relief / noise) ** 2)
         points["worth"] = MISFIT * np.minimum(worth, MOST_WORTH)
         for distance in range(2 * ARM[1], -1, -1):
             for steps in (-distance, distance):
@@ -153,6 +153,8 @@ def sample(instance: Instance, frame_scale: float) -> Samples:
     starts, counts = (sizes.cumsum() - sizes).repeat(sizes), sizes.repeat(sizes)
     samples = Samples(points, bodies, np.concatenate(grids), starts, counts, step, cell)
     points["before"], points["after"], points["corner"] = samples.along(-1), samples.along(1), -1
+    usual = np.quantile(samples.relief[points["body"] < len(pieces)], USUAL)
+    points["is_straight"] = samples.relief < STRAIGHT * usual
     return samples
 
 

@@ -47,11 +47,14 @@ class Blocks:
         return self.labels[contacts["one"]] == self.labels[contacts["two"]]
 
 
-def sure_blocks(groups: Groups, chance: float) -> Blocks:
-    """`chance` is what a wrong seam of unit length seldom reaches. It grows as its root."""
+def sure_blocks(groups: Groups, chance: float, discount: float = CURVES.ring_discount) -> Blocks:
+    """`chance` is what a wrong seam of unit length seldom reaches. It grows as its root.
+
+    A seam of several contacts is charged less, by their number to the power of `discount`.
+    """
 
     def surplus(seam: Seam, outline: float) -> float:
-        price = chance * math.sqrt(seam.length) / max(1, seam.contacts) ** CURVES.ring_discount
+        price = chance * math.sqrt(seam.length) / max(1, seam.contacts) ** discount
         return seam.evidence - max(CURVES.least_chance, price)
 
     labels = np.arange(len(groups.places))

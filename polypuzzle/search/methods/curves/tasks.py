@@ -82,7 +82,7 @@ def _joined(
     if is_off and work.goal.standard.kerf is None:
         calibration = calibration.grown(growth)
         review(groups := calibration.groups(work.instance, groups.places, groups.contacts))
-    blocks = sure_blocks(groups, calibration.chance)
+    blocks = sure_blocks(groups, calibration.chance, CURVES.merit_discount)
     evidence = blocks.surplus + CURVES.unsure_weight * groups.contacts["own"].sum()
     merit = float(evidence / calibration.typical - CURVES.flip_cost * groups.flipped)
     assembly = Assembly(calibration, first, groups.places, groups.contacts, merit, blocks)

@@ -91,9 +91,9 @@ class CurveTuning:
 
     # Sure joints
     short_contact: float = 0.2  # one that is shorter does not count as a contact of its own
-    ring_discount: float = (
-        0.2  # chance gives a seam of several contacts less, by this power of them
-    )
+    # Chance seldom closes rings of pieces, so their seams are charged less: warily in a result,
+    ring_discount: float = 0.1
+    merit_discount: float = 0.6  # and boldly to steer the repairs
     chance_if_shown: float = 1.15  # times chance, for a part: a wrong joint is worse than none
     chance_if_whole: float = 0.5  # and once all pieces make one shape, which has
     compact: float = 1.4  # times the rim of a square block of pieces at most,
@@ -106,6 +106,7 @@ class CurveTuning:
 
     # Repairs
     chance_factor: Range = (0.7, 2.0)  # the upper end is for the boldest repairs
+    undo_discount: Range = (0.3, 0.8)
     poor_fit: Range = (0.2, 0.7)  # of the typical evidence for its length of contact
     exposed: float = 0.4  # a piece with so much curved outline free may be wrong, and block others
     peeled_shares: tuple[float, ...] = (0.0, 0.3, 1.0)

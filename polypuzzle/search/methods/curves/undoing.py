@@ -6,7 +6,6 @@ import numpy as np
 
 from polypuzzle.search.methods.curves.calibration import Calibration
 from polypuzzle.search.methods.curves.groups import Groups
-from polypuzzle.search.methods.curves.kernel.contact import STRAIGHT_WORTH
 from polypuzzle.search.methods.curves.sure import sure_blocks
 from polypuzzle.search.methods.curves.tuning import CURVES
 
@@ -19,12 +18,12 @@ def undo(groups: Groups, calibration: Calibration, random: Random, boldness: flo
     lot = np.random.default_rng(random.getrandbits(32))
     low, high = CURVES.chance_factor
     factor = random.uniform(low, 1 + (high - 1) * boldness * random.random())
-    blocks = sure_blocks(groups, calibration.chance * factor)
+    blocks = sure_blocks(groups, calibration.chance * factor, random.uniform(*CURVES.undo_discount))
     groups.keep(groups.contacts[blocks.hold(groups.contacts)])
     contacts, points, count = groups.contacts, groups.curves.points, len(groups.places)
     evidence, length = groups.support()
     poor = evidence < random.uniform(*CURVES.poor_fit) * calibration.density * length
-    bare = np.bincount(points["body"], ~groups.taken & (points["worth"] > STRAIGHT_WORTH))
+    bare = np.bincount(points["body"], ~groups.taken & ~points["is_straight"])
     exposed = bare * groups.curves.step > CURVES.exposed
     taken_off = poor | (
         exposed & (lot.random(count) < boldness * random.choice(CURVES.peeled_shares))

@@ -9,7 +9,6 @@ from polypuzzle.search.methods.curves.kernel.records import Curves, Errors, Moti
 FACING = -0.75  # the cosine between normals, below which two outlines run along each other
 LEAST_REACH, REACH = 0.035, 7.0  # in piece sizes and in noises: a wider gap holds another piece
 MISFIT = 7.0  # the evidence that a unit of contact loses, for each e-fold of its squared gap
-STRAIGHT_WORTH = 1.2 * MISFIT  # a contact that is worth less has hardly more relief than noise
 CORNER_REACH = 0.1  # corners that are further apart belong to different junctions
 CORNER_WORTH, CORNER_MISFIT = 2.5, 1.0  # as for contact, for two corners that meet
 CORNER_PULL = 0.1  # the length of contact that such a pair counts as, in a fit
@@ -116,7 +115,7 @@ def touch(
     turning, turning_back = Motion(motion.turn, 0j, motion.flip), Motion(back.turn, 0j, back.flip)
     reach, unit = max(reach_of(errors), 3 * spread), stride * curves.step
     printed = errors.seam < errors.contrast and not two.is_frame
-    evidence = length = worth = depth = 0.0
+    evidence = length = straight = depth = 0.0
     index = start = middle = one.first
     latest = longest = -BREAK * stride - 1
     while index < one.last:
@@ -134,14 +133,13 @@ def touch(
             if latest - start > longest:
                 longest, middle = latest - start, (start + latest) // 2
             length += unit
+            straight += unit * (point.is_straight or mate.is_straight)
         if stride == 1 and (facing or gap < -2 * errors.noise):
-            worth += facing * min(point.worth, mate.worth)
+            evidence += facing * min(point.worth, mate.worth)
             evidence -= MISFIT * math.log(1 + (gap / errors.noise) ** 2)
             if printed:
                 evidence += PRINT_SAMPLES * _print_evidence(point, mate, errors)
-    evidence = (evidence + worth) * unit - (motion.flip and not two.is_frame) * errors.flip * min(
-        length, 1.0
-    )
+    evidence = evidence * unit - (motion.flip and not two.is_frame) * errors.flip * min(length, 1.0)
     for corner in range(one.first_corner, one.last_corner if length > CORNER_REACH else 0):
         at = move(motion, curves.corners[corner])
         other = points[locate(curves, two, at, CORNER_REACH)[0]].corner
@@ -152,7 +150,7 @@ def touch(
         weight = CORNER_PULL * spread**2 / (spread**2 + errors.slip**2 + dot(slip, slip))
         _add_row(system, lever, 1 + 0j, slip.real, weight)
         _add_row(system, lever, 1j, slip.imag, weight)
-    return Touch(evidence, length, worth * unit < STRAIGHT_WORTH * length, depth, middle)
+    return Touch(evidence, length, 2 * straight > length, depth, middle)
 
 
 @kernel

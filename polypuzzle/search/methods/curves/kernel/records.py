@@ -5,8 +5,14 @@ from typing import NamedTuple
 from polypuzzle.search.compiling import Array, record
 
 # A point of an outline, in its body's coordinates. `worth` is the evidence in a unit of perfect
-# contact there, and `corner` the nearest sharp corner, or -1.
-POINT = record(c16="at normal", f4="worth lightness red yellow", i4="before after corner body")
+# contact there, and `corner` the nearest sharp corner, or -1. Straight is said of a point with
+# far less relief than is usual in the puzzle, as on its rim.
+POINT = record(
+    c16="at normal",
+    f4="worth lightness red yellow",
+    i4="before after corner body",
+    b1="is_straight",
+)
 # A piece or the frame: its points and corners, and its part of the grid of nearest points.
 BODY = record(
     c16="origin",
