@@ -69,11 +69,12 @@ def of_groups(standard: Standard, found: assembled.Assembled, stopped: str | Non
         instance, result.tolerance / instance.size if known else instance.loosest
     )
     reason = _account_of(standard, result, stopped, proven)
-    if len(found.groups) > 1 and not stopped:
+    if len(found.groups) > 1:
         reason = (
             f"the pieces make {len(found.groups):,} groups that are sure, and are shown side by "
             "side; some may be missing, or belong to another puzzle"
         )
+        reason = f"{STOPS[stopped]}; {reason}" if stopped else reason
     elif not (instance.frame or result.unplaced or stopped):
         reason = "the pieces leave a hole, so one may be missing, or its outline misread"
     return replace(result, status="impossible" if proven else "partial", reason=reason)

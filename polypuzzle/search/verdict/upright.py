@@ -10,21 +10,34 @@ from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
 
 ACCORD = 3.0  # times what chance gives: pieces that agree so well were laid out upright
+GRID, ASKEW = 0.15, 0.05  # edges that agree so well overrule a box that is so many radians off
 SKY = np.array([0.0, 0.0, 1.0])  # in sRGB: the top of a picture is mostly lighter and bluer
 LANDSCAPE = 0.15  # what lying on its longer side counts for, against a correlation with that
 
 
 def upright(instance: Instance, poses: Sequence[Pose]) -> list[Pose]:
-    """The same group with few pieces flipped, the box round it level, and its likely top on top."""
+    """The same group with few pieces flipped, its sides level, and its likely top on top."""
     if 2 * sum(pose.flipped for pose in poses) > len(poses):
         poses = [Pose(0, True, 1, 0j).carry(pose) for pose in poses]
-    corners = shapely.get_coordinates(instance.shapes(poses))
-    hull = shapely.linestrings(corners).convex_hull
-    sides = np.diff(shapely.get_coordinates(shapely.oriented_envelope(hull))[:3] @ (1, 1j))
-    longer = sides[np.abs(sides).argmax()]
-    turns = abs(longer) / longer * 1j ** np.arange(4)
+    turns = _squarings(instance.shapes(poses))
     turn = complex(turns[_likelihoods(instance, poses, turns).argmax()])
     return [Pose(0, False, turn, 0j).carry(pose) for pose in poses]
+
+
+def _squarings(shapes: np.ndarray) -> np.ndarray:
+    """The four turns that square some pieces to the page: by their edges, if many agree on a grid,
+    and else by the box round them. The first lays the longer side level."""
+    corners, of = shapely.get_coordinates(shapely.get_exterior_ring(shapes), return_index=True)
+    hull = shapely.linestrings(corners).convex_hull
+    points = corners @ (1, 1j)
+    box = shapely.get_coordinates(shapely.oriented_envelope(hull)) @ (1, 1j)
+    runs = np.diff(points)[np.diff(of) == 0]
+    grid = np.sum(np.abs(runs) * np.exp(4j * np.angle(runs))) / np.abs(runs).sum()
+    turn = np.exp(-1j * np.angle(box[1] - box[0]))
+    if abs(grid) > GRID and abs(np.angle(grid * turn**4)) > 4 * ASKEW:
+        turn = np.exp(-1j * np.angle(grid) / 4)
+    is_tall = np.ptp((turn * points).imag) > np.ptp((turn * points).real)
+    return turn * 1j ** (is_tall + np.arange(4))
 
 
 def _likelihoods(instance: Instance, poses: Sequence[Pose], turns: np.ndarray) -> np.ndarray:
@@ -32,10 +45,9 @@ def _likelihoods(instance: Instance, poses: Sequence[Pose], turns: np.ndarray) -
     accord = sum(pose.turn for pose in poses)
     if abs(accord) > min(ACCORD * math.sqrt(len(poses)), 0.9 * len(poses)):
         return (accord * turns).real
-    prints = [instance.puzzle.pieces[pose.piece].edge_print or bytes(3) for pose in poses]
-    sky = np.array(
-        [np.frombuffer(each, np.uint8).reshape(-1, 3).mean(axis=0) @ SKY for each in prints]
-    )
+    prints = [instance.puzzle.pieces[pose.piece].edge_print for pose in poses]
+    colours = [np.frombuffer(each, np.uint8).reshape(-1, 3) for each in prints]
+    sky = np.array([(each @ SKY).mean() if len(each) else 0.0 for each in colours]) * all(prints)
     centres = np.array([pose.centre for pose in poses])
     heights, sky = -(turns[:, None] * (centres - centres.mean())).imag, sky - sky.mean()
     correlations = heights @ sky / (np.linalg.norm(heights, axis=1) * np.linalg.norm(sky) + 1e-9)

@@ -56,6 +56,31 @@ def test_a_frameless_answer_lies_square_to_the_page():
     assert outline.polygon.area > 0.99 * outline.polygon.envelope.area
 
 
+def test_a_ragged_part_of_a_jigsaw_lies_square_too():
+    truth = made(35, "jigsaw", 0, 3)
+    centres = {p.piece: p.polygon(truth.puzzle.shapes[p.piece]).centroid for p in truth.placements}
+    band = tuple(p for p in truth.puzzle.pieces if abs(centres[p.id].x - centres[p.id].y) < 45)
+    turns = {p.piece: p.rotation for p in truth.placements}
+    found = rebuilt(Puzzle((), band)).placements[0]
+    assert (found.rotation - turns[found.piece] + 45) % 90 == pytest.approx(45, abs=4)
+
+
+def test_a_piece_with_no_print_is_not_taken_for_black():
+    puzzle = generate(6, "jigsaw", 1).puzzle
+    pieces = (puzzle.pieces[0], *(replace(p, edge_print=b"abc") for p in puzzle.pieces[1:]))
+    assert sample(Instance(replace(puzzle, pieces=pieces)), 1.0).any_contrast == 1
+
+
+def test_shards_with_nearly_straight_edges_are_joined(make_puzzle):
+    def bent(xy):
+        return xy + 0.8 * np.sin(xy[:, ::-1] / 7) + 0.2 * np.sin(xy[:, ::-1] / 2.3)
+
+    truth = generate(14, "voronoi", 1)
+    cells = [p.polygon(truth.puzzle.shapes[p.piece]) for p in truth.placements]
+    shards = shapely.buffer(shapely.transform(shapely.segmentize(cells, 1), bent), -0.2)
+    assert rebuilt(make_puzzle([], shards)).status == "solved"
+
+
 def test_pieces_that_lie_both_ways_up_are_turned_over():
     truth = generate(12, "jigsaw", 3, flips=True)
     result = rebuilt(replace(truth.puzzle, frame=()))

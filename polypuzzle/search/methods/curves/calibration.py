@@ -90,9 +90,10 @@ def calibrate(work: Work, may_flip: bool, is_first: bool) -> Calibration:
     pieces = min(len(instance.pieces), CURVES.calibration_pieces)
     contrast = instance.remember(sample, 1.0).any_contrast
     found = Calibration(guess * bias.KERF, _errors(CURVES.first_noise, CURVES.first_seam, contrast))
-    groups, share = found.groups(instance), pieces / len(instance.pieces)
+    groups = found.groups(instance)
+    askers = np.arange(len(groups.places)) < pieces
     joints = pool.probed(
-        work, groups, CURVES.calibration_probes, may_flip, CURVES.calibration_hits * pieces, share
+        work, groups, CURVES.calibration_probes, may_flip, CURVES.calibration_hits * pieces, askers
     )
     joints = pool.compete(
         groups, pool.promising(work, groups, joints[joints["two"] < len(instance.pieces)])

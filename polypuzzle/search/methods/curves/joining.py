@@ -9,7 +9,7 @@ from polypuzzle.search.methods.curves.calibration import Calibration
 from polypuzzle.search.methods.curves.groups import Groups
 from polypuzzle.search.methods.curves.kernel.records import JOINT
 from polypuzzle.search.methods.curves.settling import settle
-from polypuzzle.search.methods.curves.tuning import CURVES, Stage
+from polypuzzle.search.methods.curves.tuning import CURVES, POCKETS, Stage
 from polypuzzle.search.task import Work
 
 
@@ -53,6 +53,20 @@ def join_all(
             joints = _rounds(work, groups, joints, stage, calibration.typical, how.greed)
 
 
+def fill_pockets(work: Work, groups: Groups, calibration: Calibration, how: Joining) -> None:
+    """Make only joints that close a ring, for as long as they make new pockets.
+
+    Where one contact proves little, loose pieces would else be used up by wrong partners.
+    """
+    joints, known = np.empty(0, JOINT), 0
+    while groups.count > 1 and len(new := groups.contacts[known:]):
+        known, beside = len(groups.contacts), np.zeros(len(groups.places), bool)
+        beside[new["one"]] = beside[new["two"]] = True
+        found = pool.promising(work, groups, pool.propose_beside(work, groups, how.flips, beside))
+        joints = np.concatenate([joints, pool.ranked(work, groups, found)], dtype=JOINT)
+        joints = _rounds(work, groups, joints, POCKETS, calibration.typical, how.greed)
+
+
 def _rounds(
     work: Work, groups: Groups, joints: np.ndarray, stage: Stage, typical: float, greed: float
 ) -> np.ndarray:
@@ -61,6 +75,7 @@ def _rounds(
     while True:
         joints = pool.compete(groups, joints)
         able = joints["telling" if stage.needs_curves else "evidence"] > least
+        able &= joints["contacts"] >= stage.contacts
         priorities = joints["margin"] + greed * np.maximum(joints["evidence"], 0)
         if not stage.needs_margin:
             priorities = joints["evidence"] - least

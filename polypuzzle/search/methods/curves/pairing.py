@@ -4,7 +4,6 @@ A window is a stretch of a group's free outline, described by a few points in it
 window that runs the other way along the same cut looks the same, so a k-d tree finds it.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -141,13 +140,14 @@ def _anchored(groups: Groups, line: Trace, probe: Probe) -> tuple[Windows, int]:
 
 
 def pair(
-    groups: Groups, line: Trace, probe: Probe, flips: bool, hits: float, share: float = 1.0
+    groups: Groups, line: Trace, probe: Probe, flips: bool, hits: float, askers: np.ndarray
 ) -> np.ndarray:
-    """Unfitted joints between groups, from about `hits` lookups for a `share` of the windows."""
+    """Unfitted joints between groups, from about `hits` lookups of the windows on some bodies."""
     windows, stride = _anchored(groups, line, probe)
-    if len(windows.middles) < 2:
+    bodies = groups.curves.points["body"][line.points[windows.middles.astype(int)]]
+    asking = np.flatnonzero(askers[bodies])[::stride]
+    if len(bodies) < 2 or not len(asking):
         return np.empty(0, JOINT)
-    asking = windows.middles.argsort()[: math.ceil(share * len(windows.middles)) : stride]
     ways = [-windows.shapes[asking, ::-1], windows.shapes[asking].conj()][: 1 + flips]
     known, asked = (
         np.ascontiguousarray(each).view(float) for each in (windows.shapes, np.vstack(ways))

@@ -21,7 +21,22 @@ def propose(work: Work, groups: Groups, flips: bool, is_clear: bool = False) -> 
     probes = CURVES.probes + CURVES.close_probes * (free < CURVES.little_outline)
     probes += CURVES.crumb_probes * (groups.count <= CURVES.few < len(groups.places))
     probes, hits = (probes[:2], CURVES.clear_hits) if is_clear else (probes, CURVES.hits)
-    return probed(work, groups, probes, flips, CURVES.least_hits + hits * free)
+    return probed(
+        work,
+        groups,
+        probes,
+        flips,
+        CURVES.least_hits + hits * free,
+        np.ones(len(groups.places), bool),
+    )
+
+
+def propose_beside(work: Work, groups: Groups, flips: bool, bodies: np.ndarray) -> np.ndarray:
+    """The same for the free outline of some bodies alone, which is searched deeply."""
+    free = (
+        np.count_nonzero(bodies[groups.curves.points["body"]] & ~groups.taken) * groups.curves.step
+    )
+    return probed(work, groups, CURVES.pocket_probes, flips, CURVES.pocket_hits * free, bodies)
 
 
 def probed(
@@ -30,12 +45,12 @@ def probed(
     probes: Sequence[Probe],
     flips: bool,
     hits: float,
-    share: float = 1.0,
+    askers: np.ndarray,
 ) -> np.ndarray:
     line, found = pairing.trace(groups), []
     for probe in probes:
         work.spend(len(line.at) // POINTS_PER_NODE)
-        found.append(pairing.pair(groups, line, probe, flips, hits, share))
+        found.append(pairing.pair(groups, line, probe, flips, hits, askers))
     return pairing.distinct(np.concatenate(found, dtype=JOINT))
 
 

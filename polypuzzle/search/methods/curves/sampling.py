@@ -20,6 +20,8 @@ MARGIN = 0.2  # of a grid round its body
 SHARP, ARM, GOES_ON = 0.6, (3, 7), 1.5
 LONGEST_TIP = 0.08  # that wear may have taken off a corner
 BEND_STEPS, RELIEF_STEPS = 4, 8  # to each side: the stretches whose bulge is a bend, and relief
+# Relief is averaged over so many steps to each side. Those beyond a corner count only so much.
+AROUND, BEYOND_CORNER = 20, 1e-3
 # What a unit of contact is worth, in misfits: if it is straight, more for each e-fold of its
 # squared relief over the noise, and at most. Any two straight edges fit, so they prove little.
 PLAIN_WORTH, RELIEF_WORTH, MOST_WORTH = 0.9, 0.25, 2.0
@@ -60,8 +62,11 @@ class Samples:
 
     def contrast(self, one: np.ndarray, two: np.ndarray) -> float:
         """The usual difference in colour between some points and others, and one level more."""
-        squares = sum((self.points[name][one] - self.points[name][two]) ** 2 for name in COLOURS)
-        return 1 + float(np.median(np.sqrt(squares)))
+        squares = np.sum(
+            [(self.points[name][one] - self.points[name][two]) ** 2 for name in COLOURS], axis=0
+        )
+        known = squares[~np.isnan(squares)]
+        return 1 + float(np.median(np.sqrt(known))) if len(known) else 1.0
 
     @cached_property
     def any_contrast(self) -> float:
@@ -94,11 +99,16 @@ class Samples:
         clear = np.ones(len(self.points))
         for steps in range(-RELIEF_STEPS - 2, RELIEF_STEPS + 3):
             clear[self.along(steps, self.corners)] = 0
-        squares, weights = (
-            ndimage.uniform_filter1d(each, 5 * RELIEF_STEPS)
-            for each in (clear * self.bulge(RELIEF_STEPS) ** 2, clear)
+        index = np.arange(len(clear))
+        bounds = np.union1d(self.corners, np.append(self.starts, len(clear)))
+        side = bounds.searchsorted(index, "right")
+        sums = np.pad([clear * self.bulge(RELIEF_STEPS) ** 2, clear], ((0, 0), (1, 0))).cumsum(
+            axis=1
         )
-        return np.sqrt(np.abs(squares) / (weights + 0.1))
+        low, high = np.maximum(index - AROUND, 0), np.minimum(index + AROUND, len(clear))
+        own = sums[:, np.minimum(high, bounds[side])] - sums[:, np.maximum(low, bounds[side - 1])]
+        squares, weights = own + BEYOND_CORNER * (sums[:, high] - sums[:, low])
+        return np.sqrt(np.abs(squares) / (weights + 1e-6))
 
     def curves(self, noise: float, growth: np.ndarray | float = 0.0) -> Curves:
         """What the kernels need, with each point moved outward by its `growth`."""
@@ -168,6 +178,7 @@ def _sampled(loop: np.ndarray, step: float, edge_print: bytes) -> np.ndarray:
     tangents = np.roll(at, -1) - np.roll(at, 1)
     points = np.zeros(count, POINT)
     points["at"], points["normal"] = at, -1j * np.exp(1j * np.angle(tangents))
+    points["lightness"] = np.nan
     if edge_print:
         colours = np.frombuffer(edge_print, np.uint8).reshape(-1, 3) @ OPPONENTS
         where = np.arange(len(colours)) / len(colours)

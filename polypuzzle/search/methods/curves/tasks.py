@@ -12,7 +12,7 @@ from polypuzzle.search.goal import Join
 from polypuzzle.search.methods.curves import pool
 from polypuzzle.search.methods.curves.calibration import Calibration, calibrate
 from polypuzzle.search.methods.curves.groups import Groups
-from polypuzzle.search.methods.curves.joining import Joining, join_all
+from polypuzzle.search.methods.curves.joining import Joining, fill_pockets, join_all
 from polypuzzle.search.methods.curves.judging import judged
 from polypuzzle.search.methods.curves.kernel.records import JOINT
 from polypuzzle.search.methods.curves.settling import review
@@ -77,9 +77,12 @@ def _joined(
 ) -> Outcome:
     """Join all that can be. It is checked as an answer only if its merit is past `to_beat`."""
     with suppress(HaltedError):
+        if len(groups.contacts) and work.random.random() < CURVES.pocket_turns:
+            fill_pockets(work, groups, calibration, how)
         join_all(work, groups, calibration, how, first)
     is_off = abs(growth := review(groups)) > CURVES.least_regrowth * calibration.errors.noise
-    if is_off and work.goal.standard.kerf is None:
+    is_closed = groups.free_outline < CURVES.open_share * groups.outline
+    if is_off and is_closed and work.goal.standard.kerf is None:
         calibration = calibration.grown(growth)
         review(groups := calibration.groups(work.instance, groups.places, groups.contacts))
     blocks = sure_blocks(groups, calibration.chance, CURVES.merit_discount)

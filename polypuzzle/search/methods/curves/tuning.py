@@ -24,6 +24,10 @@ class Stage(NamedTuple):
     evidence: float
     needs_curves: bool = False  # evidence from straight cuts does not count
     needs_margin: bool = True
+    contacts: int = 1
+
+
+POCKETS = Stage(0.1, 0.6, True, contacts=2)  # joints that close a ring
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,12 @@ class CurveTuning:
         Probe("anywhere", 0.4),
     )
     crumb_probes: tuple[Probe, ...] = (Probe("anywhere", 0.15),)  # once few groups are left
+    pocket_probes: tuple[Probe, ...] = (
+        Probe("bends", 1.0),
+        Probe("bends", 0.5),
+        Probe("corners", 0.5),
+    )
+    pocket_hits: float = 20.0  # for each of them, and each unit of the free outline round pockets
     little_outline: float = 1200.0  # with less free, the close probes are cheap enough
     hits: float = 9.0  # for each probe and unit of free outline,
     least_hits: int = 1500  # and besides
@@ -93,7 +103,7 @@ class CurveTuning:
     short_contact: float = 0.2  # one that is shorter does not count as a contact of its own
     # Chance seldom closes rings of pieces, so their seams are charged less: warily in a result,
     ring_discount: float = 0.1
-    merit_discount: float = 0.6  # and boldly to steer the repairs
+    merit_discount: float = 0.5  # and boldly to steer the repairs
     chance_if_shown: float = 1.15  # times chance, for a part: a wrong joint is worse than none
     chance_if_whole: float = 0.5  # and once all pieces make one shape, which has
     compact: float = 1.4  # times the rim of a square block of pieces at most,
@@ -106,16 +116,18 @@ class CurveTuning:
 
     # Repairs
     chance_factor: Range = (0.7, 2.0)  # the upper end is for the boldest repairs
-    undo_discount: Range = (0.3, 0.8)
+    undo_discount: Range = (0.2, 0.7)
     poor_fit: Range = (0.2, 0.7)  # of the typical evidence for its length of contact
     exposed: float = 0.4  # a piece with so much curved outline free may be wrong, and block others
     peeled_shares: tuple[float, ...] = (0.0, 0.3, 1.0)
     spot_turns: float = 0.3
     spot_radius: Range = (1.0, 3.0)
+    pocket_turns: float = 0.8  # the share that fill pockets first
     greeds: tuple[float, ...] = (0.1, 0.3, 1.0)
     lucks: tuple[float, ...] = (0.0, 0.03, 0.1)
     flip_turns: float = 0.2  # the share of repairs that may flip pieces which seem one side up
-    least_regrowth: float = 0.5  # noises: a smaller change of the kerf is not worth making
+    least_regrowth: float = 0.5  # noises: a smaller change of the kerf is not worth making,
+    open_share: float = 0.35  # nor one that groups call for with more of their outline free
     progress: float = 0.1  # typical contacts: a smaller rise in merit is none
     setback: float = 0.3  # typical contacts: a repair that loses less is carried on from
     first_patience: int = 3  # fruitless repairs before the other methods have their turn,

@@ -114,7 +114,7 @@ def touch(
     motion, back = after(inverse(motions[1]), motions[0]), motions[1]
     turning, turning_back = Motion(motion.turn, 0j, motion.flip), Motion(back.turn, 0j, back.flip)
     reach, unit = max(reach_of(errors), 3 * spread), stride * curves.step
-    printed = errors.seam < errors.contrast and not two.is_frame
+    printed = errors.seam < errors.contrast
     evidence = length = straight = depth = 0.0
     index = start = middle = one.first
     latest = longest = -BREAK * stride - 1
@@ -137,7 +137,7 @@ def touch(
         if stride == 1 and (facing or gap < -2 * errors.noise):
             evidence += facing * min(point.worth, mate.worth)
             evidence -= MISFIT * math.log(1 + (gap / errors.noise) ** 2)
-            if printed:
+            if printed and not math.isnan(point.lightness + mate.lightness):
                 evidence += PRINT_SAMPLES * _print_evidence(point, mate, errors)
     evidence = evidence * unit - (motion.flip and not two.is_frame) * errors.flip * min(length, 1.0)
     for corner in range(one.first_corner, one.last_corner if length > CORNER_REACH else 0):

@@ -6,7 +6,7 @@ from polypuzzle.search.compiling import Array, record
 
 # A point of an outline, in its body's coordinates. `worth` is the evidence in a unit of perfect
 # contact there, and `corner` the nearest sharp corner, or -1. Straight is said of a point with
-# far less relief than is usual in the puzzle, as on its rim.
+# far less relief than is usual in the puzzle, as on its rim. With no print, `lightness` is NaN.
 POINT = record(
     c16="at normal",
     f4="worth lightness red yellow",
