@@ -20,8 +20,6 @@ MARGIN = 0.2  # of a grid round its body
 SHARP, ARM, GOES_ON = 0.6, (3, 7), 1.5
 LONGEST_TIP = 0.08  # that wear may have taken off a corner
 BEND_STEPS, RELIEF_STEPS = 4, 8  # to each side: the stretches whose bulge is a bend, and relief
-# Relief is averaged over so many steps to each side. Those beyond a corner count only so much.
-AROUND, BEYOND_CORNER = 20, 1e-3
 # What a unit of contact is worth, in misfits: if it is straight, more for each e-fold of its
 # squared relief over the noise, and at most. Any two straight edges fit, so they prove little.
 PLAIN_WORTH, RELIEF_WORTH, MOST_WORTH = 0.9, 0.25, 2.0
@@ -99,16 +97,17 @@ class Samples:
         clear = np.ones(len(self.points))
         for steps in range(-RELIEF_STEPS - 2, RELIEF_STEPS + 3):
             clear[self.along(steps, self.corners)] = 0
-        index = np.arange(len(clear))
-        bounds = np.union1d(self.corners, np.append(self.starts, len(clear)))
-        side = bounds.searchsorted(index, "right")
-        sums = np.pad([clear * self.bulge(RELIEF_STEPS) ** 2, clear], ((0, 0), (1, 0))).cumsum(
-            axis=1
+        squares, weights = (
+            ndimage.uniform_filter1d(each, 5 * RELIEF_STEPS)
+            for each in (clear * self.bulge(RELIEF_STEPS) ** 2, clear)
         )
-        low, high = np.maximum(index - AROUND, 0), np.minimum(index + AROUND, len(clear))
-        own = sums[:, np.minimum(high, bounds[side])] - sums[:, np.maximum(low, bounds[side - 1])]
-        squares, weights = own + BEYOND_CORNER * (sums[:, high] - sums[:, low])
-        return np.sqrt(np.abs(squares) / (weights + 1e-6))
+        return np.sqrt(np.abs(squares) / (weights + 0.1))
+
+    def straight(self) -> np.ndarray:
+        """The points of long stretches that have far less relief than is usual among the pieces."""
+        usual = np.quantile(self.relief[~self.bodies["is_frame"][self.points["body"]]], USUAL)
+        squares = ndimage.uniform_filter1d(self.bulge(RELIEF_STEPS) ** 2, 3 * RELIEF_STEPS)
+        return ndimage.maximum_filter1d(squares < (STRAIGHT * usual) ** 2, 5 * RELIEF_STEPS)
 
     def curves(self, noise: float, growth: np.ndarray | float = 0.0) -> Curves:
         """What the kernels need, with each point moved outward by its `growth`."""
@@ -163,8 +162,7 @@ def sample(instance: Instance, frame_scale: float) -> Samples:
     starts, counts = (sizes.cumsum() - sizes).repeat(sizes), sizes.repeat(sizes)
     samples = Samples(points, bodies, np.concatenate(grids), starts, counts, step, cell)
     points["before"], points["after"], points["corner"] = samples.along(-1), samples.along(1), -1
-    usual = np.quantile(samples.relief[points["body"] < len(pieces)], USUAL)
-    points["is_straight"] = samples.relief < STRAIGHT * usual
+    points["is_straight"] = samples.straight()
     return samples
 
 
