@@ -123,6 +123,7 @@ def generate(
     inputs = [frame] * (frame not in FRAMES) + ([picture] if picture else [])
     outline = frame if frame in FRAMES else _outline(frame, unit, sized=bool(size))
     flip = False if picture and flip is None else flip
+    is_rated = rate and style not in CURVED  # nodes tell nothing of how hard curves are to match
     cut = partial(api.generate, what, style, frame=outline, size=_size(size), flips=flip, date=date)
     make = partial(cut, kerf=kerf, noise=_share(noise))
     suffixes = api.PUZZLE_SUFFIXES + api.SCAN_SUFFIXES
@@ -161,7 +162,7 @@ def generate(
         if answer_path:
             stages.save(answer, answer_path)
         facts = [words.count(len(answer.placements), "piece"), f"seed {number}"]
-        facts += ["one solution"] * unique + ([_rating(answer, rating)] if rate else [])
+        facts += ["one solution"] * unique + ([_rating(answer, rating)] if is_rated else [])
         (note if output == "-" else say)(f"{path}: {', '.join(facts)}")
 
 

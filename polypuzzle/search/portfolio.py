@@ -22,13 +22,18 @@ class Portfolio:
         self.tasks, self.nodes, self.wins = Counter[str](), Counter[str](), Counter[str]()
 
     def next_task(self) -> Task | None:
-        """The quickest opening that is left, or else a task of the method that is most due."""
+        """The quickest opening that is left, or else a task of the method that is most due.
+
+        While a method leads, the others have only the openings that take no search.
+        """
         self._add_openings()
-        if self.openings:
-            method, task = self.openings.pop(0)
+        methods = [each for each in self.methods if each.is_leading] or self.methods
+        if due := next((o for o in self.openings if o[0] in methods or not o[1].nodes), None):
+            self.openings.remove(due)
+            method, task = due
         else:
             self.findings.reweigh()
-            shares = {each: share for each in self.methods if (share := each.share()) > 0}
+            shares = {each: share for each in methods if (share := each.share()) > 0}
             if not shares:
                 return None
             method = min(shares, key=lambda each: (each.spent + each.least) / shares[each])

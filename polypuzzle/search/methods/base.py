@@ -47,6 +47,11 @@ class Method:
         """Quick tasks that solve most puzzles if a likely hypothesis is right. They go first."""
         return ()
 
+    @property
+    def is_leading(self) -> bool:
+        """Whether it is so much the best hope that the other methods should wait."""
+        return False
+
     def share(self) -> float:
         """The share of the work that the method deserves now, or 0 if it has no task."""
         return 0.0

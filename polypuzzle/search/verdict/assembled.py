@@ -15,7 +15,7 @@ from polypuzzle.search.geometry.overlaps import clear_of_others
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.verdict.accounts import KERFS, Standard
 from polypuzzle.search.verdict.results import checked, placed, with_holes, with_outline
-from polypuzzle.search.verdict.upright import upright
+from polypuzzle.search.verdict.upright import upright, upright_in_frame
 
 # The widest gap or overlap between curved pieces that belong together is some noises, and what the
 # rounding of corners leaves at a junction, in piece sizes. Outlines that were measured also have
@@ -55,7 +55,10 @@ def solved(standard: Standard, model: ErrorModel, poses: Sequence[Pose]) -> Resu
     poses = poses if instance.frame or instance.hints else upright(instance, poses)
     claim = _claim(standard, model, poses, "solved")
     if instance.frame:
-        return checked(claim)
+        turned = None if instance.hints else upright_in_frame(instance, poses, model.scale)
+        return (checked(_claim(standard, model, turned, "solved")) if turned else None) or checked(
+            claim
+        )
     # A socket in the rim passes for a hole if its neck is within the tolerance, so less may do.
     least = standard.in_units(tolerance_of(standard, model, blemished=False))
     result = checked(claim) or checked(replace(claim, tolerance=least))

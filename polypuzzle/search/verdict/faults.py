@@ -20,6 +20,7 @@ STRAY = 0.02  # of their joints may miss: short edges pass for each other within
 ASKEW = 0.05  # radians: a frame of another size may turn the pieces in it by so much
 MOST_ERROR = 0.1  # a frame that is further off is another puzzle's, or lacks whole pieces
 FAR_TOO_LITTLE = 0.15  # of the frame left bare
+WIDEST_GROWTH = 0.04  # of a piece's size: half of the widest kerf
 ODD = 2  # the fewest of a piece's contacts that must miss, for it to be the odd one
 
 
@@ -37,7 +38,8 @@ def has_room_to_spare(instance: Instance) -> bool:
     if not instance.frame or not instance.puzzle.scale_known:
         return False
     bare = instance.frame_area - instance.solid_area
-    return bare > max(FAR_TOO_LITTLE, TUNING.growths[1] * sum(instance.perimeters))
+    growth = min(TUNING.growths[1], WIDEST_GROWTH * instance.piece_size)
+    return bare > max(FAR_TOO_LITTLE, growth * sum(instance.perimeters))
 
 
 def fits_together(found: Arrangement) -> bool:

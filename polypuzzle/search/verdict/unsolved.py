@@ -56,8 +56,9 @@ def best(standard: Standard, candidates: Sequence[Arrangement], stopped: str | N
         instance, result.tolerance / instance.size if known else instance.loosest
     )
     reason = fault or _account_of(standard, result, stopped, proven)
-    if not fault and not (found and found.is_convincing):
-        reason = _pointing_to_pack(instance, reason, stopped)
+    matches = bool(found and found.is_convincing)
+    if not fault and (result.unplaced or not matches):
+        reason = _pointing_to_pack(instance, reason, is_chance=not (matches or stopped))
     return replace(result, status="impossible" if proven else "partial", reason=reason)
 
 
@@ -91,12 +92,12 @@ def disproved(standard: Standard, found: Arrangement | None) -> Result:
     return replace(_completed(result), status="impossible", reason=reason)
 
 
-def _pointing_to_pack(instance: Instance, reason: str, stopped: str | None) -> str:
-    """Pieces that are too few for the frame, and match by chance at best, may be meant to be so."""
+def _pointing_to_pack(instance: Instance, reason: str, is_chance: bool) -> str:
+    """Pieces that are too few for the frame, and do not all match, may be meant to be so."""
     if not instance.frame or not instance.puzzle.scale_known:
         return reason
     share = instance.solid_area / instance.frame_area
-    if faults.has_room_to_spare(instance) and not stopped:
+    if faults.has_room_to_spare(instance) and is_chance:
         reason = (
             f"the pieces have only {share:.1%} of the frame's area, and their edges match no "
             "better than by chance, so some may be missing"

@@ -1,4 +1,4 @@
-"""Turning a group that has no frame to look right: square to the page, and right way up."""
+"""Turning a group of pieces to look right: square to the page, and right way up."""
 
 import math
 from collections.abc import Sequence
@@ -6,13 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
+from polypuzzle.search.geometry.congruence import symmetries
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
 
 ACCORD = 3.0  # times what chance gives: pieces that agree so well were laid out upright
 GRID, ASKEW = 0.15, 0.05  # edges that agree so well overrule a box that is so many radians off
 SKY = np.array([0.0, 0.0, 1.0])  # in sRGB: the top of a picture is mostly lighter and bluer
-LANDSCAPE = 0.15  # what lying on its longer side counts for, against a correlation with that
+LANDSCAPE = np.array([0.15, 0, 0.15, 0])  # for lying on its longer side, beside a correlation
+LIKE_FRAME = 0.03  # of a piece's size: a frame that is turned may differ from itself by so much
 
 
 def upright(instance: Instance, poses: Sequence[Pose]) -> list[Pose]:
@@ -20,8 +22,24 @@ def upright(instance: Instance, poses: Sequence[Pose]) -> list[Pose]:
     if 2 * sum(pose.flipped for pose in poses) > len(poses):
         poses = [Pose(0, True, 1, 0j).carry(pose) for pose in poses]
     turns = _squarings(instance.shapes(poses))
-    turn = complex(turns[_likelihoods(instance, poses, turns).argmax()])
+    turn = complex(turns[(_likelihoods(instance, poses, turns) + LANDSCAPE).argmax()])
     return [Pose(0, False, turn, 0j).carry(pose) for pose in poses]
+
+
+def upright_in_frame(instance: Instance, poses: Sequence[Pose], scale: float) -> list[Pose] | None:
+    """The same in a symmetric frame, if another way to lie in it flips fewer or looks better."""
+    mirror = 2 * sum(pose.flipped for pose in poses) > len(poses)
+    if not (mirror or all(piece.edge_print for piece in instance.puzzle.pieces)):
+        return None
+    ways = symmetries(instance, LIKE_FRAME * instance.piece_size)
+    # The corners of a round frame may show no symmetry. The check of the answer then decides.
+    middle = complex(*instance.room(1.0).centroid.coords[0])
+    plain = Pose(0, mirror, 1, complex(2 * middle.real * mirror))
+    fitting = [way for way in ways if way.flipped == mirror] or [plain]
+    faced = [Pose(0, mirror, 1, 0j).carry(pose) for pose in poses]
+    best = fitting[_likelihoods(instance, faced, np.array([way.turn for way in fitting])).argmax()]
+    best = best._replace(centre=best.centre * scale)
+    return [best.carry(pose) for pose in poses] if mirror or abs(best.turn - 1) > ASKEW else None
 
 
 def _squarings(shapes: np.ndarray) -> np.ndarray:
@@ -41,7 +59,7 @@ def _squarings(shapes: np.ndarray) -> np.ndarray:
 
 
 def _likelihoods(instance: Instance, poses: Sequence[Pose], turns: np.ndarray) -> np.ndarray:
-    """How much speaks for each of four turns, of which the first lays the longer side level."""
+    """How much speaks for each of some turns."""
     accord = sum(pose.turn for pose in poses)
     if abs(accord) > min(ACCORD * math.sqrt(len(poses)), 0.9 * len(poses)):
         return (accord * turns).real
@@ -51,4 +69,4 @@ def _likelihoods(instance: Instance, poses: Sequence[Pose], turns: np.ndarray) -
     centres = np.array([pose.centre for pose in poses])
     heights, sky = -(turns[:, None] * (centres - centres.mean())).imag, sky - sky.mean()
     correlations = heights @ sky / (np.linalg.norm(heights, axis=1) * np.linalg.norm(sky) + 1e-9)
-    return correlations + LANDSCAPE * np.array([1, 0, 1, 0])
+    return correlations

@@ -18,11 +18,15 @@ from benchmarks.curves import heap, joints, made
 from polypuzzle import generate, verify
 from polypuzzle.model import Piece, Placement, Puzzle, Shape
 from polypuzzle.search import solve
+from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.geometry.traits import curved_share
 from polypuzzle.search.methods.curves import CurveMatching
 from polypuzzle.search.methods.curves.kernel.contact import locate
 from polypuzzle.search.methods.curves.sampling import sample
+from polypuzzle.search.verdict.accounts import Standard
+from polypuzzle.search.verdict.assembled import solved
 
 
 def rebuilt(puzzle, **options):
@@ -49,6 +53,7 @@ def test_worn_curved_pieces_go_back_as_they_were_cut(style, noise, framed):
     count, wrong = joints(result, true)
     assert (result.status, result.method, wrong, flips(result)) == ("solved", "curves", 0, 0)
     assert count >= 28
+    assert {tally.method for tally in result.methods} <= {"as drawn", "curves"}
 
 
 def test_a_frameless_answer_lies_square_to_the_page():
@@ -63,6 +68,30 @@ def test_a_ragged_part_of_a_jigsaw_lies_square_too():
     turns = {p.piece: p.rotation for p in truth.placements}
     found = rebuilt(Puzzle((), band)).placements[0]
     assert (found.rotation - turns[found.piece] + 45) % 90 == pytest.approx(45, abs=4)
+
+
+@pytest.mark.parametrize("sky", [1, -1])
+def test_the_sky_is_at_the_top_of_a_frame(sky):
+    truth, pieces = generate(12, "jigsaw", 1), []
+    middle, places = (
+        truth.puzzle.frame[0].polygon.centroid.y,
+        {p.piece: p for p in truth.placements},
+    )
+    for piece in truth.puzzle.pieces:
+        rim = places[piece.id].polygon(piece.shape).exterior
+        steps = shapely.line_interpolate_point(rim, np.arange(200) / 200, normalized=True)
+        blue = 128 + sky * (middle - shapely.get_y(steps))
+        pieces.append(replace(piece, edge_print=blue.repeat(3).astype(np.uint8).tobytes()))
+    found = rebuilt(replace(truth.puzzle, pieces=tuple(pieces))).placements[0]
+    turn = math.radians(found.rotation - places[found.piece].rotation)
+    assert math.cos(turn) == pytest.approx(sky, abs=0.01)
+
+
+def test_of_two_mirror_answers_the_one_with_fewer_flips_is_given():
+    truth = generate(6, "jigsaw", 1)
+    instance = Instance(replace(truth.puzzle, flips=True))
+    mirrored = [Pose(0, True, 1, 0j).carry(instance.pose(p)) for p in truth.placements]
+    assert flips(solved(Standard(instance), ErrorModel(1e-4), mirrored)) == 0
 
 
 def test_a_piece_with_no_print_is_not_taken_for_black():

@@ -50,16 +50,20 @@ class CurveMatching(Method):
 
     def __init__(self, findings: Findings) -> None:
         super().__init__(findings)
-        self.curved = curved_share(findings.instance.puzzle)
         # Among mostly straight cuts, the openings of the other methods are quicker, and go first.
-        self.leads = self.curved >= TUNING.all_curved
+        self.is_first_choice = curved_share(findings.instance.puzzle) >= TUNING.all_curved
         self.restarts: list[Restart] = []
         self.best: Restart | None = None
         self.fruitless = 0  # assemblies since the best record rose
 
     def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
-        if not self.restarts and self.curved >= TUNING.curved:
+        if not self.restarts:
             yield self._start(None)
+
+    @property
+    def is_leading(self) -> bool:
+        is_fresh = self.is_first_choice and self.fruitless < CURVES.first_patience
+        return is_fresh or self.findings.is_assembled
 
     def share(self) -> float:
         has_hope = self.best and not self._has_waited(CURVES.last_patience)
@@ -105,7 +109,7 @@ class CurveMatching(Method):
         )
 
     def _task(self, restart: Restart, step: Callable[..., Outcome], **given: Any) -> Task:
-        nodes = 1 if self.leads else CURVES.late_nodes * self.pieces
+        nodes = 1 if self.is_first_choice else CURVES.late_nodes * self.pieces
         winds_up = step in (_tasks().assemble, _tasks().repair)
         return Task(self.name, partial(step, **given), nodes, (restart, step), winds_up)
 
@@ -119,9 +123,6 @@ class CurveMatching(Method):
             self.best = restart
         self.fruitless = 0 if rose and restart is self.best else self.fruitless + 1
         self.findings.is_settled |= self._is_final()
-        is_fresh = len(self.restarts) == 1 and self.fruitless < CURVES.first_patience
-        if self.findings.is_assembled or (self.leads and is_fresh):
-            self.follow_ups.append(self.next_task())
 
     def _has_waited(self, patience: int) -> bool:
         """Few pieces are soon tried every way."""
@@ -133,7 +134,7 @@ class CurveMatching(Method):
         """Whether an answer is sure or has stood many repairs, or most pieces have stood more."""
         assert self.best and self.best.assembly
         sure, is_solved = self.best.assembly.sure, self.findings.is_assembled
-        if is_solved and sure.count == 1:
+        if is_solved and sure.count == 1 and not self.best.assembly.has_poor_piece:
             return True
         if is_solved or sure.count == 1:
             return self.fruitless >= CURVES.patience

@@ -18,6 +18,7 @@ STRIDE = 2  # points between the gaps that are fitted
 # taken up by their poses. This is the weight of that expectation for each gap, and in all.
 RIDGE, LEAST_RIDGE = 0.01, 50.0
 ROUNDS = 3  # of weighing down the gaps that nothing explains, such as fluff
+LEAST_OUTLIER = 0.015  # with less, the knobs that show a wrong kerf would pass for fluff
 
 
 def causes(samples: Samples, which: np.ndarray) -> np.ndarray:
@@ -56,7 +57,7 @@ def fit(groups: Groups, contacts: np.ndarray, applied: np.ndarray, expected: np.
     ridge = (LEAST_RIDGE + RIDGE * len(gaps)) * np.eye(CAUSES)
     misses, noise = gaps["width"], groups.errors.noise
     for _ in range(ROUNDS):
-        weights = 1 / (1 + (misses / (3 * noise)) ** 2)
+        weights = 1 / (1 + (misses / max(3 * noise, LEAST_OUTLIER)) ** 2)
         weighted = (poses * weights[:, None])[:, :, None]
         stiffness = np.add.reduceat(weighted * poses[:, None, :], firsts) + 1e-3 * np.eye(3)
         motions = np.linalg.solve(stiffness, np.add.reduceat(weighted * rows[:, None, :], firsts))

@@ -31,8 +31,8 @@ class Groups:
         self.keep(contacts)
 
     @property
-    def layout(self) -> kernels.Layout:
-        return kernels.Layout(
+    def table(self) -> kernels.Table:
+        return kernels.Table(
             self.curves, self.errors, self.places, self.sizes, self._found, self._system
         )
 
@@ -57,12 +57,12 @@ class Groups:
         fewer[group[self.fixed]] = both_ways[group[self.fixed], 1]
         return int(fewer.sum())
 
-    def support(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each body, the evidence and the length of its contacts with pieces."""
+    def poor(self, density: float) -> np.ndarray:
+        """Which pieces have less evidence than this, for each unit of their contact with others."""
         contacts = self.contacts[~self.curves.bodies["is_frame"][self.contacts["two"]]]
-        ends, count = np.append(contacts["one"], contacts["two"]), len(self.places)
-        evidence, length = (np.tile(contacts[name], 2) for name in ("own", "length"))
-        return np.bincount(ends, evidence, count), np.bincount(ends, length, count)
+        surplus = np.tile(contacts["own"] - density * contacts["length"], 2)
+        ends = np.append(contacts["one"], contacts["two"])
+        return np.bincount(ends, surplus, len(self.places)) < 0
 
     def size_at(self, bodies: np.ndarray) -> np.ndarray:
         """That of each body's group. The fixed group counts as larger than any other."""
@@ -103,7 +103,7 @@ class Groups:
 
     def join(self, joint: np.ndarray, least: float) -> np.ndarray:
         """Make one joint, if it still has so much evidence. Returns its contacts."""
-        carry, places = kernels.weigh(self.layout, joint), self.places
+        carry, places = kernels.weigh(self.table, joint), self.places
         if not (joint["evidence"][0] >= least and joint["contacts"][0]):
             return self._found[:0]
         contacts = self._found[: joint["contacts"][0]].copy()

@@ -54,7 +54,7 @@ def _is_one_shape(groups: Groups, chance: float) -> bool:
     count, rim = len(groups.places), groups.free_outline / groups.outline
     rings = np.sum(groups.contacts["length"] > CURVES.short_contact) - (count - 1)
     if rim > CURVES.compact / math.sqrt(count) or rings < CURVES.rings * (count - 1):
-        return sure_blocks(groups, CURVES.chance_if_shown * chance).count == 1
+        return sure_blocks(groups, chance).count == 1
     return lie_snugly(groups, sure_blocks(groups, CURVES.chance_if_whole * chance))
 
 

@@ -80,7 +80,7 @@ def _in_batches(
     work: Work, kernel: Callable[..., object], groups: Groups, joints: np.ndarray
 ) -> np.ndarray:
     for first in range(0, len(joints), BATCH):
-        kernel(groups.layout, batch := joints[first : first + BATCH])
+        kernel(groups.table, batch := joints[first : first + BATCH])
         work.spend(len(batch))
     return joints
 

@@ -38,7 +38,7 @@ def review(groups: Groups) -> float:
         pairs = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]]), axis=0)
         joints = np.zeros(len(pairs), JOINT)
         joints["one"], joints["two"] = pairs.T
-        kernels.refit(groups.layout, joints)
+        kernels.refit(groups.table, joints)
         groups.keep(joints[joints["length"] > kernels.SHORTEST])
     return settle(groups)
 

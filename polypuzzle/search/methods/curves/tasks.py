@@ -32,6 +32,7 @@ class Assembly:
     contacts: np.ndarray
     merit: float
     sure: Blocks
+    has_poor_piece: bool  # as one has that lies the wrong way round in its place
 
 
 def start(work: Work, flips: bool | None, is_first: bool) -> Outcome:
@@ -88,7 +89,8 @@ def _joined(
     blocks = sure_blocks(groups, calibration.chance, CURVES.merit_discount)
     evidence = blocks.surplus + CURVES.unsure_weight * groups.contacts["own"].sum()
     merit = float(evidence / calibration.typical - CURVES.flip_cost * groups.flipped)
-    assembly = Assembly(calibration, first, groups.places, groups.contacts, merit, blocks)
+    is_poor = bool(groups.poor(CURVES.doubtful_fit * calibration.density).any())
+    assembly = Assembly(calibration, first, groups.places, groups.contacts, merit, blocks, is_poor)
     is_new = merit > to_beat and not work.goal.halted[0]
     return Outcome(
         rest=assembly, assembled=judged(work.goal.standard, groups, calibration, merit, is_new)

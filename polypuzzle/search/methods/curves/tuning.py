@@ -77,7 +77,7 @@ class CurveTuning:
     least_typical: float = 4.0
     rival_quantile: float = 0.95  # of the rivals of all winning joints
     # What chance seldom gives is that, and this much more, and this over the number of rivals,
-    beyond_rivals: Range = (1.0, 30.0)
+    beyond_rivals: Range = (1.0, 20.0)
     fewest_rivals: int = 6  # or over so many
     least_chance: float = 6.0
 
@@ -118,6 +118,7 @@ class CurveTuning:
     chance_factor: Range = (0.7, 2.0)  # the upper end is for the boldest repairs
     undo_discount: Range = (0.2, 0.7)
     poor_fit: Range = (0.2, 0.7)  # of the typical evidence for its length of contact
+    doubtful_fit: float = 0.4  # likewise: an answer with such a piece must stand some repairs
     exposed: float = 0.4  # a piece with so much curved outline free may be wrong, and block others
     peeled_shares: tuple[float, ...] = (0.0, 0.3, 1.0)
     spot_turns: float = 0.3
@@ -130,8 +131,8 @@ class CurveTuning:
     open_share: float = 0.35  # nor one that groups call for with more of their outline free
     progress: float = 0.1  # typical contacts: a smaller rise in merit is none
     setback: float = 0.3  # typical contacts: a repair that loses less is carried on from
-    first_patience: int = 3  # fruitless repairs before the other methods have their turn,
-    patience: int = 8  # before a fresh start or the end of a search that has an answer,
+    patience: int = 8  # fruitless repairs before a fresh start, or the end if there is an answer,
+    first_patience: int = 20  # before the other methods have their turn,
     sure_patience: int = 24  # before the end if most pieces are sure,
     last_patience: int = 120  # and before the method gives up;
     fewest_patience: float = 0.25  # the share of these two for the fewest pieces

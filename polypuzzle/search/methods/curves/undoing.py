@@ -21,8 +21,7 @@ def undo(groups: Groups, calibration: Calibration, random: Random, boldness: flo
     blocks = sure_blocks(groups, calibration.chance * factor, random.uniform(*CURVES.undo_discount))
     groups.keep(groups.contacts[blocks.hold(groups.contacts)])
     contacts, points, count = groups.contacts, groups.curves.points, len(groups.places)
-    evidence, length = groups.support()
-    poor = evidence < random.uniform(*CURVES.poor_fit) * calibration.density * length
+    poor = groups.poor(random.uniform(*CURVES.poor_fit) * calibration.density)
     bare = np.bincount(points["body"], ~groups.taken & ~points["is_straight"])
     exposed = bare * groups.curves.step > CURVES.exposed
     taken_off = poor | (

@@ -32,8 +32,8 @@ CLAIM = 0.35  # of a contact's length, to each side of its middle: where it has 
 SAME_TURN, SAME_SHIFT = 0.1, 0.08  # two poses within this are one
 
 
-class Layout(NamedTuple):
-    """The groups as they lie, and room to work in."""
+class Table(NamedTuple):
+    """The groups as they lie on the table, and room to work in."""
 
     curves: Curves
     errors: Errors
@@ -49,9 +49,9 @@ def _motion(record: Record) -> Motion:
 
 
 @kernel
-def _fit(layout: Layout, joint: Record, motion: Motion, free: bool) -> None:
+def _fit(table: Table, joint: Record, motion: Motion, free: bool) -> None:
     """Give a joint the best pose near `motion`, and its own evidence. Unless `free`, at a cost."""
-    curves, errors, system = layout.curves, layout.errors, layout.system
+    curves, errors, system = table.curves, table.errors, table.system
     still, start = Motion(1 + 0j, 0j, False), motion
     pivot = move(motion, curves.points[joint.one_middle].at)
     stiffness = LOOSE if free else STRAIN / MISFIT * (errors.noise / errors.play) ** 2
@@ -82,20 +82,20 @@ def _fit(layout: Layout, joint: Record, motion: Motion, free: bool) -> None:
 
 @kernel
 def _meet(
-    layout: Layout, moving: int, fixed: int, carry: Motion, pivot: complex
+    table: Table, moving: int, fixed: int, carry: Motion, pivot: complex
 ) -> tuple[Motion, int]:
     """Fit one group to another, from the pivot outward, and list the pairs that then touch.
 
     Returns the motion of the first, and the number of pairs: -1 if the groups overlap.
     """
-    curves, places, system = layout.curves, layout.places, layout.system
-    spread = max(2 * layout.errors.noise, layout.errors.play)
-    count, left, inner, outer = 0, layout.sizes[places[moving].group], -1.0, FIRST_SHELL
+    curves, places, system = table.curves, table.places, table.system
+    spread = max(2 * table.errors.noise, table.errors.play)
+    count, left, inner, outer = 0, table.sizes[places[moving].group], -1.0, FIRST_SHELL
     centre = move(inverse(carry), pivot)
     restart(system, LOOSE)
     while left:
         one = moving
-        for _ in range(layout.sizes[places[moving].group]):
+        for _ in range(table.sizes[places[moving].group]):
             one = places[one].next
             distance = max(0.0, abs(places[one].shift - centre) - curves.bodies[one].radius)
             if not inner < distance <= outer:
@@ -107,10 +107,10 @@ def _meet(
                 apart = motion.shift - places[two].shift
                 near = curves.bodies[one].radius + curves.bodies[two].radius + spread
                 if dot(apart, apart) < near * near:
-                    pair, motions = layout.contacts[count], (motion, _motion(places[two]))
+                    pair, motions = table.contacts[count], (motion, _motion(places[two]))
                     pair.one, pair.two = one, two
-                    found = touch(curves, layout.errors, pair, motions, pivot, spread, 4, system)
-                    if found.depth > DEEPEST_UNFITTED or count + 1 == len(layout.contacts):
+                    found = touch(curves, table.errors, pair, motions, pivot, spread, 4, system)
+                    if found.depth > DEEPEST_UNFITTED or count + 1 == len(table.contacts):
                         return carry, -1
                     pair.one_middle = found.middle
                     count += found.length > 0 or found.depth > DEEPEST
@@ -124,12 +124,12 @@ def _meet(
 
 
 @kernel
-def _weigh(layout: Layout, joint: Record) -> Motion:
+def _weigh(table: Table, joint: Record) -> Motion:
     """Give a joint the evidence of all contacts of its groups. Returns the smaller one's motion."""
-    places, motion = layout.places, _motion(joint)
+    places, motion = table.places, _motion(joint)
     moving, fixed = joint.one, joint.two
-    pivot = layout.curves.points[joint.two_middle].at
-    if layout.sizes[places[moving].group] > layout.sizes[places[fixed].group]:
+    pivot = table.curves.points[joint.two_middle].at
+    if table.sizes[places[moving].group] > table.sizes[places[fixed].group]:
         moving, fixed, motion = fixed, moving, inverse(motion)
         pivot = move(motion, pivot)
     home = _motion(places[fixed])
@@ -137,18 +137,18 @@ def _weigh(layout: Layout, joint: Record) -> Motion:
     joint.evidence, joint.telling, joint.contacts = NEVER, 0.0, 0
     if places[moving].group == places[fixed].group:
         return carry
-    carry, count = _meet(layout, moving, fixed, carry, move(home, pivot))
+    carry, count = _meet(table, moving, fixed, carry, move(home, pivot))
     evidence = 0.0 if count > 0 else NEVER
     for index in range(count):
-        pair = layout.contacts[index]
+        pair = table.contacts[index]
         there = after(carry, _motion(places[pair.one]))
-        _fit(layout, pair, after(inverse(_motion(places[pair.two])), there), False)
+        _fit(table, pair, after(inverse(_motion(places[pair.two])), there), False)
         evidence += pair.own
         joint.telling += pair.telling
         if evidence == NEVER:
             break
         if pair.length > SHORTEST:
-            layout.contacts[joint.contacts] = pair
+            table.contacts[joint.contacts] = pair
             joint.contacts += 1
     joint.evidence = evidence
     return carry
@@ -167,34 +167,34 @@ def _claim(points: Array, joint: Record, middle: int, step: float, claims: Array
 
 
 def _compile(sources: int) -> tuple[Any, ...]:
-    def fit(layout: Layout, joints: Array) -> None:
+    def fit(table: Table, joints: Array) -> None:
         """Fit each joint by its own contact alone."""
         for joint in joints[: len(joints) * bool(sources)]:
-            _fit(layout, joint, _motion(joint), sources > 0)
+            _fit(table, joint, _motion(joint), sources > 0)
 
-    def refit(layout: Layout, joints: Array) -> None:
+    def refit(table: Table, joints: Array) -> None:
         """Measure the contact of each pair of bodies where they now lie, if they have any."""
         for joint in joints[: len(joints) * bool(sources)]:
-            motions = _motion(layout.places[joint.one]), _motion(layout.places[joint.two])
+            motions = _motion(table.places[joint.one]), _motion(table.places[joint.two])
             found = touch(
-                layout.curves,
-                layout.errors,
+                table.curves,
+                table.errors,
                 joint,
                 motions,
                 0j,
-                layout.errors.play,
+                table.errors.play,
                 4,
-                layout.system,
+                table.system,
             )
             if found.length:
                 joint.one_middle = found.middle
-                _fit(layout, joint, after(inverse(motions[1]), motions[0]), False)
+                _fit(table, joint, after(inverse(motions[1]), motions[0]), False)
 
-    def weigh(layout: Layout, joints: Array) -> Motion:
+    def weigh(table: Table, joints: Array) -> Motion:
         """Weigh each joint. The last one's contacts are kept, and its motion is returned."""
         carry = Motion(1 + 0j, 0j, False)
         for joint in joints[: len(joints) * bool(sources)]:
-            carry = _weigh(layout, joint)
+            carry = _weigh(table, joint)
         return carry
 
     def compete(curves: Curves, joints: Array, claims: Array) -> None:
