@@ -198,6 +198,13 @@ def test_the_fewest_torn_pieces_are_joined(pieces):
     assert rebuilt(replace(puzzle, frame=(), pieces=puzzle.pieces[:pieces])).status == "solved"
 
 
+def test_a_foreign_shard_is_not_stuck_on_the_rim_of_eroded_ones(swap_pieces):
+    puzzle = replace(made(16, "shards", 0.012, 5).puzzle, frame=())
+    result = rebuilt(swap_pieces(puzzle, 0, made(16, "shards", 0.012, 6).puzzle, 1))
+    assert result.status == "partial" and any("foreign" in name for name in result.unplaced)
+    assert len(result.placements) > 12
+
+
 def test_pieces_of_unrelated_puzzles_are_not_joined():
     pieces = [replace(generate(6, "shards", n).puzzle.pieces[0], id=str(n)) for n in range(6)]
     result = rebuilt(Puzzle((), tuple(pieces), flips=False))

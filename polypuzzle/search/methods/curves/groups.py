@@ -57,12 +57,23 @@ class Groups:
         fewer[group[self.fixed]] = both_ways[group[self.fixed], 1]
         return int(fewer.sum())
 
+    @property
+    def perimeters(self) -> np.ndarray:
+        return (self.curves.bodies["last"] - self.curves.bodies["first"]) * self.curves.step
+
+    def contacts_among(self, bodies: np.ndarray) -> np.ndarray:
+        return self.contacts[bodies[self.contacts["one"]] & bodies[self.contacts["two"]]]
+
+    def sums(self, field: str, among: np.ndarray) -> np.ndarray:
+        """For each body, the sum of a field over its contacts among some."""
+        contacts = self.contacts_among(among)
+        ends = np.append(contacts["one"], contacts["two"])
+        return np.bincount(ends, np.tile(contacts[field], 2), len(self.places))
+
     def poor(self, density: float) -> np.ndarray:
         """Which pieces have less evidence than this, for each unit of their contact with others."""
-        contacts = self.contacts[~self.curves.bodies["is_frame"][self.contacts["two"]]]
-        surplus = np.tile(contacts["own"] - density * contacts["length"], 2)
-        ends = np.append(contacts["one"], contacts["two"])
-        return np.bincount(ends, surplus, len(self.places)) < 0
+        pieces = ~self.curves.bodies["is_frame"]
+        return self.sums("own", pieces) < density * self.sums("length", pieces)
 
     def size_at(self, bodies: np.ndarray) -> np.ndarray:
         """That of each body's group. The fixed group counts as larger than any other."""

@@ -51,16 +51,45 @@ def _whole(instance: Instance, groups: Groups, calibration: Calibration) -> list
 
 def _is_one_shape(groups: Groups, chance: float) -> bool:
     """Whether a group of all the pieces is one that chance would not give."""
-    count, rim = len(groups.places), groups.free_outline / groups.outline
-    rings = np.sum(groups.contacts["length"] > CURVES.short_contact) - (count - 1)
-    if rim > CURVES.compact / math.sqrt(count) or rings < CURVES.rings * (count - 1):
-        return sure_blocks(groups, chance).count == 1
+    if sure_blocks(groups, chance).count == 1:
+        return True
+    every = np.ones(len(groups.places), bool)
+    if not _is_compact(groups, every) or _loose(groups, every, chance).any():
+        return False
     return lie_snugly(groups, sure_blocks(groups, CURVES.chance_if_whole * chance))
+
+
+def _nearly_whole(groups: Groups, chance: float, count: int) -> np.ndarray:
+    """Nearly all of the pieces, if they make such a shape but for some. Else none."""
+    labels = sure_blocks(groups, CURVES.chance_if_whole * chance).labels
+    inside = (labels == np.bincount(labels).argmax()) & (np.arange(len(labels)) < count)
+    while inside.sum() > CURVES.nearly_all * count:
+        if not (loose := _loose(groups, inside, chance)).any():
+            return inside & _is_compact(groups, inside)
+        inside &= ~loose
+    return np.zeros(len(labels), bool)
+
+
+def _is_compact(groups: Groups, among: np.ndarray) -> bool:
+    """Whether some pieces have little rim, and close many rings."""
+    count, contacts = among.sum(), groups.contacts_among(among)
+    rim = 1 - 2 * contacts["length"].sum() / groups.perimeters[among].sum()
+    rings = np.sum(contacts["length"] > CURVES.short_contact) - (count - 1)
+    return bool(rim < CURVES.compact / math.sqrt(count) and rings >= CURVES.rings * (count - 1))
+
+
+def _loose(groups: Groups, among: np.ndarray, chance: float) -> np.ndarray:
+    """Those that stick out of the rim, with no more evidence than any piece might find there."""
+    evidence, length = (groups.sums(field, among) for field in ("telling", "length"))
+    sticks_out = length < CURVES.snug[0] * groups.perimeters
+    return among & sticks_out & (evidence <= chance * np.sqrt(length))
 
 
 def _sure(groups: Groups, calibration: Calibration, count: int) -> list[np.ndarray]:
     """The pieces of each sure block. A frame holds its own block, and the largest in it."""
     labels = sure_blocks(groups, CURVES.chance_if_shown * calibration.chance).labels
+    if (shape := _nearly_whole(groups, calibration.chance, count)).any():
+        labels[np.isin(labels, labels[shape])] = labels[shape][0]
     sizes = np.bincount(labels[:count], minlength=len(labels))
     order = np.argsort(-sizes, kind="stable")
     kept = order[(sizes[order] > 1) | np.isin(order, labels[groups.fixed])]

@@ -83,8 +83,8 @@ def _merges(
     groups: Groups, labels: np.ndarray, gain: Callable[[Seam, float], float]
 ) -> Iterator[tuple[int, int, float]]:
     """Merge labelled blocks, each time the two that gain most by their seam and shorter outline."""
-    bodies, contacts = groups.curves.bodies, groups.contacts
-    outlines = np.bincount(labels, (bodies["last"] - bodies["first"]) * groups.curves.step).tolist()
+    contacts = groups.contacts
+    outlines = np.bincount(labels, groups.perimeters).tolist()
     seams: dict[int, dict[int, Seam]] = defaultdict(dict)
     waiting: list[tuple[float, int, int, Seam]] = []
 

@@ -107,7 +107,8 @@ class CurveTuning:
     chance_if_shown: float = 1.15  # times chance, for a part: a wrong joint is worse than none
     chance_if_whole: float = 0.5  # and once all pieces make one shape, which has
     compact: float = 1.4  # times the rim of a square block of pieces at most,
-    rings: float = 0.33  # and so many rings of pieces for each joint
+    rings: float = 0.33  # and so many rings of pieces for each joint;
+    nearly_all: float = 0.8  # or once this share of them do
     snug: Range = (0.45, 0.34)  # the share of an outline, in one contact and in more
     most_bare: float = 0.15  # of a frame that holds all pieces, for them to be worth a check
     unsure_weight: float = 0.2  # of the evidence outside the sure blocks, in an assembly's merit
