@@ -22,7 +22,7 @@ from backtrack import Meter
 from polypuzzle.search.geometry.error_model import ErrorModel, deficit
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.measures import DEVIATION
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.walk import Plan, TreeWalk
 from polypuzzle.search.walk.weights import Weights
 
@@ -61,7 +61,7 @@ def samples(board, known, true, anchors):
 
 
 def along_the_answer(instance, model, true, random):
-    board, known = Board(instance, model), []
+    board, known = WalkBoard(instance, model), []
     while len(known) < board.pieces:
         features, labels, right = samples(board, known, true, anchors=3)
         yield from zip(features, labels, strict=True)
@@ -78,7 +78,7 @@ def along_the_answer(instance, model, true, random):
 
 
 def in_pairs(instance, model, true, random):
-    board = Board(instance, model, framed=False)
+    board = WalkBoard(instance, model, framed=False)
     for number in board.outlines:
         yield from zip(*samples(board, [true[number]], true, anchors=0)[:2], strict=True)
 

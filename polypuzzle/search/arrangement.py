@@ -11,7 +11,7 @@ from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.geometry.precision import Precision, precision
 from polypuzzle.search.geometry.settling import Settled, settle
 from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,9 @@ class Arrangement:
     settled: Settled
 
     @classmethod
-    def of(cls, board: Board, poses: list[Pose], moves: np.ndarray, bonus: float) -> "Arrangement":
+    def of(
+        cls, board: WalkBoard, poses: list[Pose], moves: np.ndarray, bonus: float
+    ) -> "Arrangement":
         """The arrangement of a walk whose gains included `bonus` for each piece-size of contact."""
         instance, contacts = board.instance, moves["touching"] / board.piece_size
         gains = moves["gain"] - bonus * contacts

@@ -23,7 +23,7 @@ from polypuzzle.search.methods.lattice.cover import Lattice
 from polypuzzle.search.methods.sweep import COMPLETE, Branches
 from polypuzzle.search.solve import solve, workers
 from polypuzzle.search.verdict.results import checked, exact_claim
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.walk import Plan
 from polypuzzle.verify import fill_exactly, loosest_tolerance
 
@@ -49,7 +49,7 @@ class _Points:
 
 
 def _sweep(
-    board: Board,
+    board: WalkBoard,
     plan: Plan,
     start: Sequence[Pose],
     executor: Executor,
@@ -69,7 +69,7 @@ def _sweep(
         meter.stop("nodes")
 
 
-def _up_to_symmetry(board: Board) -> Callable[[list[Pose]], Hashable]:
+def _up_to_symmetry(board: WalkBoard) -> Callable[[list[Pose]], Hashable]:
     """A function that gives equal keys to solutions that differ by a symmetry of the frame."""
     motions = list(symmetries(board.instance, board.model.reach))
     points = _Points(4 * board.model.reach)
@@ -167,7 +167,7 @@ def _polygon_solutions(
     plan, keys = replace(COMPLETE, skip_repeats=False), set[Hashable]()
     model: ErrorModel | None = exact_model(instance)
     while model and not keys and not meter.stopped:
-        board = instance.remember(Board, model, True)
+        board = instance.remember(WalkBoard, model, True)
         key_of = _up_to_symmetry(board)
         for batch in _sweep(board, plan, instance.hints, executor, meter, limit):
             new = {key: poses for poses in batch if (key := key_of(poses)) not in keys}
@@ -189,7 +189,7 @@ def _checked(claims: list[Result], meter: Meter) -> list[Result]:
     return results
 
 
-def _hull(board: Board, poses: list[Pose]) -> list[complex]:
+def _hull(board: WalkBoard, poses: list[Pose]) -> list[complex]:
     corners = np.array(
         [point for pose in poses for point in pose.move(board.outlines[pose.piece])[0]]
     )
@@ -199,7 +199,7 @@ def _hull(board: Board, poses: list[Pose]) -> list[complex]:
     return simplified([complex(*xy) for xy in hull.exterior.coords[:-1]], board.model.reach)
 
 
-def _framed(board: Board, hull: list[complex], poses: list[Pose]) -> Result | None:
+def _framed(board: WalkBoard, hull: list[complex], poses: list[Pose]) -> Result | None:
     """The result for poses that fill `hull`, with that as the frame, stood on its longest side."""
     instance, base = board.instance, max((stop - start for start, stop in edges(hull)), key=abs)
     upright = Pose(0, False, -cmath.rect(1, -cmath.phase(base)), 0j)
@@ -228,7 +228,7 @@ def convex_shapes(
     found: list[Result] = []
     meter = _meter(time_limit, found, progress)
     instance = Instance(replace(puzzle, frame=(), placed=()))
-    board = Board(instance, ErrorModel(CONVEX_NOISE))
+    board = WalkBoard(instance, ErrorModel(CONVEX_NOISE))
     plan = replace(COMPLETE, hull_area=1 + 8 * board.model.reach)
     start = [Pose(int(np.argmax(instance.areas)), False, 1, 0j)]
     hulls: list[list[complex]] = []

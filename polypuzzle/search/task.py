@@ -13,7 +13,7 @@ from polypuzzle.search.geometry.error_model import ErrorModel, simplified_pieces
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.goal import Answer, Goal, Packing
 from polypuzzle.search.verdict.assembled import Assembled
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.kernel.tree import EXHAUSTED
 from polypuzzle.search.walk.walk import Plan, TreeWalk
 
@@ -51,19 +51,21 @@ class Work:
         self.goal, self.instance = goal, goal.instance
         self.random, self.meter = Random(seed), Meter(Limits(seconds=seconds))
 
-    def board(self, model: ErrorModel, framed: bool = True) -> Board:
+    def board(self, model: ErrorModel, framed: bool = True) -> WalkBoard:
         for stage in (simplified_pieces, kinds_of):  # each takes a while among thousands of pieces
             self.spend(0)
             self.instance.remember(stage, model.noise)
         self.spend(0)
-        return self.instance.remember(Board, model, framed)
+        return self.instance.remember(WalkBoard, model, framed)
 
     def spend(self, nodes: int) -> None:
         """Count work that is no walk, and give up if the search has ended."""
         if not self.meter.add(nodes) or self.goal.halted[0]:
             raise HaltedError
 
-    def walk(self, board: Board, plan: Plan, known: Sequence[Pose]) -> tuple[TreeWalk, list[Pose]]:
+    def walk(
+        self, board: WalkBoard, plan: Plan, known: Sequence[Pose]
+    ) -> tuple[TreeWalk, list[Pose]]:
         """Walk on from the `known` poses, and return the poses of the best state."""
         if not board.frame and not known:  # with no frame to start at, start at a large piece
             odds = [self.instance.areas[number] ** 2 for number in board.outlines]
@@ -75,7 +77,7 @@ class Work:
         next(walk.solutions(self.meter), None)
         return walk, board.poses(walk.best, known)
 
-    def finish(self, board: Board, plan: Plan, known: Sequence[Pose]) -> Outcome:
+    def finish(self, board: WalkBoard, plan: Plan, known: Sequence[Pose]) -> Outcome:
         """The outcome of a task's last walk."""
         walk, poses = self.walk(board, plan, known)
         found = Arrangement.of(board, poses, walk.best, plan.contact_bonus) if poses else None

@@ -6,12 +6,17 @@ from polypuzzle.search.geometry.error_model import ErrorModel, balanced, deficit
 from polypuzzle.search.hypotheses import rounded
 from polypuzzle.search.task import Work
 from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.walk import ALL, Plan
 
 
 def draw_plan(
-    work: Work, board: Board, placed: int, strict: bool, effort: float, contact_bonus: float = 0.0
+    work: Work,
+    board: WalkBoard,
+    placed: int,
+    strict: bool,
+    effort: float,
+    contact_bonus: float = 0.0,
 ) -> Plan:
     """A walk that takes about `effort` nodes, with so many pieces already placed."""
     pick, depth = work.random.choice, max(1, board.pieces - placed)
@@ -58,7 +63,7 @@ def narrowed(plan: Plan) -> Plan:
     return replace(plan, strict=False, retreat=False, width=1 + plan.width // TUNING.narrowing)
 
 
-def varied_board(work: Work, model: ErrorModel, effort: float) -> Board:
+def varied_board(work: Work, model: ErrorModel, effort: float) -> WalkBoard:
     """The board of a model or, for a walk that is worth a board of its own, of one like it."""
     pieces = len(work.instance.pieces)
     if model.noisy and work.goal.noises and effort > TUNING.worth_a_board * pieces:

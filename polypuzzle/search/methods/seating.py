@@ -19,7 +19,7 @@ from polypuzzle.search.geometry.polygons import Pose, linked, polygon
 from polypuzzle.search.geometry.settling import settle
 from polypuzzle.search.task import Work
 from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.walk import Plan
 
 SAME_ANGLE = 0.08  # radians: a cluster's corner may be this far off a corner of the frame
@@ -28,13 +28,13 @@ STICKING_OUT = 1.5  # reaches
 AREA_INSIDE = 4.0  # the length along the frame that a seat would give for the frame's whole area
 
 
-def grown_outside(work: Work, board: Board, plan: Plan) -> list[Pose]:
+def grown_outside(work: Work, board: WalkBoard, plan: Plan) -> list[Pose]:
     # A lone piece has no notch to start at, so any corner will do.
     plan = replace(plan, strict=False, weak_corner_penalty=0, widest=math.tau)
     return seated(work, board, work.walk(work.board(board.model, framed=False), plan, [])[1])
 
 
-def seated(work: Work, board: Board, poses: list[Pose]) -> list[Pose]:
+def seated(work: Work, board: WalkBoard, poses: list[Pose]) -> list[Pose]:
     """Settle a cluster that lies outside the frame, and move it into a corner."""
     work.spend(0)
     poses = settle(work.instance.remember(Corrected, board.model, False), poses).poses
@@ -44,7 +44,7 @@ def seated(work: Work, board: Board, poses: list[Pose]) -> list[Pose]:
 
 
 def reseat(
-    poses: list[Pose], board: Board, random: Random, must_move: bool, reach: float = 0.0
+    poses: list[Pose], board: WalkBoard, random: Random, must_move: bool, reach: float = 0.0
 ) -> list[Pose]:
     """Move a cluster so that one of its long-sided corners sits in a like corner of the frame.
 

@@ -15,7 +15,7 @@ from polypuzzle.search.hypotheses import Hypothesis
 from polypuzzle.search.methods.slices import SlicedMethod
 from polypuzzle.search.task import Outcome, Task, Work
 from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.walk import ALL, Plan, TreeWalk
 
 COMPLETE = Plan(strict=True, retreat=True, breadth=ALL, contrast=0)
@@ -35,7 +35,7 @@ class Branches:
     paths: Sequence[np.ndarray] = ()
 
     def advance(self, limits: Limits, keep: int) -> Slice:
-        board, meter = self.instance.remember(Board, self.model, True), Meter(limits)
+        board, meter = self.instance.remember(WalkBoard, self.model, True), Meter(limits)
         paths = [*self.paths] or [board.moves(self.start)[0]]
         found: list[tuple[Pose, ...]] = []
         while paths and len(found) < keep and meter.add(0):

@@ -11,7 +11,7 @@ from polypuzzle.search.arrangement import Arrangement
 from polypuzzle.search.geometry.graphs import bridges, groups, joints_of
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.traits import edge_lengths
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.walk import Plan, TreeWalk
 from polypuzzle.search.walk.weights import ANY
 
@@ -45,7 +45,10 @@ class _Evidence:
         """The evidence for one pose, given the frame and some other poses."""
         if time.monotonic() > self.deadline:
             return -math.inf
-        board, settled = self.instance.remember(Board, self.found.model, True), self.found.settled
+        board, settled = (
+            self.instance.remember(WalkBoard, self.found.model, True),
+            self.found.settled,
+        )
         given, _ = board.moves([settled.poses[each] for each in (*others, index)])
         walk = TreeWalk(board, PLAN, given)
         next(walk.solutions(Meter()), None)

@@ -14,7 +14,7 @@ from polypuzzle.search.walk.kernel.records import MOVE
 from polypuzzle.search.walk.tables import area_unit, faces_of, tables_of, walls_of
 
 
-class Board:
+class WalkBoard:
     """The tables and first walls of a search, for the pieces or else for `blocks` of them."""
 
     def __init__(

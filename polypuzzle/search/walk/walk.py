@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from backtrack import Meter
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.kernel import records
 from polypuzzle.search.walk.kernel import tree as kernel
 from polypuzzle.search.walk.kernel.records import Scratch, Tree
@@ -61,7 +61,7 @@ class TreeWalk:
     """
 
     def __init__(
-        self, board: Board, plan: Plan, given: np.ndarray, halted: np.ndarray | None = None
+        self, board: WalkBoard, plan: Plan, given: np.ndarray, halted: np.ndarray | None = None
     ) -> None:
         self.board, self.plan = board, plan
         self.outcome = PAUSED

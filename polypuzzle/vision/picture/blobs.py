@@ -6,6 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from polypuzzle.vision.picture.importing import ONE_AT_A_TIME
 from polypuzzle.vision.rings import (
     Array,
     contains,
@@ -132,7 +133,8 @@ def trace_labels(
     labels: Array, size: tuple[int, ...] = (), offset: tuple[int, int] = (0, 0)
 ) -> list[Blob]:
     """The largest blob of each label above 0. The other arguments are those of `trace`."""
-    from skimage.measure import regionprops
+    with ONE_AT_A_TIME:
+        from skimage.measure import regionprops
 
     blobs = []
     for region in regionprops(labels):
@@ -144,7 +146,8 @@ def trace_labels(
 
 def flood(height: Array, seeds: Array) -> Array:
     """`seeds`, with each pixel that has no label given to the one that floods it first."""
-    from skimage.segmentation import watershed
+    with ONE_AT_A_TIME:
+        from skimage.segmentation import watershed
 
     shore = cv2.dilate((seeds == 0).view(np.uint8), disc(1))  # the rest would only cost time
     return np.where(seeds, seeds, watershed(height, seeds * shore, mask=shore))

@@ -13,6 +13,7 @@ from polypuzzle.vision.picture.blobs import (
     trace_labels,
 )
 from polypuzzle.vision.picture.colours import chromaticity, largest_channel
+from polypuzzle.vision.picture.importing import ONE_AT_A_TIME
 from polypuzzle.vision.rings import Array, disc, simplified
 
 SMALLEST_PART = 0.04  # of a typical piece's area
@@ -83,7 +84,8 @@ def part(blob: Blob, pixels: Array, width: float, cover: Array | None = None) ->
     suspect = cores(SUSPECT)
     if suspect is None:
         return Parting([blob])
-    from skimage.segmentation import expand_labels
+    with ONE_AT_A_TIME:
+        from skimage.segmentation import expand_labels
 
     plain = cores(PLAIN)
     owner = expand_labels(suspect if plain is None else plain, max(mask.shape)) * mask

@@ -9,7 +9,7 @@ from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.outlines import grown, joined, simplified
 from polypuzzle.search.geometry.polygons import Pose, area, polygon
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 
 SQUARE = [0j, 1 + 0j, 1 + 1j, 1j]
 poses = st.builds(
@@ -52,7 +52,7 @@ def test_carried_pose_is_one_motion_after_the_other(outer, inner):
 def test_pose_survives_being_a_move_of_its_kind(pose, piece):
     """The tangram has congruent pieces, symmetric ones, and one unlike its mirror image."""
     instance = Instance(classic("tangram", 1).puzzle)
-    board, pose = Board(instance, ErrorModel(1e-7)), pose._replace(piece=piece)
+    board, pose = WalkBoard(instance, ErrorModel(1e-7)), pose._replace(piece=piece)
     assert (len(board.kinds), len(board.faces)) == (5, 6)
     (back,) = board.poses(board.moves([pose])[0])
     before, after = (polygon(each.move(instance.pieces[each.piece])) for each in (pose, back))

@@ -19,7 +19,7 @@ from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.methods.sweep import COMPLETE
 from polypuzzle.search.walk import walk as walks
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.kernel.tree import EXHAUSTED
 from polypuzzle.search.walk.walk import Plan, TreeWalk
 from polypuzzle.search.walk.weights import Weights
@@ -57,7 +57,7 @@ def free_region(instance, poses):
 @given(*cases)
 def test_subtraction_leaves_the_walls_that_shapely_leaves(assembled, style, seed, placed):
     instance, poses = assembled(10, style, seed, frame="random")
-    walk, _ = walked(Board(instance, EXACT), Plan(nodes=1), poses[:placed])
+    walk, _ = walked(WalkBoard(instance, EXACT), Plan(nodes=1), poses[:placed])
     state = walk.tree.states[placed]
     ends = walk.tree.walls[state["first"] : state["stop"]]
     starts, stops = (ends["x"] + 1j * ends["y"]).reshape(-1, 2).T
@@ -72,7 +72,7 @@ def test_subtraction_leaves_the_walls_that_shapely_leaves(assembled, style, seed
 @given(st.sampled_from(["cuts", "voronoi"]), *cases[1:])
 def test_score_counts_the_contacts_that_shapely_finds(assembled, style, seed, placed):
     instance, poses = assembled(10, style, seed)
-    board, poses = Board(instance, EXACT), poses[: placed + 1]
+    board, poses = WalkBoard(instance, EXACT), poses[: placed + 1]
     walls = free_region(instance, poses[:-1]).boundary
     (piece,) = instance.shapes(poses[-1:])
     corners = shapely.points(piece.exterior.coords)
@@ -98,7 +98,7 @@ def test_score_counts_the_contacts_that_shapely_finds(assembled, style, seed, pl
 
 def test_score_charges_a_gap_at_both_ends_of_each_contact(make_puzzle):
     puzzle = make_puzzle(box(0, 0, 1, 1), [box(0, 0, 0.5, 0.3)])
-    board = Board(Instance(puzzle), ErrorModel(0.002))
+    board = WalkBoard(Instance(puzzle), ErrorModel(0.002))
     back = np.exp(-1j * math.radians(11))  # the turn that `make_puzzle` gave it
     two_noises_off_the_floor = Pose(0, False, back, -0.25 + (0.004 - 0.35) * 1j)
     assert feature(board, [two_noises_off_the_floor], "misfit") == pytest.approx(
@@ -107,7 +107,7 @@ def test_score_charges_a_gap_at_both_ends_of_each_contact(make_puzzle):
 
 
 def test_full_arrays_grow_and_lose_no_solution(monkeypatch):
-    board = Board(Instance(classic("tangram", 0).puzzle), EXACT)
+    board = WalkBoard(Instance(classic("tangram", 0).puzzle), EXACT)
     plan = replace(COMPLETE, skip_repeats=False, width=50)
     _, roomy = walked(board, plan, [])
     monkeypatch.setattr(walks, "FIRST_ROOM", 4)
@@ -122,12 +122,12 @@ def test_walk_that_runs_out_of_memory_proves_nothing(monkeypatch):
     monkeypatch.setattr(walks, "FIRST_ROOM", 4)
     monkeypatch.setattr(walks, "MOST_BYTES", 0)
     monkeypatch.setattr(walks, "MOST_BYTES_A_PIECE", 0)
-    walk, found = walked(Board(Instance(classic("tangram", 0).puzzle), EXACT), COMPLETE, [])
+    walk, found = walked(WalkBoard(Instance(classic("tangram", 0).puzzle), EXACT), COMPLETE, [])
     assert (found, walk.truncated) == ([], True)
 
 
 def test_halted_walk_proves_nothing():
-    board = Board(Instance(classic("tangram", 0).puzzle), EXACT)
+    board = WalkBoard(Instance(classic("tangram", 0).puzzle), EXACT)
     walk = TreeWalk(board, COMPLETE, board.moves([])[0], halted=np.ones(1, bool))
     assert (list(walk.solutions(Meter())), walk.truncated) == ([], True)
 

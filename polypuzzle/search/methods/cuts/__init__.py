@@ -13,7 +13,7 @@ from polypuzzle.search.methods.cuts.merging import Merging, in_blocks
 from polypuzzle.search.methods.plans import draw_plan, narrowed, varied_board
 from polypuzzle.search.task import Outcome, Task, Work
 from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.walk import Plan
 from polypuzzle.search.walk.weights import ANY, HALVES, PARTS
 
@@ -41,7 +41,7 @@ class Cuts(FreshMethod):
 
 
 def finish_in_blocks(
-    work: Work, board: Board, plan: Plan, known: Sequence[Pose], merging: Merging
+    work: Work, board: WalkBoard, plan: Plan, known: Sequence[Pose], merging: Merging
 ) -> Outcome:
     return work.finish(board, narrowed(plan), in_blocks(work, board, plan, known, merging))
 

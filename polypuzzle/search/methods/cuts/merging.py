@@ -19,7 +19,7 @@ from polypuzzle.search.methods.cuts.pairing import matches
 from polypuzzle.search.methods.seating import STICKING_OUT, reseat
 from polypuzzle.search.task import Work
 from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.walk import Plan
 from polypuzzle.search.walk.weights import HALVES, Weights
 
@@ -69,7 +69,7 @@ def _replace(blocks: Blocks, poses: Sequence[Pose], outline: Outline) -> None:
 
 
 def in_blocks(
-    work: Work, board: Board, plan: Plan, known: Sequence[Pose], merging: Merging
+    work: Work, board: WalkBoard, plan: Plan, known: Sequence[Pose], merging: Merging
 ) -> list[Pose]:
     """Join the loose pieces into blocks, walk on from `known` with those, and take them apart."""
     apart = {pose.piece for pose in known} & board.outlines.keys()
@@ -92,8 +92,8 @@ def in_blocks(
 
 
 def _merged(
-    work: Work, board: Board, apart: Collection[int], merging: Merging
-) -> tuple[Board, dict[int, list[Pose]]]:
+    work: Work, board: WalkBoard, apart: Collection[int], merging: Merging
+) -> tuple[WalkBoard, dict[int, list[Pose]]]:
     """A board of blocks, each under the number of one of its pieces, and each block's pieces."""
     singles = {n: Block(outline, [Pose(n, False, 1, 0j)]) for n, outline in board.outlines.items()}
     blocks = {number: block for number, block in singles.items() if number not in apart}
@@ -110,7 +110,9 @@ def _merged(
         while 1 < len(blocks) < before:
             before, model = len(blocks), model_for(blocks)
             outlines = {number: block.outline for number, block in blocks.items()}
-            found = matches(work, Board(board.instance, model, False, outlines), merging.weights)
+            found = matches(
+                work, WalkBoard(board.instance, model, False, outlines), merging.weights
+            )
             found = [
                 match._replace(odds=match.odds + work.random.gauss(0, JITTER)) for match in found
             ]
@@ -137,4 +139,4 @@ def _merged(
     every = {number: singles[number] for number in apart} | blocks
     outlines = {number: block.outline for number, block in every.items()}
     members = {number: block.members for number, block in every.items()}
-    return Board(board.instance, model_for(blocks), True, outlines), members
+    return WalkBoard(board.instance, model_for(blocks), True, outlines), members

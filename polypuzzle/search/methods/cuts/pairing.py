@@ -8,7 +8,7 @@ import numpy as np
 
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.task import Work
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.walk import Plan, TreeWalk
 from polypuzzle.search.walk.weights import Weights
 
@@ -24,7 +24,7 @@ class Match(NamedTuple):
     pose: Pose
 
 
-def matches(work: Work, board: Board, weights: Weights) -> list[Match]:
+def matches(work: Work, board: WalkBoard, weights: Weights) -> list[Match]:
     """The likely pairs on a frameless board: each piece is laid down, and the rest tried on it."""
     singles = [kind.members[0] for kind in board.kinds]
     given = board.moves(singles)[0]

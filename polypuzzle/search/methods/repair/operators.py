@@ -14,15 +14,15 @@ from polypuzzle.search.geometry.settling import settle
 from polypuzzle.search.methods.seating import reseat
 from polypuzzle.search.task import Work
 from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.walk.board import Board
+from polypuzzle.search.walk.board import WalkBoard
 
 
-def rewind(work: Work, found: Arrangement, board: Board) -> list[Pose]:
+def rewind(work: Work, found: Arrangement, board: WalkBoard) -> list[Pose]:
     """Go back to an earlier move. The later a move was made, the less evidence it had."""
     return found.settled.poses[: int(len(found.poses) * work.random.triangular(*TUNING.rewinding))]
 
 
-def peel(work: Work, found: Arrangement, board: Board) -> list[Pose]:
+def peel(work: Work, found: Arrangement, board: WalkBoard) -> list[Pose]:
     """Take off a layer or two of the pieces that are least surrounded."""
     settled, random = found.settled, work.random
     loose, share = (
@@ -35,7 +35,7 @@ def peel(work: Work, found: Arrangement, board: Board) -> list[Pose]:
     return list(compress(settled.poses, ~loose))
 
 
-def clear(work: Work, found: Arrangement, board: Board) -> list[Pose]:
+def clear(work: Work, found: Arrangement, board: WalkBoard) -> list[Pose]:
     """Clear the surroundings of a few pieces that fit badly or border a gap."""
     settled, random = found.settled, work.random
     trouble = 1.01 - np.minimum(settled.cover, 1) + (settled.misfit / settled.reach) ** 4 / 3
@@ -47,32 +47,32 @@ def clear(work: Work, found: Arrangement, board: Board) -> list[Pose]:
     return list(compress(settled.poses, kept))
 
 
-def keep_cluster(work: Work, found: Arrangement, board: Board) -> list[Pose]:
+def keep_cluster(work: Work, found: Arrangement, board: WalkBoard) -> list[Pose]:
     """Keep one group of pieces that belong together, a large one by preference."""
     every = clusters(found, np.ones(len(found.poses), bool), work.random)
     return work.random.choices(every, [len(group) ** 2 for group in every])[0]
 
 
-def move_cluster(work: Work, found: Arrangement, board: Board) -> list[Pose]:
+def move_cluster(work: Work, found: Arrangement, board: WalkBoard) -> list[Pose]:
     """Keep one such group, and move it to another corner."""
     return _moved(work, board, keep_cluster(work, found, board))
 
 
-def move_all(work: Work, found: Arrangement, board: Board) -> list[Pose]:
+def move_all(work: Work, found: Arrangement, board: WalkBoard) -> list[Pose]:
     return _moved(work, board, found.settled.poses)
 
 
-def regroup(work: Work, found: Arrangement, board: Board) -> list[Pose]:
+def regroup(work: Work, found: Arrangement, board: WalkBoard) -> list[Pose]:
     """Keep nothing in place. The walk may then start from the clusters, as blocks."""
     return []
 
 
-def _moved(work: Work, board: Board, poses: list[Pose]) -> list[Pose]:
+def _moved(work: Work, board: WalkBoard, poses: list[Pose]) -> list[Pose]:
     return settle(board.shapes, reseat(poses, board, work.random, must_move=True)).poses
 
 
 class Operator(NamedTuple):
-    keep: Callable[[Work, Arrangement, Board], list[Pose]]
+    keep: Callable[[Work, Arrangement, WalkBoard], list[Pose]]
     chance: float
     chance_for_cells: float
     moves: bool = False  # whether it moves pieces in the frame, which hints forbid

@@ -13,6 +13,7 @@ import shapely
 
 from polypuzzle.vision.picture.crumbs import is_jigsaw
 from polypuzzle.vision.picture.figures import Figure
+from polypuzzle.vision.picture.importing import ONE_AT_A_TIME
 from polypuzzle.vision.picture.polygons import SLIGHT, Outline, bends
 from polypuzzle.vision.picture.sorting import SortedFigures
 from polypuzzle.vision.rings import Array, edge_lengths, resampled, shrunk, turns
@@ -33,8 +34,9 @@ def with_curves(found: SortedFigures, pixels: Array, factor: int) -> SortedFigur
     curved = [ring for ring in curved if edge_lengths(ring.corners).sum() < LONGEST]
     if not curved:
         return found
-    from polypuzzle.vision.picture.curves.edge_print import edge_prints
-    from polypuzzle.vision.picture.curves.retracing import retraced
+    with ONE_AT_A_TIME:
+        from polypuzzle.vision.picture.curves.edge_print import edge_prints
+        from polypuzzle.vision.picture.curves.retracing import retraced
 
     size = float(np.median([ring.area for ring in curved])) ** 0.5
     factor = int(np.clip(size // DETAIL, 1, factor))
