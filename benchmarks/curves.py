@@ -16,8 +16,9 @@ import shapely
 
 import polypuzzle
 
-SEEDS, LIMIT = 3, 30
+SEEDS, LIMIT = 3, 10
 SIZES = 50, 100, 200, 500, 1000, 2000, 5000
+PLOT_NOISE, PLOT_LIMIT = 0.002, 90  # of a piece's size, as in a good scan; seconds
 NEAR = 0.15  # of a piece's size: further out of place, a joint is wrong
 ALONG = 0.3  # of a piece's size: the least length of a joint
 # pieces, style, noise in piece sizes, share missing, puzzles mixed, frame
@@ -70,7 +71,7 @@ def joints(result, true) -> tuple[int, int]:
         (first, a), (second, b) = (true[p.piece] for p in pair)
         return first != second or np.abs(distances(pair) - distances((a, b))).max() > NEAR * size
 
-    return len(pairs), sum(is_wrong((placements[a], placements[b])) for a, b in pairs)
+    return len(pairs), sum(bool(is_wrong((placements[a], placements[b]))) for a, b in pairs)
 
 
 def made(pieces, style, noise, seed):
@@ -96,8 +97,8 @@ def plot(path: str) -> None:
 
     seconds = []
     for pieces in SIZES:
-        puzzle, true = heap([made(pieces, "jigsaw", 0.004, 0)])
-        result = polypuzzle.solve(puzzle, time_limit=None)
+        puzzle, true = heap([made(pieces, "jigsaw", PLOT_NOISE, 0)])
+        result = polypuzzle.solve(puzzle, time_limit=PLOT_LIMIT)
         seconds.append(result.seconds["search"])
         print(pieces, result.status, joints(result, true), f"{seconds[-1]:.2f} s", flush=True)
     figure = Figure(figsize=(5, 3.2), layout="constrained")

@@ -165,6 +165,12 @@ def test_two_puzzles_that_are_mixed_come_out_side_by_side():
     assert "2 groups" in result.reason
 
 
+def test_two_sets_of_shards_are_not_joined_by_their_straight_rims():
+    puzzle, true = heap([made(30, "shards", 0.004, seed) for seed in (2, 5)], seed=2)
+    result = rebuilt(puzzle)
+    assert (result.status, len(result.outline), joints(result, true)[1]) == ("partial", 2, 0)
+
+
 def test_with_pieces_missing_no_joint_is_wrong():
     puzzle, true = heap([made(20, "shards", 0.003, 9)], missing=0.35)
     count, wrong = joints(rebuilt(puzzle), true)

@@ -7,6 +7,7 @@ joints that close a ring bear each other out, and a lone one does not.
 
 import heapq
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -24,9 +25,10 @@ class Seam(NamedTuple):
     evidence: float = 0.0
     length: float = 0.0
     contacts: int = 0
+    straight: float = 0.0  # the length of those that are straight cuts
 
     def plus(self, other: "Seam") -> "Seam":
-        return Seam(self[0] + other[0], self[1] + other[1], self[2] + other[2])
+        return Seam._make(map(operator.add, self, other))
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ def sure_blocks(groups: Groups, chance: float, discount: float = CURVES.ring_dis
 
     def surplus(seam: Seam, outline: float) -> float:
         price = chance * math.sqrt(seam.length) / max(1, seam.contacts) ** discount
-        return seam.evidence - max(CURVES.least_chance, price)
+        # Any two straight rims fit, and a short side of theirs may pass for a curved one.
+        evidence = seam.evidence if 2 * seam.straight < seam.length else 0.0
+        return evidence - max(CURVES.least_chance, price)
 
     labels = np.arange(len(groups.places))
     labels[groups.fixed] = groups.fixed[:1]
@@ -92,16 +96,17 @@ def _merges(
         seams[one][two] = seams[two][one] = seam = seam.plus(seams[one].get(two, Seam()))
         heapq.heappush(waiting, (-gain(seam, min(outlines[one], outlines[two])), one, two, seam))
 
-    own = contacts[["one", "two", "telling", "length"]]
-    inside = labels[own["one"]] == labels[own["two"]]
-    for one, _, _, length in own[inside].tolist():
-        outlines[labels[one]] -= 2 * length
-    for one, two, evidence, length in own[~inside].tolist():
-        add(
-            int(labels[one]),
-            int(labels[two]),
-            Seam(evidence, length, length > CURVES.short_contact),
-        )
+    crossing = []
+    for one, two, own, telling, length in contacts[
+        ["one", "two", "own", "telling", "length"]
+    ].tolist():
+        if labels[one] == labels[two]:
+            outlines[labels[one]] -= 2 * length
+        else:
+            seam = Seam(telling, length, length > CURVES.short_contact, length * (telling < own))
+            crossing.append((int(labels[one]), int(labels[two]), seam))
+    for each in crossing:
+        add(*each)
     while waiting:
         loss, one, two, seam = heapq.heappop(waiting)
         if seams[one].get(two) is not seam:
