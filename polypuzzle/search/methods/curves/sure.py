@@ -58,7 +58,7 @@ def sure_blocks(groups: Groups, chance: float, discount: float = CURVES.ring_dis
     def surplus(seam: Seam, outline: float) -> float:
         price = chance * math.sqrt(seam.length) / max(1, seam.contacts) ** discount
         # Any two straight rims fit, and a short side of theirs may pass for a curved one.
-        evidence = seam.evidence if 2 * seam.straight < seam.length else 0.0
+        evidence = seam.evidence * (1 - seam.straight / seam.length)
         return evidence - max(CURVES.least_chance, price)
 
     labels = np.arange(len(groups.places))
