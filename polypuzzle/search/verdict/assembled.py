@@ -14,7 +14,7 @@ from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.overlaps import clear_of_others
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.verdict.accounts import KERFS, Standard
-from polypuzzle.search.verdict.results import checked, placed, with_holes, with_outline
+from polypuzzle.search.verdict.results import checked, completed, placed, with_outline
 from polypuzzle.search.verdict.upright import upright, upright_in_frame
 
 # The widest gap or overlap between curved pieces that belong together is some noises, and what the
@@ -77,7 +77,7 @@ def partial(standard: Standard, assembled: Assembled) -> Result:
     result = result or _claim(
         replace(standard, tolerance=instance.loosest), model, instance.hints, "partial"
     )
-    return with_holes(result) if instance.frame else with_outline(result)
+    return completed(result)
 
 
 def _claim(standard: Standard, model: ErrorModel, poses: Sequence[Pose], status: Status) -> Result:

@@ -101,6 +101,11 @@ def _tucked(instance: Instance, poses: list[Pose], model: ErrorModel, width: flo
     return tucked
 
 
+def completed(result: Result) -> Result:
+    """A partial result with what it leaves open of its frame or, with none, with its outline."""
+    return with_holes(result) if result.puzzle.frame else with_outline(result)
+
+
 def with_outline(result: Result) -> Result:
     """A frameless result with the shape that its pieces make."""
     return replace(result, outline=_shapes(_covered(result), result.tolerance / 4))

@@ -14,7 +14,7 @@ from polypuzzle.search.geometry.overlaps import clear_of_others
 from polypuzzle.search.verdict import assembled, faults, support
 from polypuzzle.search.verdict.accounts import EXACT_REACHES, Account, Standard
 from polypuzzle.search.verdict.flips import with_fewer_flips
-from polypuzzle.search.verdict.results import checked, placed, with_holes, with_outline
+from polypuzzle.search.verdict.results import checked, completed, placed
 from polypuzzle.verify import RESOLUTION
 
 # After a time limit or Ctrl-C the result is due at once. So it holds the first pieces only, up to
@@ -48,13 +48,10 @@ def best(standard: Standard, candidates: Sequence[Arrangement], stopped: str | N
         (_partial(standard, each, hurried, bool(fault)), each) for each in dict.fromkeys(candidates)
     ]
     result, found = max(partials, key=lambda each: len(each[0].placements), default=(None, None))
-    result = _completed(result or _bare(standard, instance.loosest))
+    result = completed(result or _bare(standard, instance.loosest))
     # The tolerance is known once every piece has shown how well it fits.
     shown = found and found.is_convincing and not result.unplaced and not hurried
-    known = shown or standard.tolerance is not None
-    proven = faults.is_short_of_area(
-        instance, result.tolerance / instance.size if known else instance.loosest
-    )
+    proven = _is_short_of_area(standard, result, bool(shown))
     reason = fault or _account_of(standard, result, stopped, proven)
     matches = bool(found and found.is_convincing)
     if not fault and (result.unplaced or not matches):
@@ -65,10 +62,7 @@ def best(standard: Standard, candidates: Sequence[Arrangement], stopped: str | N
 def of_groups(standard: Standard, found: assembled.Assembled, stopped: str | None) -> Result:
     """The partial result of curved pieces, or "impossible" if area proves that."""
     instance, result = standard.instance, assembled.partial(standard, found)
-    known = not result.unplaced or standard.tolerance is not None
-    proven = faults.is_short_of_area(
-        instance, result.tolerance / instance.size if known else instance.loosest
-    )
+    proven = _is_short_of_area(standard, result, not result.unplaced)
     reason = _account_of(standard, result, stopped, proven)
     if len(found.groups) > 1:
         reason = (
@@ -89,7 +83,7 @@ def disproved(standard: Standard, found: Arrangement | None) -> Result:
     result = _partial(standard, found, False) if found else _bare(standard, tolerance)
     hints = " and keeps the placed pieces" if standard.instance.hints else ""
     reason = f"a complete search found no arrangement that fills the frame exactly{hints}"
-    return replace(_completed(result), status="impossible", reason=reason)
+    return replace(completed(result), status="impossible", reason=reason)
 
 
 def _pointing_to_pack(instance: Instance, reason: str, is_chance: bool) -> str:
@@ -116,8 +110,12 @@ def _bare(standard: Standard, tolerance: float) -> Result:
     return Result("partial", puzzle, puzzle.placed, standard.in_units(tolerance))
 
 
-def _completed(result: Result) -> Result:
-    return with_holes(result) if result.puzzle.frame else with_outline(result)
+def _is_short_of_area(standard: Standard, result: Result, is_shown: bool) -> bool:
+    """The proof by area: for the result's tolerance if that is shown or given, and else for any."""
+    instance, known = standard.instance, is_shown or standard.tolerance is not None
+    return faults.is_short_of_area(
+        instance, result.tolerance / instance.size if known else instance.loosest
+    )
 
 
 def _partial(

@@ -50,10 +50,10 @@ class Calibration:
 
     def with_odds(self, joints: np.ndarray, pieces: int) -> "Calibration":
         """With the evidence of the winners among some joints, and that of their rivals."""
-        if not len(best := pool.surest(joints, pieces)):
+        winners = pool.surest(joints, len(joints))
+        if not len(best := winners[:pieces]):
             return self
         typical = max(CURVES.least_typical, float(np.median(best["own"])))
-        winners = pool.surest(joints, len(joints))
         rivals = (winners["evidence"] - winners["margin"]) / np.sqrt(winners["length"])
         return replace(
             self,
