@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from backtrack.errors import ClusterError
 from backtrack.meter import Meter
@@ -130,6 +130,37 @@ def worker_count(executor: Executor) -> int:
     return getattr(executor, "workers", None) or cores()
 
 
+class InFlight(Generic[Task, Outcome]):
+    """The tasks that an executor has in hand. Those left when the block ends are cancelled."""
+
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+        self._tasks: dict[Future[Outcome], Task] = {}
+
+    def __len__(self) -> int:
+        return len(self._tasks)
+
+    def submit(self, task: Task, function: Callable[..., Outcome], *arguments: Any) -> None:
+        """Start `function(*arguments)`. `task` stays here, to be given back with the outcome."""
+        self._tasks[self._executor.submit(function, *arguments)] = task
+
+    def finished(
+        self, seconds: float = POLL_SECONDS, until: str = FIRST_COMPLETED
+    ) -> Iterator[tuple[Task, Outcome]]:
+        """Wait as `concurrent.futures.wait` does, and yield the tasks that have finished."""
+        for future in wait(self._tasks, seconds, until).done:
+            if future.cancelled():
+                raise ClusterError("the scheduler was lost, or cancelled the search. Run it again.")
+            yield self._tasks.pop(future), future.result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for future in self._tasks:
+            future.cancel()
+
+
 def run_tasks(
     executor: Executor,
     function: Callable[[Task], Outcome],
@@ -144,18 +175,9 @@ def run_tasks(
     The caller counts each task's work on `meter`. When the meter stops, or this generator is
     closed or interrupted, the tasks in flight are cancelled.
     """
-    flying: dict[Future[Outcome], Task] = {}
-    try:
+    with InFlight[Task, Outcome](executor) as flying:
         while (tasks or flying) and meter.add(0):
             while tasks and len(flying) < width:
                 task = tasks.popleft()
-                flying[executor.submit(function, task)] = task
-            for future in wait(flying, POLL_SECONDS, FIRST_COMPLETED).done:
-                if future.cancelled():
-                    raise ClusterError(
-                        "the scheduler was lost, or cancelled the search. Run it again."
-                    )
-                yield flying.pop(future), future.result()
-    finally:
-        for future in flying:
-            future.cancel()
+                flying.submit(task, function, task)
+            yield from flying.finished()

@@ -21,15 +21,16 @@ from polypuzzle.search.methods.nest.nester import Nester, new_layout
 from polypuzzle.search.methods.nest.shapes import shapes_of
 from polypuzzle.search.methods.nest.tuning import GUIDANCE, Guidance
 from polypuzzle.search.task import Work
+from polypuzzle.search.verdict.accounts import Standard
 
 FIRST_LENGTH = 1.08  # of the puzzle's own frame
 STEPS = 0.012, 0.003  # by which the strip is cut, at first and at last
 NODES = 100  # between looks at the clock
 
 
-def shortest(puzzle: Puzzle, search: Guidance, seconds: float, seed: int) -> float:
+def shortest(puzzle: Puzzle, guidance: Guidance, seconds: float, seed: int) -> float:
     """The shortest frame that is filled in so much processor time, over the puzzle's own."""
-    goal = Pack(Instance(puzzle), (), None, "pieces", 0.0)
+    goal = Pack(Standard(Instance(puzzle)))
     shapes, work = shapes_of(goal, 1e-4, lambda: None), Work(goal, seed)
     began, known, filled, length, factor = time.process_time(), [], 2.0, 1.0, FIRST_LENGTH
     while True:
@@ -39,7 +40,7 @@ def shortest(puzzle: Puzzle, search: Guidance, seconds: float, seed: int) -> flo
             edges["offset"][np.abs(edges["nx"]) > 0.5] *= factor
         known = [p._replace(centre=complex(p.centre.real * factor, p.centre.imag)) for p in known]
         layout = new_layout(goal, shapes, goal.candidates, known)
-        nester = Nester(work, shapes, layout, search)
+        nester = Nester(work, shapes, layout, guidance)
         while not nester.run(NODES):
             if time.process_time() > began + seconds:
                 return filled

@@ -11,6 +11,7 @@ from polypuzzle.search.methods.cuts.annealing import Annealing, undo_cuts
 from polypuzzle.search.methods.lattice.leaving import leave_open
 from polypuzzle.search.solve import solve
 from polypuzzle.search.task import Work
+from polypuzzle.search.verdict.accounts import Standard
 
 __all__ = ["MATCHING", "convex_shapes", "enumerate_solutions", "leave_open", "solve", "warm_up"]
 
@@ -20,5 +21,5 @@ def warm_up() -> None:
     frame, piece = Shape(((0, 0), (4, 0), (4, 3))), Shape(((9, 0), (13, 0), (13, 2.99)))
     puzzle = Puzzle((frame,), (Piece("A", piece),))
     solve(puzzle, strategy="greedy", time_limit=None)
-    undo_cuts(Work(Fill(Instance(puzzle), (), None, None)), [], ErrorModel(0.002), Annealing(0))
+    undo_cuts(Work(Fill(Standard(Instance(puzzle)))), [], ErrorModel(0.002), Annealing(0))
     count_covers(ExactCover(["a"], "a"))

@@ -1,28 +1,48 @@
 """How the search's kernels are compiled, and the records that they work on."""
 
+import re
+import sys
 import zlib
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numba import njit
 
+from backtrack.kernels.subtree import compiled
+
 Array = np.ndarray
 Record = Any  # one row of a structured array, with its fields as attributes
 
 # These kernels allocate nothing, so they go without reference counts, which is faster to run and
 # to compile. They are called, and cached, only as part of an entry point.
-kernel = njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy")  # type: ignore[call-overload]
+LEAN: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **LEAN}
+kernel = njit(**INNER)
 
 
-def checksum(entry_file: str) -> int:
-    """A nonzero checksum of the kernels in the folder of an entry point, and of this file.
+def entry_point(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
+    """A kernel that Python calls.
 
-    Numba keys its cache on one file and on the values that a function closes over. Closing over
-    this keeps a stale entry point from outliving a change to a kernel that it calls.
+    Numba's cache watches the function's own file alone, and goes by its name. So the name gets a
+    checksum of all that the file imports, or a stale entry would outlive a change to those.
     """
-    files = [Path(__file__), *sorted(Path(entry_file).parent.glob("*.py"))]
-    return 1 + zlib.crc32(b"".join(file.read_bytes() for file in files))
+    sources = b"".join(map(_source, sorted(_imported_by(function.__module__))))
+    function.__qualname__ += f"_{zlib.crc32(sources):x}"
+    return compiled(function, **LEAN, **options)
+
+
+def _source(module: str) -> bytes:
+    return Path(sys.modules[module].__file__ or "").read_bytes()
+
+
+@cache
+def _imported_by(module: str) -> set[str]:
+    """A module, and those of this package that it draws on, directly or not."""
+    names = re.findall(rb"^from (polypuzzle\S*) import", _source(module), re.MULTILINE)
+    return {module}.union(*(_imported_by(name.decode()) for name in names))
 
 
 def record(**fields: str) -> np.dtype:

@@ -16,6 +16,10 @@ from polypuzzle.search.geometry.error_model import (
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.traits import have_twin_edges
 from polypuzzle.search.tuning import TUNING
+from polypuzzle.search.verdict.accounts import Standard
+
+SAME_NOISE = 0.25  # two noises that differ by a smaller share serve the same puzzles
+HINT_SPREAD = 1 / math.sqrt(3)  # of the log of the noise, about that which a kerf hints at
 
 
 @dataclass(eq=False)
@@ -31,7 +35,8 @@ class Hypothesis:
 class Hypotheses:
     """`noises` are those that a task may turn to. With none, it keeps the noise that it has."""
 
-    def __init__(self, instance: Instance, tolerance: float | None, kerf: float | None) -> None:
+    def __init__(self, standard: Standard) -> None:
+        instance, tolerance, kerf = standard.instance, standard.tolerance, standard.kerf
         guesses = _guesses(instance, tolerance, kerf)
         free = tolerance is None and not is_exact(instance)
         self.noises = tuple(sorted({model.noise for model, _ in guesses if model.noisy and free}))
@@ -104,9 +109,8 @@ def _guesses(
         return found
     close = abs(mismatch(instance)) < ROUNDING / 3
     odds = TUNING.likely_exact if close else TUNING.unlikely_exact
-    if not instance.frame and have_twin_edges(
-        [piece[0] for piece in instance.pieces]
-    ):  # there are no areas to go by
+    outlines = [piece[0] for piece in instance.pieces]
+    if not instance.frame and have_twin_edges(outlines):  # there are no areas to go by
         odds = TUNING.twin_edges
     found.append((exact_model(instance), TUNING.surely_exact if is_exact(instance) else odds))
     if -3 * ROUNDING > mismatch(instance) > -instance.loosest * instance.frame_perimeter:
@@ -146,13 +150,19 @@ def _rungs(instance: Instance, growth: float, tolerance: float | None) -> list[t
     if growth < finer * TUNING.clear_growth:
         return [(noise, TUNING.next_rung**rung) for rung, noise in enumerate(ladder)]
     hint = min(TUNING.noise_per_growth * growth, noisiest)
-    ladder = [hint, *(noise for noise in ladder if not 0.75 < noise / hint < 1.33)]
-    return [(n, TUNING.off_hint + math.exp(-1.5 * math.log(n / hint) ** 2)) for n in ladder]
+    ladder = [
+        hint,
+        *(noise for noise in ladder if min(noise / hint, hint / noise) <= 1 - SAME_NOISE),
+    ]
+    offs = [math.log(noise / hint) / HINT_SPREAD for noise in ladder]
+    return [
+        (n, TUNING.off_hint + math.exp(-(off**2) / 2)) for n, off in zip(ladder, offs, strict=True)
+    ]
 
 
 def _alike(model: ErrorModel, other: ErrorModel) -> bool:
     return (
-        abs(model.noise / other.noise - 1) < 0.25
+        abs(model.noise / other.noise - 1) < SAME_NOISE
         and abs(model.growth - other.growth) < model.noise / 2
         and abs(model.scale - other.scale) < model.noise
     )

@@ -21,6 +21,7 @@ from polypuzzle.search.methods.nest.tuning import POLICY
 from polypuzzle.search.pack_findings import PackFindings, Seed
 from polypuzzle.search.portfolio import Portfolio
 from polypuzzle.search.solve import Progress, check, run
+from polypuzzle.search.verdict.accounts import Standard
 from polypuzzle.verify import size
 
 
@@ -48,9 +49,8 @@ def pack(
     check(puzzle, tolerance, None)
     instance = Instance(puzzle)
     instance.resizable = False  # a frame that may grow would hold anything
-    hypotheses = Hypotheses(instance, None, None)
-    given = None if tolerance is None else tolerance / instance.size
-    goal = Pack(instance, hypotheses.noises, given, most, spacing / instance.size)
+    hypotheses, standard = Hypotheses(Standard(instance)), Standard.given(instance, tolerance, None)
+    goal = Pack(standard, hypotheses.noises, most, spacing / instance.size)
     findings = PackFindings(goal, hypotheses)
     if start and goal.candidates:
         poses = {each.piece: instance.pose(each) for each in (*start, *puzzle.placed)}
@@ -63,10 +63,8 @@ def _matching(puzzle: Puzzle) -> list[type[Method]]:
     """The methods that match corners, if the pieces may have been cut from the frame."""
     pieces = [shapely.Polygon(shape.outline) for shape in puzzle.shapes.values()]
     areas, room = shapely.area(pieces), size(puzzle) ** 2
-    if (
-        room - areas.sum()
-        > POLICY.most_growth * math.sqrt(areas.mean()) * shapely.length(pieces).sum()
-    ):
+    growth = (room - areas.sum()) / shapely.length(pieces).sum()
+    if growth > POLICY.most_growth * math.sqrt(areas.mean()):
         return []
     curved = curved_share(puzzle)
     return [

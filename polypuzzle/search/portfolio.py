@@ -28,9 +28,9 @@ class Portfolio:
         """
         self._add_openings()
         methods = [each for each in self.methods if each.is_leading] or self.methods
-        if due := next((o for o in self.openings if o[0] in methods or not o[1].nodes), None):
-            self.openings.remove(due)
-            method, task = due
+        if opening := next((o for o in self.openings if o[0] in methods or not o[1].nodes), None):
+            self.openings.remove(opening)
+            method, task = opening
         else:
             self.findings.reweigh()
             shares = {each: share for each in methods if (share := each.share()) > 0}
@@ -46,8 +46,8 @@ class Portfolio:
         hypotheses = self.findings.hypotheses
         new = [(m, task) for h in hypotheses.new for m in self.methods for task in m.openings(h)]
         for method in self.methods:
-            new += [(method, task) for task in method.follow_ups]
-            method.follow_ups.clear()
+            new += [(method, task) for task in method.due]
+            method.due.clear()
         # A later hypothesis has evidence behind it, so of two like tasks its own is first.
         self.openings = sorted(new + self.openings, key=lambda each: each[1].nodes)
         self.unplayed.update(task for _, task in new)
@@ -61,7 +61,7 @@ class Portfolio:
         self.nodes[task.name] += nodes
         self.wins[task.name] += self.findings.record(outcome, task.name, method.stage)
         method.learn(task, outcome)
-        self.unplayed.update(method.follow_ups)
+        self.unplayed.update(method.due)
 
     @property
     def has_opened(self) -> bool:

@@ -1,12 +1,12 @@
 """The loop: hand out the portfolio's tasks until the findings say that it is over."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import ALL_COMPLETED, Executor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
-from backtrack import ClusterError, Limits, Meter
-from backtrack.parallel import POLL_SECONDS, open_executor, worker_count
+from backtrack import Limits, Meter
+from backtrack.parallel import InFlight, open_executor, worker_count
 from polypuzzle.model import InputError, Puzzle, Result, Strategy
 from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.instance import Instance
@@ -18,6 +18,7 @@ from polypuzzle.search.methods.base import Method
 from polypuzzle.search.portfolio import Portfolio
 from polypuzzle.search.task import Outcome, Task, perform
 from polypuzzle.search.tuning import TUNING
+from polypuzzle.search.verdict.accounts import Standard
 from polypuzzle.verify import loosest_tolerance, verify
 
 Progress = Callable[[int, int, int], object]  # pieces placed, pieces in all, nodes
@@ -52,12 +53,9 @@ def solve(
         method.warm_up()
     meter = Meter(Limits(seconds=time_limit))
     check(puzzle, tolerance, kerf)
-    instance = Instance(puzzle)
-    given = [None if length is None else length / instance.size for length in (tolerance, kerf)]
-    hypotheses = Hypotheses(instance, *given)
-    findings = Findings(
-        (Fill if puzzle.frame else Join)(instance, hypotheses.noises, *given), hypotheses
-    )
+    standard = Standard.given(Instance(puzzle), tolerance, kerf)
+    hypotheses = Hypotheses(standard)
+    findings = Findings((Fill if puzzle.frame else Join)(standard, hypotheses.noises), hypotheses)
     portfolio = Portfolio(findings, methods)
     dead_end = "greedy" if strategy == "greedy" else None
     return run(portfolio, meter, jobs, executor, progress, dead_end)
@@ -81,35 +79,31 @@ def run(
 
 def _search(portfolio: Portfolio, pool: Executor, meter: Meter, progress: Progress | None) -> None:
     findings, width = portfolio.findings, worker_count(pool)
-    running: dict[Future[Outcome], Task] = {}
+    goal, instance = findings.goal, findings.instance
 
-    def collect(futures: Iterable[Future[Outcome]]) -> None:
-        for future in futures:
-            if future.cancelled():
-                raise ClusterError("the scheduler was lost, or cancelled the search. Run it again.")
-            meter.record(future.result().statistics.nodes)
-            portfolio.learn(running.pop(future), future.result())
+    def learn(finished: Iterable[tuple[Task, Outcome]]) -> None:
+        for task, outcome in finished:
+            meter.record(outcome.statistics.nodes)
+            portfolio.learn(task, outcome)
 
-    try:
-        with meter:
-            while meter.add(0) and not findings.is_over(portfolio.has_opened):
-                room = width if findings.work > TUNING.alone else 1
-                while len(running) < room and (task := portfolio.next_task()):
-                    seed = findings.random.getrandbits(30)
-                    seconds = _seconds_left(meter, findings.instance.corners * task.winds_up)
-                    running[pool.submit(perform, task.run, findings.goal, seed, seconds)] = task
-                if not running:
-                    break
-                collect(wait(running, POLL_SECONDS, FIRST_COMPLETED).done)
-                if progress:
-                    progress(findings.placed, len(findings.instance.pieces), meter.statistics.nodes)
-        findings.goal.halted[0] = True
+    with InFlight[Task, Outcome](pool) as running:
+        try:
+            with meter:
+                while meter.add(0) and not findings.is_over(portfolio.has_opened):
+                    room = width if findings.work > TUNING.alone else 1
+                    while len(running) < room and (task := portfolio.next_task()):
+                        seed = findings.random.getrandbits(30)
+                        seconds = _seconds_left(meter, instance.corners * task.winds_up)
+                        running.submit(task, perform, task.run, goal, seed, seconds)
+                    if not running:
+                        break
+                    learn(running.finished())
+                    if progress:
+                        progress(findings.placed, len(instance.pieces), meter.statistics.nodes)
+        finally:
+            goal.halted[0] = True
         if meter.stopped:
-            collect(wait(running, LAST_WORDS).done)
-    finally:
-        findings.goal.halted[0] = True
-        for future in running:
-            future.cancel()
+            learn(running.finished(LAST_WORDS, ALL_COMPLETED))
 
 
 def _seconds_left(meter: Meter, corners: int) -> float | None:

@@ -18,7 +18,7 @@ PAIR = record(
     f8="low high low_gap high_gap low_slip high_slip apart", i8="first second", b1="touching"
 )
 PARALLEL = 0.7  # the least cosine between two edges that touch
-LONGEST_MITRE = 4.0  # as for growing an outline
+LONGEST_MITRE = 4.0  # times the growth: the farthest that a sharp tip moves
 GRIP = 0.3  # how firmly two corners that meet hold along their edges, against a contact's pull
 INSET, SCALE, GROWTH = -3, -2, -1  # the last unknowns, after x, y and turn for each piece
 

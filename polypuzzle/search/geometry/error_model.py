@@ -1,6 +1,7 @@
 """How measured outlines may differ from the true ones, and the outlines that follow from that."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from polypuzzle.search.geometry.outlines import grown, simplified
 from polypuzzle.search.geometry.polygons import Outline, area, linked
 
 FINEST_NOISE, ROUNDING = 3e-8, 1e-4  # the range of noise that is only the rounding of exact numbers
+SAME_AREA = 1e-7  # areas that agree to this share were not measured
 REACH = 3.5  # noises
 SPECK = 1.2  # noises: a piece with a smaller inner radius has no shape to match
 LENS_ERROR = 0.03  # the most that a scale is changed to make the areas agree with a measured kerf
@@ -97,9 +99,15 @@ def deficit(instance: Instance) -> float:
     return (instance.frame_area - sum(instance.areas)) / sum(instance.perimeters)
 
 
+def bare_area(instance: Instance, model: ErrorModel, pieces: Iterable[int]) -> float:
+    """The area of the frame that some pieces leave, with the model's kerf and frame."""
+    covered = sum(instance.areas[n] + model.growth * instance.perimeters[n] for n in pieces)
+    return instance.frame_area * model.scale**2 - model.inset * instance.frame_perimeter - covered
+
+
 def is_exact(instance: Instance) -> bool:
     """Whether the areas agree too well for the outlines to have been measured."""
-    return abs(mismatch(instance)) < 1e-7 and not instance.puzzle.pictures
+    return abs(mismatch(instance)) < SAME_AREA and not instance.puzzle.pictures
 
 
 def exact_model(instance: Instance) -> ErrorModel:

@@ -6,12 +6,13 @@ import numpy as np
 import shapely
 
 from polypuzzle.geometry import without_seams
+from polypuzzle.search.geometry.contacts import LONGEST_MITRE
 from polypuzzle.search.geometry.polygons import Loop, Outline, polygons
 
 FLAT = 0.9  # noises: a corner that stands out less than this from its neighbours' line is none
 SHORT = 1.7  # noises: a shorter edge is a corner
 SEAM = 1.2  # reaches: the widest gap that is closed when outlines are joined
-LONGEST_MITRE = 4.0  # times the growth
+WHOLE = 0.95  # of the area: with less in the largest part, the shapes fall apart
 
 
 def _cross(a: complex, b: complex) -> float:
@@ -82,7 +83,7 @@ def grown(loop: Loop, growth: float) -> Loop:
 def joined(outlines: list[Outline], reach: float, smoothing: float) -> Outline | None:
     """The outline of shapes that lie within `reach` of each other, or None if they fall apart."""
     parts = np.array(without_seams(list(polygons(outlines)), SEAM * reach), dtype=object)
-    if shapely.area(parts).max(initial=0) <= 0.95 * shapely.area(parts).sum():
+    if shapely.area(parts).max(initial=0) <= WHOLE * shapely.area(parts).sum():
         return None
     rings = shapely.get_rings(shapely.orient_polygons(parts[shapely.area(parts).argmax()]))
     loops = ([complex(*point) for point in ring.coords[:-1]] for ring in rings)

@@ -8,7 +8,6 @@ import numpy as np
 from polypuzzle.model import Result
 from polypuzzle.search.arrangement import Arrangement
 from polypuzzle.search.geometry.error_model import ROUNDING, ErrorModel
-from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.precision import NOISE_PER_ERROR
 from polypuzzle.search.geometry.traits import (
     are_cells,
@@ -55,17 +54,11 @@ class Answer:
 
 
 class Goal(ABC):
-    """The puzzle as every task needs it. `tolerance` and `kerf` are the user's, or None."""
+    """The puzzle as every task needs it. `noises` are those that a task may turn to."""
 
-    def __init__(
-        self,
-        instance: Instance,
-        noises: tuple[float, ...],
-        tolerance: float | None,
-        kerf: float | None,
-    ) -> None:
-        self.instance, self.noises = instance, noises
-        self.standard = Standard(instance, tolerance, kerf)
+    def __init__(self, standard: Standard, noises: tuple[float, ...] = ()) -> None:
+        self.standard, self.noises = standard, noises
+        self.instance = instance = standard.instance
         angles = corner_angles([piece[0] for piece in instance.pieces])
         frame = [loop for opening in instance.frame for loop in opening]
         self.straight_cuts = are_cut_straight(angles, corner_angles(frame))

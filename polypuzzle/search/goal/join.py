@@ -6,12 +6,12 @@ import numpy as np
 
 from polypuzzle.search.arrangement import Arrangement
 from polypuzzle.search.geometry.error_model import Corrected
-from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.outlines import joined
 from polypuzzle.search.geometry.polygons import perimeter
 from polypuzzle.search.goal.base import Answer, Goal
 from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.verdict import support
+from polypuzzle.search.verdict.accounts import Standard
 from polypuzzle.search.verdict.results import solved, with_outline
 from polypuzzle.search.walk.weights import ANY
 
@@ -21,8 +21,8 @@ RIM_LENGTH, CORNER, SQUARE_CORNER, SQUARE, MERIT_BESIDE_RIM = 60.0, 3.0, 1.0, 0.
 
 
 class Join(Goal):
-    def __init__(self, instance: Instance, *given: object) -> None:
-        super().__init__(instance, *given)  # type: ignore[arg-type]
+    def __init__(self, standard: Standard, noises: tuple[float, ...] = ()) -> None:
+        super().__init__(standard, noises)
         self.weights = self.weights._replace(  # along the rim, even the edges of cells run straight
             straight=ANY.straight - ANY.bent + self.weights.bent,
             straight_rarity=ANY.straight_rarity,

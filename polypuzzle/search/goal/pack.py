@@ -9,14 +9,15 @@ import shapely
 
 from polypuzzle.model import InputError, Most, Result
 from polypuzzle.search.geometry.error_model import ErrorModel
-from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.goal.fill import Fill
+from polypuzzle.search.verdict.accounts import Standard
 from polypuzzle.search.verdict.results import checked, placed
 from polypuzzle.verify import verify
 
 TOUCHING = 1e-6  # the overlap that rounding may leave, and so the tolerance unless one is given
 MEASURING = 0.003  # how far an outline in a picture may be off, for a proof to allow for it
+HINT_MARGIN = 1.001  # so that the hints' overlap passes when it is measured again
 SAME_WORTH = 1e-7  # congruent pieces differ in area by this share, at most
 
 
@@ -39,13 +40,14 @@ class Pack(Fill):
 
     def __init__(
         self,
-        instance: Instance,
-        noises: tuple[float, ...],
-        tolerance: float | None,
-        most: Most,
-        spacing: float,
+        standard: Standard,
+        noises: tuple[float, ...] = (),
+        most: Most = "pieces",
+        spacing: float = 0.0,
     ) -> None:
-        super().__init__(instance, noises, None, None)
+        """The standard's tolerance is the overlap that the user allows. A filling has its own."""
+        instance, tolerance = standard.instance, standard.tolerance
+        super().__init__(Standard(instance), noises)
         self.most, self.spacing, self.allowance = most, spacing, tolerance
         self.tolerance = max(TOUCHING, self._hints_overlap() if tolerance is None else tolerance)
         puzzle, size = instance.puzzle, instance.size
@@ -81,7 +83,7 @@ class Pack(Fill):
         if not puzzle.placed:
             return 0.0
         overlap = verify(Result("partial", puzzle, puzzle.placed, packed=True)).overlap
-        return 1.001 * overlap / self.instance.size
+        return HINT_MARGIN * overlap / self.instance.size
 
     def worth(self, pieces: Iterable[int]) -> float:
         return float(self.worths[list(pieces)].sum())

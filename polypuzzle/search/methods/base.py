@@ -41,7 +41,8 @@ class Method:
         self.findings, self.goal, self.random = findings, findings.goal, findings.random
         self.pieces = len(findings.instance.pieces)
         self.spent = 0.0
-        self.follow_ups: list[Task] = []  # that `learn` has found due: they are played as openings
+        # Tasks that are played as openings: the method's first, and those that `learn` calls for.
+        self.due: list[Task] = []
 
     def openings(self, hypothesis: Hypothesis) -> Iterable[Task]:
         """Quick tasks that solve most puzzles if a likely hypothesis is right. They go first."""

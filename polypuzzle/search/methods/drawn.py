@@ -1,12 +1,11 @@
 """A puzzle that was drawn assembled already shows its answer."""
 
-from collections.abc import Iterator
-
+import numpy as np
 import shapely
 
 from polypuzzle.model import Placement, Puzzle
+from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.error_model import ErrorModel
-from polypuzzle.search.hypotheses import Hypothesis
 from polypuzzle.search.methods.base import Method
 from polypuzzle.search.task import Outcome, Task, Work
 from polypuzzle.search.walk.walk import Plan
@@ -22,17 +21,12 @@ class AsDrawn(Method):
     def suits(puzzle: Puzzle, curved: float) -> bool:
         return True
 
-    def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
-        puzzle = self.findings.instance.puzzle
-        if self.findings.work or self.spent or not puzzle.frame or puzzle.placed or puzzle.pictures:
-            return
-        self.spent = 1
-        centres = {
-            round(centre.real, 6) + 1j * round(centre.imag, 6)
-            for centre in self.findings.instance.centroids
-        }
-        if len(centres) > self.pieces / 2:
-            yield Task(self.name, _as_drawn, 0)
+    def __init__(self, findings: Findings) -> None:
+        super().__init__(findings)
+        puzzle, centroids = findings.instance.puzzle, findings.instance.centroids
+        lie_apart = len(np.unique(np.round(centroids, 6))) > self.pieces / 2
+        if puzzle.frame and lie_apart and not (puzzle.placed or puzzle.pictures):
+            self.due.append(Task(self.name, _as_drawn, 0))
 
 
 def _as_drawn(work: Work) -> Outcome:

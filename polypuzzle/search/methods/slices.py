@@ -20,6 +20,11 @@ class SlicedMethod(Method):
         self.waiting: list[Subtree] = []
         self.running, self.proves = 0, True
 
+    def open_with(self, task: Task) -> None:
+        """Begin with a task that makes the tree, and explores its first slice."""
+        self.running += 1
+        self.due.append(task)
+
     def begin(self, tree: Subtree) -> None:
         """Take up another tree. No slice of the last may still be running."""
         self.waiting, self.proves = [tree], True

@@ -39,6 +39,7 @@ COARSEST_WHOLE, COARSEST_DECIMAL = 0.0105, 0.03
 # overlap: a chipped corner leaves a gap alone, but a piece in the wrong place overlaps as well.
 CLEAR_MERIT, TELLING_GAP, STUFFED_GAP, STUFFED_OVERLAP = 1.0, 0.025, 0.085, 0.035
 TIGHT = 1e-3  # the frame's weight, against that of the pieces' contacts, for them to stay together
+IN_LINE = 0.99  # the mean cosine of twice the angle between contacts that are all parallel
 ROUNDS = 5  # of settling, for exact outlines to come to rest
 
 
@@ -152,6 +153,12 @@ class Standard:
     instance: Instance
     tolerance: float | None = None
     kerf: float | None = None
+
+    @classmethod
+    def given(cls, instance: Instance, tolerance: float | None, kerf: float | None) -> "Standard":
+        """From lengths in the puzzle's unit."""
+        lengths = (None if each is None else each / instance.size for each in (tolerance, kerf))
+        return cls(instance, *lengths)
 
     def account(self, found: Arrangement) -> Account | None:
         """The simplest account that holds. With the user's tolerance, any will do."""
@@ -275,4 +282,4 @@ def _noise_shown(found: Arrangement, error: float) -> float:
 def _in_one_row(settled: Settled) -> bool:
     edges = settled.edges[settled.touching["first"][settled.between_pieces]]
     doubled = np.exp(2j * np.angle(edges["stop"] - edges["start"]))
-    return abs(doubled.sum()) >= 0.99 * len(doubled)
+    return abs(doubled.sum()) >= IN_LINE * len(doubled)

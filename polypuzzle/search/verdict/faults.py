@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from polypuzzle.search.arrangement import Arrangement
-from polypuzzle.search.geometry.error_model import ROUNDING, Corrected
+from polypuzzle.search.geometry.error_model import ROUNDING, Corrected, bare_area
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.settling import settle
 from polypuzzle.search.tuning import TUNING
@@ -56,11 +56,9 @@ def signs(standard: Standard, found: Arrangement) -> int:
     most = 2 if found.is_convincing else 1
     if frame_errors(standard, found) is not None:
         return most
-    grown = sum(instance.areas) + model.growth * sum(instance.perimeters)
-    room = instance.frame_area * model.scale**2 - model.inset * instance.frame_perimeter
     error = standard.error_of(found) + LENS * bool(instance.puzzle.pictures)
     unsure = 2 * error * instance.frame_perimeter + ROUNDING
-    areas_differ = abs(room - grown) > unsure
+    areas_differ = abs(bare_area(instance, model, range(len(instance.pieces)))) > unsure
     is_sound = not found.left and bool(support.held(instance, found).all())
     return min(most, areas_differ + is_sound)
 

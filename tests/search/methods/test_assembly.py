@@ -21,6 +21,7 @@ from polypuzzle.search.methods.cells.junctions import match_cells
 from polypuzzle.search.methods.cuts import Cuts
 from polypuzzle.search.methods.cuts.annealing import Annealing, undo_cuts
 from polypuzzle.search.task import Work
+from polypuzzle.search.verdict.accounts import Standard
 from polypuzzle.verify import verify
 
 
@@ -52,7 +53,7 @@ def misplaced(poses, true):
 
 
 def blocks_of(instance, model, seed=0, nodes=5000):
-    work = Work(Fill(instance, (), None, None), seed)
+    work = Work(Fill(Standard(instance)), seed)
     return undo_cuts(work, range(len(instance.pieces)), model, Annealing(nodes))
 
 

@@ -15,6 +15,7 @@ from polypuzzle.search.methods.nest.nester import Nester, new_layout
 from polypuzzle.search.methods.nest.shapes import shapes_of
 from polypuzzle.search.methods.nest.tuning import GUIDANCE
 from polypuzzle.search.task import Work
+from polypuzzle.search.verdict.accounts import Standard
 
 seeded = settings(max_examples=25, deadline=None, derandomize=True)
 
@@ -62,7 +63,7 @@ def test_coarse_outline_covers_the_true_one_closely(seed, slack):
 
 def test_kernel_and_shapely_agree_on_what_overlaps(make_puzzle):
     frame = Point(0, 0).buffer(4, quad_segs=30) - box(2, -0.5, 5, 0.5)
-    goal = Pack(Instance(make_puzzle(frame, [star(1, 11), star(2, 14)])), (), None, "pieces", 0.0)
+    goal = Pack(Standard(Instance(make_puzzle(frame, [star(1, 11), star(2, 14)]))))
     shapes, random = shapes_of(goal, 1e-6, lambda: None), np.random.default_rng(0)
     verdicts = []
     for _ in range(300):

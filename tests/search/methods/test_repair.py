@@ -12,6 +12,7 @@ from polypuzzle.search.goal import Fill
 from polypuzzle.search.methods.repair import operators, repair
 from polypuzzle.search.methods.repair.operators import OPERATORS
 from polypuzzle.search.task import Work
+from polypuzzle.search.verdict.accounts import Standard
 from polypuzzle.search.walk.walk import Plan
 
 MODEL = ErrorModel(0.0005)
@@ -26,7 +27,7 @@ def stuck(assembled):
         instance, true = assembled(
             20, "cuts", 5, noise=0.0002, frame="rectangle" if motion else "random"
         )
-        work = Work(Fill(instance, (), None, None), seed)
+        work = Work(Fill(Standard(instance)), seed)
         board = work.board(MODEL)
         poses = [motion.carry(pose) if motion else pose for pose in true[:placed]]
         found = work.finish(board, Plan(nodes=1, margin=np.inf), poses).found

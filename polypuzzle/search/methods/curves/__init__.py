@@ -1,6 +1,6 @@
 """Matching curves: jigsaws, tears and shards, with no corners or grid assumed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from polypuzzle.model import Puzzle
 from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.traits import curved_share
-from polypuzzle.search.hypotheses import Hypothesis
 from polypuzzle.search.methods.base import Method
 from polypuzzle.search.methods.curves.tuning import CURVES
 from polypuzzle.search.task import Outcome, Task
@@ -55,10 +54,7 @@ class CurveMatching(Method):
         self.restarts: list[Restart] = []
         self.best: Restart | None = None
         self.fruitless = 0  # assemblies since the best record rose
-
-    def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
-        if not self.restarts:
-            yield self._start(None)
+        self.due.append(self._start(None))
 
     @property
     def is_leading(self) -> bool:
@@ -83,7 +79,7 @@ class CurveMatching(Method):
     def learn(self, task: Task, outcome: Outcome) -> None:
         restart, step = task.about
         if outcome.rest is None:  # its time ran out, but that of the search may not have
-            self.follow_ups.append(replace(task))
+            self.due.append(replace(task))
         elif outcome.assembled:
             self._take(restart, outcome.rest)
         elif step is _tasks().start:
@@ -98,9 +94,7 @@ class CurveMatching(Method):
                 restart.fitted = []
 
     def _follow_up(self, restart: Restart, step: Callable[..., Outcome], joints: Any) -> None:
-        self.follow_ups.append(
-            self._task(restart, step, calibration=restart.calibration, joints=joints)
-        )
+        self.due.append(self._task(restart, step, calibration=restart.calibration, joints=joints))
 
     def _start(self, flips: bool | None) -> Task:
         self.restarts.append(Restart())

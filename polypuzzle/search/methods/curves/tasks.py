@@ -20,6 +20,7 @@ from polypuzzle.search.methods.curves.sure import Blocks, sure_blocks
 from polypuzzle.search.methods.curves.tuning import CURVES
 from polypuzzle.search.methods.curves.undoing import undo
 from polypuzzle.search.task import HaltedError, Outcome, Work
+from polypuzzle.search.verdict.accounts import Standard
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +102,7 @@ def warm_up() -> None:
     """Load the kernels, or compile them on a first run, by using each on next to nothing."""
     square = Shape(((0, 0), (1, 0), (1, 1), (0, 1)))
     instance = Instance(Puzzle((), (Piece("A", square),)))
-    work = Work(Join(instance, (), None, None))
+    work = Work(Join(Standard(instance)))
     groups = calibrate(work, False, True).groups(instance)
     for use in (pool.fitted, pool.weighed):
         use(work, groups, np.zeros(1, JOINT))

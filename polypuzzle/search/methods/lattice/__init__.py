@@ -7,16 +7,15 @@ on one of the `grids`. `board` numbers the frame's cells, `forms` sorts the piec
 frame that has none.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from backtrack import Limits
 from backtrack.subtrees import Slice, Subtree
+from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.error_model import ROUNDING, ErrorModel, exact_model
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
-from polypuzzle.search.hypotheses import Hypothesis
 from polypuzzle.search.methods.lattice.cover import Cover, Lattice, find_lattice
 from polypuzzle.search.methods.slices import SlicedMethod
 from polypuzzle.search.task import Outcome, Task, Work
@@ -31,14 +30,12 @@ class OnLattice(SlicedMethod):
     name = "lattice"
     lattice: Lattice | None = None
 
-    def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
-        instance = self.findings.instance
-        short = instance.solid_area < (1 - MOST_OPEN) * instance.frame_area
-        if instance.frame and not (
-            self.spent or self.running or (short and not instance.resizable)
-        ):
-            self.running = 1
-            yield Task(self.name, _first_slice, TUNING.lattice_nodes * self.pieces)
+    def __init__(self, findings: Findings) -> None:
+        super().__init__(findings)
+        instance = findings.instance
+        is_short = instance.solid_area < (1 - MOST_OPEN) * instance.frame_area
+        if instance.frame and (instance.resizable or not is_short):
+            self.open_with(Task(self.name, _first_slice, TUNING.lattice_nodes * self.pieces))
 
     def share(self) -> float:
         return TUNING.lattice_share * bool(self.waiting)

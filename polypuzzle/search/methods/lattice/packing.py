@@ -1,13 +1,11 @@
 """Packing on a grid: an exact cover with cells left open, and if need be pieces left out."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 from backtrack.subtrees import Subtree
 from polypuzzle.search.goal import Pack
-from polypuzzle.search.hypotheses import Hypothesis
 from polypuzzle.search.methods.lattice import cover_slice, poses_of
 from polypuzzle.search.methods.lattice.cover import Lattice, Quota, find_lattice
 from polypuzzle.search.methods.lattice.trays import with_grid_frame
@@ -44,13 +42,9 @@ class LatticePacking(SlicedMethod):
         self.whole: Lattice | None = None
         self.lattice: Lattice | None = None  # under the quota in hand
         self.rungs: list[Rung] = []
-        self.rung, self.slices = -1, 0  # the one being searched, and for how long
+        self.rung, self.slices = -1, 1  # the one being searched, and for how long
         self.reached, self.ceiling = -1, 0  # the highest with a cover, and the lowest with none
-
-    def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
-        if not (self.spent or self.running):
-            self.running = self.slices = 1
-            yield Task(self.name, _first_slice, 0)
+        self.open_with(Task(self.name, _first_slice, 0))
 
     @property
     def _lowest(self) -> int:

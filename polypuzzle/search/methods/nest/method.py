@@ -1,12 +1,10 @@
 """The nest as a method: attempts on all the pieces, on a few more than the best, and on seeds."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from polypuzzle.search.goal import Pack, Packing
-from polypuzzle.search.hypotheses import Hypothesis
 from polypuzzle.search.methods.base import Method
 from polypuzzle.search.methods.nest.choosing import choose
 from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes
@@ -62,12 +60,9 @@ class NestSlice:
         nester = Nester(work, shapes, nesting.layout)
         if nester.run(self.nodes):
             return Outcome(rest=Sliced(made), packing=_packing(goal, nester, seed))
-        rest = Sliced(
-            made, replace(nesting, seed=None, layout=nester.layout, slices=nesting.slices + 1)
-        )
-        if nesting.slices & (
-            nesting.slices + 1
-        ):  # a part of it is saved after 1, 2, 4, 8... slices
+        slices = nesting.slices + 1
+        rest = Sliced(made, replace(nesting, seed=None, layout=nester.layout, slices=slices))
+        if slices.bit_count() > 1:  # a part of it is saved after 1, 2, 4, 8... slices
             return Outcome(rest=rest)
         rival = self.best.worth - goal.first.worth
         part = nester.thinned(goal.worths[shapes.numbers[: shapes.loose]], rival)
@@ -107,6 +102,13 @@ class Nest(Method):
         self.whole = Nesting()  # on all the pieces: every worker goes on from the best so far
         self.climbing: list[Nesting] = []  # on some more than the best packing has
         self.stride, self.misses = POLICY.first_stride, 0
+        if self.goal.candidates:
+            stride = POLICY.first_density * self.goal.free_room
+            nesting = self.whole if self.goal.has_room_for_candidates else Nesting(stride)
+            self._go_first(self.next_task() if findings.seeds else self._task(nesting))
+
+    def _go_first(self, task: Task) -> None:
+        self.due.append(replace(task, nodes=0))
 
     @property
     def _slice_nodes(self) -> int:
@@ -118,13 +120,6 @@ class Nest(Method):
         spare = (self.goal.room - self.goal.needs.sum()) / sum(instance.perimeters)
         least, most = (share * instance.piece_size for share in POLICY.slacks)
         return min(max(POLICY.slack_of_spare * spare, least), most)
-
-    def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
-        if self.goal.candidates and not self.spent:
-            self.spent = 1
-            stride = POLICY.first_density * self.goal.free_room
-            nesting = self.whole if self.goal.has_room_for_candidates else Nesting(stride)
-            yield replace(self.next_task() if self.findings.seeds else self._task(nesting), nodes=0)
 
     def share(self) -> float:
         findings = self.findings
@@ -169,7 +164,7 @@ class Nest(Method):
         self._take_in(task, outcome)
         is_early = self.spent < POLICY.head_start * self.pieces and not self.findings.is_tight
         if is_early and self.share():
-            self.follow_ups.append(replace(self.next_task(), nodes=0))
+            self._go_first(self.next_task())
 
     def _take_in(self, task: Task, outcome: Outcome) -> None:
         began: NestSlice = task.about
@@ -181,11 +176,9 @@ class Nest(Method):
             self.shapes = shapes
         self.misses = self.misses + 1 if found_no_set else 0
         if began.nesting.stride is None:
-            is_better = nesting and (
-                began.nesting is self.whole or nesting.overlap < self.whole.overlap
-            )
-            if nesting and is_better and self.goal.has_room_for_candidates:
-                self.whole = nesting
+            if nesting and self.goal.has_room_for_candidates:
+                goes_on = began.nesting is self.whole or nesting.overlap < self.whole.overlap
+                self.whole = nesting if goes_on else self.whole
         elif not nesting:
             self.stride = min(self.stride * POLICY.longer_stride, POLICY.first_stride)
         elif self.random.random() < nesting.slices * began.nodes / self._patience():

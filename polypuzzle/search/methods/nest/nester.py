@@ -55,9 +55,9 @@ class Nester:
     """Works on a copy of a layout, so that a task which is run again does the same."""
 
     def __init__(
-        self, work: Work, shapes: Shapes, layout: Layout, search: Guidance = GUIDANCE
+        self, work: Work, shapes: Shapes, layout: Layout, guidance: Guidance = GUIDANCE
     ) -> None:
-        self.work, self.shapes, self.search = work, shapes, search
+        self.work, self.shapes, self.guidance = work, shapes, guidance
         self.layout = Layout(*(array.copy() for array in layout))
         self.cursor, self.space = self.layout.cursor[0], space_for(shapes)
         self.cursor["random"] = work.random.getrandbits(60)
@@ -70,7 +70,9 @@ class Nester:
         while not is_clear and cursor["work"] < end and cursor["rounds"] < last_round:
             start = int(cursor["work"])
             until = min(end, start + BURST)
-            is_clear = advance(self.shapes, self.layout, self.space, self.search, until, last_round)
+            is_clear = advance(
+                self.shapes, self.layout, self.space, self.guidance, until, last_round
+            )
             work.meter.record(int(cursor["work"]) // POLICY.node - start // POLICY.node)
             if not is_clear:
                 work.spend(0)

@@ -3,11 +3,11 @@
 import math
 
 from polypuzzle.search.compiling import Array, Record, kernel
+from polypuzzle.search.geometry.contacts import PARALLEL
 from polypuzzle.search.walk.kernel.records import Scratch, Tables
 from polypuzzle.search.walk.kernel.score import score
 
 OVERLAP = -1
-PARALLEL = 0.7  # the least cosine between an edge and a wall that it touches
 FARTHEST = 5.0  # reaches from which a wall is felt for
 
 

@@ -7,7 +7,7 @@ slivers. Corners come from nearness alone, so no stored topology can go wrong.
 import math
 
 from polypuzzle.search.compiling import Array, Record, kernel
-from polypuzzle.search.walk.kernel.contact import PARALLEL
+from polypuzzle.search.geometry.contacts import PARALLEL
 from polypuzzle.search.walk.kernel.records import STALE, Scratch
 
 UNLINKED = -1

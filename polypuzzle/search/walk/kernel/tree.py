@@ -7,12 +7,10 @@ a beam search that stays complete (Furcy and Koenig's BULB, Zhou and Hansen's be
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
-from backtrack.kernels.subtree import compiled
-from polypuzzle.search.compiling import Array, Record, checksum, kernel, scramble
+from polypuzzle.search.compiling import Array, Record, entry_point, kernel, scramble
 from polypuzzle.search.walk.kernel.moves import DEAD, choose, find_moves, judge, rate, survey
 from polypuzzle.search.walk.kernel.prune import hopeless
 from polypuzzle.search.walk.kernel.records import Scratch, Tables, Tree, locate
@@ -218,58 +216,53 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
     return PAUSED
 
 
-def _compile(sources: int) -> Any:
-    def advance(tables: Tables, tree: Tree, settings: Array, scratch: Scratch, nodes: int) -> int:
-        """Walk on for up to `nodes` nodes, and say why the walk stopped."""
-        cursor, rules = tree.cursor[0], settings[0]
-        for _ in range(nodes if sources else 0):
-            if scratch.halted[0]:
-                cursor.truncated = True
-                break
-            if cursor.depth + 2 >= len(tree.levels) or cursor.state_top >= len(tree.states):
-                return FULL_STATES
-            level, below = tree.levels[cursor.depth], tree.levels[cursor.depth + 1]
-            if level.moves and level.taken < rules.width:
-                index = cursor.state_top
-                if cursor.end_top + len(scratch.renumber) > len(tree.walls):
-                    return FULL_WALLS
-                tree.trail[index] = tree.moves[level.first_move]
-                if index == 0:
-                    link(tree.walls[: tree.states[0].stop], rules)
-                elif not _make(tables, tree, index, rules, scratch):
-                    return FULL_SCRATCH
-                waiting = below.first_move + below.moves
-                if waiting + _most_children(tree, index, rules) > len(tree.moves):
-                    return FULL_MOVES
-                _drop_top(tree.moves, level)
-                cursor.nodes += 1
-                outcome = _branch(tables, tree, index, rules, scratch)
-                if outcome == PAUSED:
-                    cursor.state_top, cursor.end_top = index + 1, tree.states[index].stop
-                    level.taken += 1
-                elif outcome == STUCK:
-                    cursor.pruned += 1
-                else:
-                    return outcome
-                continue
-            if below.moves:
-                cursor.depth += 1
-                level, below = below, tree.levels[cursor.depth + 1]
-                level.first_state, level.first_end = cursor.state_top, cursor.end_top
-            elif not rules.retreat:
-                return STUCK
+@entry_point
+def advance(tables: Tables, tree: Tree, settings: Array, scratch: Scratch, nodes: int) -> int:
+    """Walk on for up to `nodes` nodes, and say why the walk stopped."""
+    cursor, rules = tree.cursor[0], settings[0]
+    for _ in range(nodes):
+        if scratch.halted[0]:
+            cursor.truncated = True
+            break
+        if cursor.depth + 2 >= len(tree.levels) or cursor.state_top >= len(tree.states):
+            return FULL_STATES
+        level, below = tree.levels[cursor.depth], tree.levels[cursor.depth + 1]
+        if level.moves and level.taken < rules.width:
+            index = cursor.state_top
+            if cursor.end_top + len(scratch.renumber) > len(tree.walls):
+                return FULL_WALLS
+            tree.trail[index] = tree.moves[level.first_move]
+            if index == 0:
+                link(tree.walls[: tree.states[0].stop], rules)
+            elif not _make(tables, tree, index, rules, scratch):
+                return FULL_SCRATCH
+            waiting = below.first_move + below.moves
+            if waiting + _most_children(tree, index, rules) > len(tree.moves):
+                return FULL_MOVES
+            _drop_top(tree.moves, level)
+            cursor.nodes += 1
+            outcome = _branch(tables, tree, index, rules, scratch)
+            if outcome == PAUSED:
+                cursor.state_top, cursor.end_top = index + 1, tree.states[index].stop
+                level.taken += 1
+            elif outcome == STUCK:
+                cursor.pruned += 1
             else:
-                while tree.levels[cursor.depth].moves == 0:
-                    if cursor.depth == 0:
-                        return EXHAUSTED
-                    cursor.depth -= 1
-                level, below = tree.levels[cursor.depth], tree.levels[cursor.depth + 1]
-                cursor.state_top, cursor.end_top = level.first_state, level.first_end
-            level.taken = 0
-            below.first_move, below.moves = level.first_move + level.moves, 0
-        return PAUSED
-
-    return compiled(advance, _nrt=False, error_model="numpy")
-
-
-advance = _compile(checksum(__file__))
+                return outcome
+            continue
+        if below.moves:
+            cursor.depth += 1
+            level, below = below, tree.levels[cursor.depth + 1]
+            level.first_state, level.first_end = cursor.state_top, cursor.end_top
+        elif not rules.retreat:
+            return STUCK
+        else:
+            while tree.levels[cursor.depth].moves == 0:
+                if cursor.depth == 0:
+                    return EXHAUSTED
+                cursor.depth -= 1
+            level, below = tree.levels[cursor.depth], tree.levels[cursor.depth + 1]
+            cursor.state_top, cursor.end_top = level.first_state, level.first_end
+        level.taken = 0
+        below.first_move, below.moves = level.first_move + level.moves, 0
+    return PAUSED

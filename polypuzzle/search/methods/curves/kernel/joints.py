@@ -1,10 +1,9 @@
 """Joints between groups of pieces: fitting them, weighing them, and setting them against rivals."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from backtrack.kernels.subtree import compiled
-from polypuzzle.search.compiling import Array, Record, checksum, kernel
+from polypuzzle.search.compiling import Array, Record, entry_point, kernel
 from polypuzzle.search.methods.curves.kernel.contact import (
     FACING,
     MISFIT,
@@ -166,79 +165,79 @@ def _claim(points: Array, joint: Record, middle: int, step: float, claims: Array
         index = points[index].after
 
 
-def _compile(sources: int) -> tuple[Any, ...]:
-    def fit(table: Table, joints: Array) -> None:
-        """Fit each joint by its own contact alone."""
-        for joint in joints[: len(joints) * bool(sources)]:
-            _fit(table, joint, _motion(joint), sources > 0)
+@entry_point
+def fit(table: Table, joints: Array) -> None:
+    """Fit each joint by its own contact alone."""
+    for joint in joints:
+        _fit(table, joint, _motion(joint), True)
 
-    def refit(table: Table, joints: Array) -> None:
-        """Measure the contact of each pair of bodies where they now lie, if they have any."""
-        for joint in joints[: len(joints) * bool(sources)]:
-            motions = _motion(table.places[joint.one]), _motion(table.places[joint.two])
-            found = touch(
-                table.curves,
-                table.errors,
-                joint,
-                motions,
-                0j,
-                table.errors.play,
-                4,
-                table.system,
-            )
-            if found.length:
-                joint.one_middle = found.middle
-                _fit(table, joint, after(inverse(motions[1]), motions[0]), False)
 
-    def weigh(table: Table, joints: Array) -> Motion:
-        """Weigh each joint. The last one's contacts are kept, and its motion is returned."""
-        carry = Motion(1 + 0j, 0j, False)
-        for joint in joints[: len(joints) * bool(sources)]:
-            carry = _weigh(table, joint)
-        return carry
+@entry_point
+def refit(table: Table, joints: Array) -> None:
+    """Measure the contact of each pair of bodies where they now lie, if they have any."""
+    for joint in joints:
+        motions = _motion(table.places[joint.one]), _motion(table.places[joint.two])
+        found = touch(
+            table.curves,
+            table.errors,
+            joint,
+            motions,
+            0j,
+            table.errors.play,
+            4,
+            table.system,
+        )
+        if found.length:
+            joint.one_middle = found.middle
+            _fit(table, joint, after(inverse(motions[1]), motions[0]), False)
 
-    def compete(curves: Curves, joints: Array, claims: Array) -> None:
-        """Strike out repeats, and set the margins. Joints are sorted by pair, the best first."""
-        first = 0
-        for index in range(len(joints) * bool(sources)):
-            joint = joints[index]
-            if joint.one != joints[first].one or joint.two != joints[first].two:
-                first = index
-            for other in joints[first:index]:
-                turn, shift = abs(other.turn - joint.turn), abs(other.shift - joint.shift)
-                if turn < SAME_TURN and shift < SAME_SHIFT and other.flip == joint.flip:
-                    joint.evidence = NEVER
-            if joint.evidence > NEVER:
-                for middle in (joint.one_middle, joint.two_middle):
-                    _claim(curves.points, joint, middle, curves.step, claims)
-        for joint in joints:
-            rival, bid = NEVER, joint.evidence + joint.luck
+
+@entry_point
+def weigh(table: Table, joints: Array) -> Motion:
+    """Weigh each joint. The last one's contacts are kept, and its motion is returned."""
+    carry = Motion(1 + 0j, 0j, False)
+    for joint in joints:
+        carry = _weigh(table, joint)
+    return carry
+
+
+@entry_point
+def compete(curves: Curves, joints: Array, claims: Array) -> None:
+    """Strike out repeats, and set the margins. Joints are sorted by pair, the best first."""
+    first = 0
+    for index in range(len(joints)):
+        joint = joints[index]
+        if joint.one != joints[first].one or joint.two != joints[first].two:
+            first = index
+        for other in joints[first:index]:
+            turn, shift = abs(other.turn - joint.turn), abs(other.shift - joint.shift)
+            if turn < SAME_TURN and shift < SAME_SHIFT and other.flip == joint.flip:
+                joint.evidence = NEVER
+        if joint.evidence > NEVER:
             for middle in (joint.one_middle, joint.two_middle):
-                rival = max(rival, claims[middle, int(claims[middle, 0] == bid)])
-            joint.margin = bid - rival
-
-    def find_gaps(curves: Curves, errors: Errors, joints: Array, stride: int, gaps: Array) -> int:
-        """List the points that face each other in each joint, and return how many there are."""
-        count, reach = 0, reach_of(errors)
-        for number in range(len(joints) * bool(sources)):
-            joint = joints[number]
-            one, motion = curves.bodies[joint.one], _motion(joint)
-            index, turning = one.first, Motion(joint.turn, 0j, joint.flip)
-            while index < one.last and count < len(gaps):
-                point = curves.points[index]
-                near, width = locate(
-                    curves, curves.bodies[joint.two], move(motion, point.at), reach
-                )
-                cosine = dot(move(turning, point.normal), curves.points[near].normal)
-                if abs(width) < reach and cosine < FACING:
-                    gap = gaps[count]
-                    gap.joint, gap.point, gap.mate, gap.width = number, index, near, width
-                    count += 1
-                index += max(stride, int((abs(width) - reach - curves.cell) / curves.step))
-        return count
-
-    entries = fit, refit, weigh, compete, find_gaps
-    return tuple(compiled(entry, _nrt=False, error_model="numpy") for entry in entries)
+                _claim(curves.points, joint, middle, curves.step, claims)
+    for joint in joints:
+        rival, bid = NEVER, joint.evidence + joint.luck
+        for middle in (joint.one_middle, joint.two_middle):
+            rival = max(rival, claims[middle, int(claims[middle, 0] == bid)])
+        joint.margin = bid - rival
 
 
-fit, refit, weigh, compete, find_gaps = _compile(checksum(__file__))
+@entry_point
+def find_gaps(curves: Curves, errors: Errors, joints: Array, stride: int, gaps: Array) -> int:
+    """List the points that face each other in each joint, and return how many there are."""
+    count, reach = 0, reach_of(errors)
+    for number in range(len(joints)):
+        joint = joints[number]
+        one, motion = curves.bodies[joint.one], _motion(joint)
+        index, turning = one.first, Motion(joint.turn, 0j, joint.flip)
+        while index < one.last and count < len(gaps):
+            point = curves.points[index]
+            near, width = locate(curves, curves.bodies[joint.two], move(motion, point.at), reach)
+            cosine = dot(move(turning, point.normal), curves.points[near].normal)
+            if abs(width) < reach and cosine < FACING:
+                gap = gaps[count]
+                gap.joint, gap.point, gap.mate, gap.width = number, index, near, width
+                count += 1
+            index += max(stride, int((abs(width) - reach - curves.cell) / curves.step))
+    return count

@@ -5,12 +5,10 @@ each later joint holds the earlier ones in place.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
-from backtrack.kernels.subtree import compiled
-from polypuzzle.search.compiling import checksum, kernel
+from polypuzzle.search.compiling import entry_point, kernel
 from polypuzzle.search.methods.cuts.kernel.blocks import Forest, draw_joint, join, uniform
 
 CHOICES = 10.0  # the edges that a block offers to a joint, on its two sides together
@@ -112,41 +110,36 @@ def _keep_if_best(forest: Forest) -> None:
             forest.best[row] = block
 
 
-def _compile(sources: int) -> Any:
-    def anneal(forest: Forest, work: int) -> None:
-        """Redraw the mates of blocks, until so much work is done."""
-        blocks, chain = forest.blocks, forest.chain[0]
-        count, choice_cost = 0, 0.0
-        chain.work = 0
-        while sources and chain.work < work:
-            if count and uniform(chain) < SPLIT:
-                row = np.int64(forest.loose[int(uniform(chain) * chain.roots)])
-                while blocks[row].first >= 0 and uniform(chain) < DEEPER:
-                    row = blocks[row].first if uniform(chain) < 0.5 else blocks[row].second
-                _free(forest, row)
-                count = 0
-            if count == 0:
-                choice_cost = math.log(CHOICES * (chain.roots + SPARE)) - chain.bonus
-                count = _survey(forest, choice_cost)
-            row = np.int64(forest.loose[int(uniform(chain) * count)])
-            chain.work += count + STEP_WORK
-            mate = _draw_mate(forest, row, count, choice_cost)
-            if mate == STAY or (mate == ALONE and blocks[row].parent < 0):
-                continue
-            count = 0
+@entry_point
+def anneal(forest: Forest, work: int) -> None:
+    """Redraw the mates of blocks, until so much work is done."""
+    blocks, chain = forest.blocks, forest.chain[0]
+    count, choice_cost = 0, 0.0
+    chain.work = 0
+    while chain.work < work:
+        if count and uniform(chain) < SPLIT:
+            row = np.int64(forest.loose[int(uniform(chain) * chain.roots)])
+            while blocks[row].first >= 0 and uniform(chain) < DEEPER:
+                row = blocks[row].first if uniform(chain) < 0.5 else blocks[row].second
             _free(forest, row)
-            if mate >= 0 and draw_joint(forest, min(row, mate), max(row, mate)) > 0:
-                _free(forest, mate)
-                unused = len(blocks) // 2
-                while blocks[unused].size:
-                    unused += 1
-                join(forest, forest.joint[0], unused)
-                chain.work += blocks[unused].size ** 2
-                chain.roots -= 1
-                chain.evidence += blocks[unused].evidence
-                _keep_if_best(forest)
-
-    return compiled(anneal, _nrt=False, error_model="numpy")
-
-
-anneal = _compile(checksum(__file__))
+            count = 0
+        if count == 0:
+            choice_cost = math.log(CHOICES * (chain.roots + SPARE)) - chain.bonus
+            count = _survey(forest, choice_cost)
+        row = np.int64(forest.loose[int(uniform(chain) * count)])
+        chain.work += count + STEP_WORK
+        mate = _draw_mate(forest, row, count, choice_cost)
+        if mate == STAY or (mate == ALONE and blocks[row].parent < 0):
+            continue
+        count = 0
+        _free(forest, row)
+        if mate >= 0 and draw_joint(forest, min(row, mate), max(row, mate)) > 0:
+            _free(forest, mate)
+            unused = len(blocks) // 2
+            while blocks[unused].size:
+                unused += 1
+            join(forest, forest.joint[0], unused)
+            chain.work += blocks[unused].size ** 2
+            chain.roots -= 1
+            chain.evidence += blocks[unused].evidence
+            _keep_if_best(forest)

@@ -3,12 +3,9 @@
 When some rounds have brought no progress, the search goes back to its best layout and upsets it.
 """
 
-from collections.abc import Callable
-
-from backtrack.kernels.subtree import compiled
-from polypuzzle.search.compiling import Array, Record, checksum
+from polypuzzle.search.compiling import Array, Record
 from polypuzzle.search.methods.nest.kernel.moves import chance, move, pick
-from polypuzzle.search.methods.nest.kernel.options import OPTIONS, kernel
+from polypuzzle.search.methods.nest.kernel.options import fast_entry_point, kernel
 from polypuzzle.search.methods.nest.kernel.overlap import FAR, HULL, place
 from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes, WorkingSpace
 from polypuzzle.search.methods.nest.kernel.relax import copy, measure, relax
@@ -135,32 +132,27 @@ def _next_round(shapes: Shapes, layout: Layout, space: WorkingSpace, tuning: Gui
         _swap(shapes, layout, space, tuning)
 
 
-def _compile(version: int) -> Callable[..., bool]:
-    def advance(
-        shapes: Shapes,
-        layout: Layout,
-        space: WorkingSpace,
-        tuning: Guidance,
-        work: int,
-        rounds: int,
-    ) -> bool:
-        """Go on until nothing overlaps (True), or the cursor reaches so much work or rounds."""
-        cursor = layout.cursor[0]
-        for body in range(len(shapes.bodies) if version else 0):
-            place(shapes, space, body, layout.poses[body])
-        while cursor.work < work and cursor.rounds < rounds:
-            cursor.is_weighted = cursor.next < cursor.queued
-            if cursor.is_weighted:
-                move(shapes, layout, space, tuning, layout.queue[cursor.next])
-                cursor.next += 1
-                continue
-            relax(shapes, layout, space, tuning)
-            if cursor.overlap <= cursor.allowed:
-                return True
-            _next_round(shapes, layout, space, tuning)
-        return False
-
-    return compiled(advance, **OPTIONS)
-
-
-advance = _compile(checksum(__file__))
+@fast_entry_point
+def advance(
+    shapes: Shapes,
+    layout: Layout,
+    space: WorkingSpace,
+    tuning: Guidance,
+    work: int,
+    rounds: int,
+) -> bool:
+    """Go on until nothing overlaps (True), or the cursor reaches so much work or rounds."""
+    cursor = layout.cursor[0]
+    for body in range(len(shapes.bodies)):
+        place(shapes, space, body, layout.poses[body])
+    while cursor.work < work and cursor.rounds < rounds:
+        cursor.is_weighted = cursor.next < cursor.queued
+        if cursor.is_weighted:
+            move(shapes, layout, space, tuning, layout.queue[cursor.next])
+            cursor.next += 1
+            continue
+        relax(shapes, layout, space, tuning)
+        if cursor.overlap <= cursor.allowed:
+            return True
+        _next_round(shapes, layout, space, tuning)
+    return False
