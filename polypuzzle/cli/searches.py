@@ -61,17 +61,7 @@ def solve(
         leave=options.points(leave),
         jobs=jobs,
     )
-    _place(
-        files,
-        frame or [],
-        read,
-        stages.start_search,
-        search,
-        scheduler,
-        json,
-        report or [],
-        verbose,
-    )
+    _place(files, frame, read, stages.start_search, search, scheduler, json, report, verbose)
 
 
 def pack(
@@ -112,7 +102,7 @@ def pack(
         tolerance=tolerance,
         jobs=jobs,
     )
-    _place(files, frame or [], read, _start_packing, search, scheduler, json, report or [], verbose)
+    _place(files, frame, read, _start_packing, search, scheduler, json, report, verbose)
 
 
 def _start_packing() -> None:
@@ -125,13 +115,13 @@ def _start_packing() -> None:
 
 def _place(
     files: list[str],
-    frames: list[str],
+    frames: list[str] | None,
     read: Callable[[list[str], list[str]], "Puzzle"],
     start: Callable[[], None],
     search: Callable[..., "Result"],
     scheduler: str | None,
     json: str | None,
-    drawings: list[str],
+    drawings: list[str] | None,
     verbose: bool,
 ) -> None:
     """Read a puzzle, search, and give the result."""
@@ -139,6 +129,7 @@ def _place(
     from polypuzzle.formats import json_file
     from polypuzzle.report import terminal
 
+    frames, drawings = frames or [], drawings or []
     outputs = [(json, ()), *((path, reports.SUFFIXES) for path in drawings)]
     stages.check_outputs(outputs, files + frames)
 
@@ -221,18 +212,7 @@ def enumerate_(
             f"{words.tally(found, noun)}: {words.count(found.nodes, 'node')}, {found.seconds:.2f} s"
         )
     if json:
-        kept = ("frame", "placements") if convex else ("placements",)
-        records = (json_file.result_to_json(result) for result in found.results)
-        data = {
-            "format": json_file.FORMAT,
-            "shapes" if convex else "solutions": len(found.results),
-            "complete": found.complete,
-            "nodes": int(found.nodes),
-            "seconds": {"search": found.seconds},
-            "puzzle": json_file.puzzle_to_json(puzzle),
-            "results": [{key: (each["puzzle"] | each)[key] for key in kept} for each in records],
-        }
-        stages.write(json, json_file.dump(data))
+        stages.write(json, json_file.dump(json_file.enumeration_to_json(found, puzzle, convex)))
     if report:
         from polypuzzle.report import gallery
 

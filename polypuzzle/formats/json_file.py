@@ -15,6 +15,7 @@ from polypuzzle.formats.units import short_name
 from polypuzzle.model import (
     MAX_CORNERS,
     MAX_PIECES,
+    Enumeration,
     InputError,
     Picture,
     Piece,
@@ -83,7 +84,6 @@ def puzzle_to_json(puzzle: Puzzle) -> dict[str, Any]:
 
 
 def result_to_json(result: Result) -> dict[str, Any]:
-    shapes = result.puzzle.shapes
     return {
         "format": FORMAT,
         "status": result.status,
@@ -99,14 +99,28 @@ def result_to_json(result: Result) -> dict[str, Any]:
         "gap": float(result.gap),
         "overlap": float(result.overlap),
         "puzzle": puzzle_to_json(result.puzzle),
-        "placements": [
-            _motion_to_json(placement)
-            | _rings_to_json(*map(placement.move, shapes[placement.piece].rings))
-            for placement in result.placements
-        ],
+        "placements": _placements_to_json(result),
         "unplaced": list(result.unplaced),
         "open": [_shape_to_json(shape) for shape in result.open],
         "outline": [_shape_to_json(shape) for shape in result.outline],
+    }
+
+
+def enumeration_to_json(found: Enumeration, puzzle: Puzzle, convex: bool) -> dict[str, Any]:
+    """The solutions of `puzzle` or, if `convex`, the shapes that it makes, each with its frame."""
+
+    def one(result: Result) -> dict[str, Any]:
+        frame = {"frame": list(map(_shape_to_json, result.puzzle.frame))} if convex else {}
+        return frame | {"placements": _placements_to_json(result)}
+
+    return {
+        "format": FORMAT,
+        "shapes" if convex else "solutions": len(found.results),
+        "complete": found.complete,
+        "nodes": int(found.nodes),
+        "seconds": {"search": found.seconds},
+        "puzzle": puzzle_to_json(puzzle),
+        "results": list(map(one, found.results)),
     }
 
 
@@ -194,6 +208,14 @@ def _motion_to_json(placement: Placement) -> dict[str, Any]:
         "rotation": float(placement.rotation),
         "translation": [float(value) for value in placement.translation],
     }
+
+
+def _placements_to_json(result: Result) -> list[dict[str, Any]]:
+    shapes = result.puzzle.shapes
+    return [
+        _motion_to_json(each) | _rings_to_json(*map(each.move, shapes[each.piece].rings))
+        for each in result.placements
+    ]
 
 
 def _picture_to_json(picture: Picture) -> dict[str, Any]:

@@ -14,13 +14,13 @@ MOST_NAMES = 50
 
 def summary(result: Result) -> list[str]:
     times = ", ".join(f"{name} {seconds:.2f} s" for name, seconds in result.seconds.items())
+    finder = result.method or result.stage
     facts = {
         "Why": result.reason,
         "Left over": words.listing(result.unplaced, MOST_NAMES),
         "Left open": words.left_open(result),
         "Fit": words.fit(result) if result.placements else "",
-        "Search": (found_by := result.method or result.stage)
-        and f"{found_by}, {words.count(result.nodes, 'node')}",
+        "Search": f"{finder}, {words.count(result.nodes, 'node')}" if finder else "",
         "Time": times,
     }
     return [words.headline(result), *(f"  {name:10}{text}" for name, text in facts.items() if text)]

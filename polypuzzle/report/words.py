@@ -42,10 +42,8 @@ def headline(result: Result) -> str:
     if result.status == "solved":
         return f"Solved: {placed:,} of {count(total, 'piece')} placed"
     if placed == total and result.open:
-        fit, holes = (
-            f"all {total:,} pieces fit" if total > 1 else "the piece fits",
-            len(result.open),
-        )
+        fit = f"all {total:,} pieces fit" if total > 1 else "the piece fits"
+        holes = len(result.open)
         progress = f"{fit}, but {'one hole is' if holes == 1 else f'{holes:,} holes are'} left"
     return f"{'Cannot be solved' if result.status == 'impossible' else 'Not solved'}: {progress}"
 

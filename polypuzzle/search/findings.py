@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from functools import lru_cache
 from random import Random
+from typing import NamedTuple
 
 from polypuzzle.model import Result
 from polypuzzle.search.arrangement import Arrangement, Incumbent
@@ -13,7 +14,17 @@ from polypuzzle.search.hypotheses import Hypotheses, Hypothesis
 from polypuzzle.search.task import Outcome
 from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.verdict import faults, unsolved
-from polypuzzle.search.verdict.assembled import Assembled
+from polypuzzle.search.verdict.sure_groups import SureGroups
+
+
+class Finder(NamedTuple):
+    """A method, and the strategy that it belongs to."""
+
+    method: str = ""
+    stage: str = ""
+
+    def sign(self, result: Result) -> Result:
+        return replace(result, method=self.method, stage=self.stage)
 
 
 class Findings:
@@ -24,13 +35,13 @@ class Findings:
         self.best_whole = Incumbent()  # the same among those in which all pieces fit together,
         self.best_exact = Incumbent()  # and among those of exact outlines
         self.rival = Incumbent()  # the best of another layout, which no repair has taken up yet
-        self.assembled: Assembled | None = None  # the best groups of curved pieces
+        self.groups: SureGroups | None = None  # the best, of curved pieces
         self.answer: Answer | None = None
         self.doubt = math.inf  # how loose the answer is, over what is usual for pieces like these
         self.no_exact_solution = self.is_settled = False
         self.work = self.last_progress = 0
-        self.finder = {"method": "", "stage": ""}  # of the answer, or else of the best arrangement
-        self.assembler = self.finder
+        self.finder = Finder()  # of the answer, or else of the best arrangement
+        self.groups_finder = Finder()
         self.weights: dict[Hypothesis, float] = {}
         self._signs = lru_cache(maxsize=4)(lambda found: faults.signs(goal.standard, found))
 
@@ -42,11 +53,11 @@ class Findings:
     def placed(self) -> int:
         """How many pieces have a place so far."""
         walked = len(self.best.current.poses) if self.best.current else 0
-        return max(walked, self.assembled.placed if self.assembled else 0)
+        return max(walked, self.groups.placed if self.groups else 0)
 
     @property
-    def is_assembled(self) -> bool:
-        return bool(self.assembled and self.assembled.solved)
+    def are_groups_solved(self) -> bool:
+        return bool(self.groups and self.groups.solved)
 
     @property
     def leaders(self) -> list[Arrangement]:
@@ -58,13 +69,13 @@ class Findings:
     def reweigh(self) -> None:
         self.weights = self.hypotheses.weights(self.top, self.work)
 
-    def record(self, outcome: Outcome, method: str, stage: str) -> bool:
+    def record(self, outcome: Outcome, finder: Finder) -> bool:
         """Take in what a task has found. True if it is a win: a better answer or arrangement."""
         self.work += outcome.statistics.nodes + TUNING.task_cost
         if outcome.ruled_out:
             self.rule_out(outcome.ruled_out)
-        if outcome.assembled:
-            return self._offer(outcome.assembled, {"method": method, "stage": stage})
+        if outcome.groups:
+            return self._offer(outcome.groups, finder)
         if not (found := outcome.found):
             return False
         won = self.best.offer(found) and not self.answer
@@ -84,14 +95,13 @@ class Findings:
         elif won and not self.answer and (found.is_convincing or found.precision.is_exact):
             self._look_closer(found, TUNING.much_finer)
         if won:
-            self.finder = {"method": method, "stage": stage}
+            self.finder = finder
         return won
 
-    def _offer(self, new: Assembled, finder: dict[str, str]) -> bool:
-        old = self.assembled
-        if won := not old or (bool(new.solved), new.merit) > (bool(old.solved), old.merit):
-            self.assembled, self.assembler, self.last_progress = new, finder, self.work
-        return bool(won)
+    def _offer(self, groups: SureGroups, finder: Finder) -> bool:
+        if won := not self.groups or groups.rank > self.groups.rank:
+            self.groups, self.groups_finder, self.last_progress = groups, finder, self.work
+        return won
 
     def _stands(self, answer: Answer) -> bool:
         """A wrong arrangement is loose all over, so the leaders limit the pieces' roughness."""
@@ -122,11 +132,8 @@ class Findings:
     @property
     def is_disproved(self) -> bool:
         """Whether a complete search has failed on outlines that are exact, and meant to fit so."""
-        best, whole, given = (
-            self.best.current,
-            self.best_whole.current,
-            self.goal.standard.tolerance,
-        )
+        best, whole = self.best.current, self.best_whole.current
+        given = self.goal.standard.tolerance
         if not self.no_exact_solution or any(len(piece) > 1 for piece in self.instance.pieces):
             return False  # a complete search fills the holes in pieces, which a solution need not
         if given is not None:
@@ -139,13 +146,13 @@ class Findings:
         """Whether more search is of no use. Only a sure answer cuts the openings short."""
         least = 0 if self.answer else TUNING.least_look
         idle = (self.work - self.last_progress - least) / len(self.instance.pieces)
-        if self.is_settled or (
-            self.answer and self.doubt <= 1 and (has_opened or self.answer.is_evident)
-        ):
+        is_sure = self.answer and self.doubt <= 1 and (has_opened or self.answer.is_evident)
+        if self.is_settled or is_sure:
             return True
         if not has_opened:
             return False
-        if idle > TUNING.small_look * TUNING.branching ** min(len(self.instance.pieces), 30):
+        branchings = min(len(self.instance.pieces), TUNING.most_branchings)
+        if idle > TUNING.small_look * TUNING.branching**branchings:
             return True
         if self.answer:
             # The worse the fit, the longer. Past twice the usual gap, the frame may be stuffed.
@@ -165,16 +172,16 @@ class Findings:
 
     def result(self, stopped: str | None) -> Result:
         """The answer, or else the best arrangement and why it is none."""
-        standard, assembled = self.goal.standard, self.assembled
-        if assembled and assembled.solved:
-            return replace(assembled.solved, **self.assembler)  # type: ignore[arg-type]
+        standard, groups = self.goal.standard, self.groups
+        if groups and groups.solved:
+            return self.groups_finder.sign(groups.solved)
         if self.answer:
-            result = self.answer.result
-        elif self.is_disproved:
-            result = unsolved.disproved(standard, self.best_exact.current)
-        else:
+            return self.finder.sign(self.answer.result)
+        if self.is_disproved:
+            return self.finder.sign(unsolved.disproved(standard, self.best_exact.current))
+        # Walks keep no more pieces than they placed, and it takes a while to tell how many.
+        if not groups or groups.placed <= max((len(a.poses) for a in self.leaders), default=0):
             result = unsolved.best(standard, self.leaders, stopped)
-            if assembled and assembled.placed > len(result.placements):
-                result = unsolved.of_groups(standard, assembled, stopped)
-                return replace(result, **self.assembler)  # type: ignore[arg-type]
-        return replace(result, **self.finder)  # type: ignore[arg-type]
+            if not groups or groups.placed <= len(result.placements):
+                return self.finder.sign(result)
+        return self.groups_finder.sign(unsolved.of_groups(standard, groups, stopped))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from polypuzzle.model import Result
-from polypuzzle.search.findings import Findings
+from polypuzzle.search.findings import Finder, Findings
 from polypuzzle.search.geometry.error_model import ROUNDING, is_exact
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.goal import Pack
@@ -56,14 +56,14 @@ class PackFindings(Findings):
     def sow(self, seed: Seed) -> None:
         self.seeds = sorted([*self.seeds, seed], key=lambda each: each.merit)[-POLICY.seeds :]
 
-    def record(self, outcome: Outcome, method: str, stage: str) -> bool:
-        is_progress = super().record(outcome, method, stage)
+    def record(self, outcome: Outcome, finder: Finder) -> bool:
+        is_progress = super().record(outcome, finder)
         found, packing = outcome.found, outcome.packing
         if found and (outcome.answer or (is_progress and found.share_placed > POLICY.seed_share)):
-            self.sow(Seed(found.settled.poses, method, found.merit, not found.model.noisy))
+            self.sow(Seed(found.settled.poses, finder.method, found.merit, not found.model.noisy))
         if not packing or not self.goal.betters(packing.worth, self.packing.worth):
             return False
-        result = replace(packing.result, method=packing.result.method or method, stage=stage)
+        result = Finder(packing.result.method or finder.method, finder.stage).sign(packing.result)
         self.packing, self.last_packing = replace(packing, result=result), self.work
         return True
 
@@ -83,7 +83,7 @@ class PackFindings(Findings):
         """An answer that fills the frame with every piece, as far as measured outlines can."""
         if not self.answer or self.answer.result.unplaced or self.goal.spacing:
             return None
-        return replace(self.answer.result, method=self.finder["method"], stage=self.finder["stage"])
+        return self.finder.sign(self.answer.result)
 
     def is_over(self, has_opened: bool) -> bool:
         if self.packing.result.status == "solved":

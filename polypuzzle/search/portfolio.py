@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from polypuzzle.model import Tally
-from polypuzzle.search.findings import Findings
+from polypuzzle.search.findings import Finder, Findings
 from polypuzzle.search.methods.base import Method
 from polypuzzle.search.task import Outcome, Task
 from polypuzzle.search.tuning import TUNING
@@ -59,7 +59,7 @@ class Portfolio:
         self.unplayed.discard(task)
         self.tasks[task.name] += 1
         self.nodes[task.name] += nodes
-        self.wins[task.name] += self.findings.record(outcome, task.name, method.stage)
+        self.wins[task.name] += self.findings.record(outcome, Finder(task.name, method.stage))
         method.learn(task, outcome)
         self.unplayed.update(method.due)
 

@@ -12,7 +12,7 @@ from polypuzzle.search.geometry.congruence import kinds_of
 from polypuzzle.search.geometry.error_model import ErrorModel, simplified_pieces
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.goal import Answer, Goal, Packing
-from polypuzzle.search.verdict.assembled import Assembled
+from polypuzzle.search.verdict.sure_groups import SureGroups
 from polypuzzle.search.walk.board import WalkBoard
 from polypuzzle.search.walk.kernel.tree import EXHAUSTED
 from polypuzzle.search.walk.walk import Plan, TreeWalk
@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
     ruled_out: ErrorModel | None = None  # a proof that no solution is this exact
     rest: Any = None  # whatever else the task's method wants back
     packing: Packing | None = None  # pieces that lie clear of each other, if the goal is to pack
-    assembled: Assembled | None = None  # groups of curved pieces
+    groups: SureGroups | None = None  # of curved pieces
     is_given: bool = False  # `found` came with the puzzle, so it needs no rival if it fits
     answer: Answer | None = None  # the goal's verdict on `found`, which `perform` adds,
     statistics: Statistics = Statistics()  # as it does the work that was done

@@ -29,6 +29,7 @@ class Tuning:
     longest_look: int = 30_000  # for an answer, however doubtful
     small_look: float = 150.0  # times `branching` for each piece: few pieces are soon exhausted
     branching: float = 2.0
+    most_branchings: int = 30  # by when no search would end anyway
     mostly: float = 0.75  # the share of pieces that must be placed before the rest are given up
     closer_doubt: float = 1.03  # earns a short look, for an answer that a finer model may better
     exact_doubt: float = 2.0  # of a loose answer, while an exact one is likely

@@ -25,7 +25,6 @@ from polypuzzle.web.worker import Reporter
 GUIDE = "guide.html"
 DOWNLOADS = (GUIDE, "answer.png", "result.json", *(f"cut-file{s}" for s in api.CUT_SUFFIXES))
 PREVIEWS = {"large": 3000, "small": 240}  # pixels along the longer side, the largest first
-ADVICE_TO_PACK = "; if they need not fill the frame, use pack"  # the page has a button instead
 
 
 def prepare_reader(_: Reporter) -> None:
@@ -81,6 +80,8 @@ def search(
     folder: Path,
 ) -> Result:
     """Search, and write the guide in `folder`."""
+    from polypuzzle.search.verdict.unsolved import ADVICE_TO_PACK  # the page has a button instead
+
     puzzle = api.whole(with_edge_prints(puzzle), (), need_frame=aim != "join")
     call = api.pack if aim == "pack" else api.solve
     with _telling_of_compiling(reporter):

@@ -15,7 +15,7 @@ import shapely
 
 from polypuzzle.search.geometry.error_model import Corrected
 from polypuzzle.search.geometry.outlines import joined
-from polypuzzle.search.geometry.polygons import Pose, linked, polygon
+from polypuzzle.search.geometry.polygons import Loop, Pose, linked, polygon
 from polypuzzle.search.geometry.settling import settle
 from polypuzzle.search.task import Work
 from polypuzzle.search.tuning import TUNING
@@ -51,27 +51,10 @@ def reseat(
     Pieces match each other just as well in a cluster that began in the wrong place, or mirrored.
     """
     reach = reach or board.model.reach
-    outlines = [
-        pose.move(board.outlines[pose.piece]) for pose in poses if pose.piece in board.outlines
-    ]
-    rim = (joined(outlines, reach, reach) or [[]])[0]
-    walls = board.walls
-    seats, weights = [], []
-    for before, corner, after in zip(rim[-1:] + rim[:-1], rim, rim[1:] + rim[:1], strict=True):
-        angle = cmath.phase((before - corner) / (after - corner)) % math.tau
-        for end in np.flatnonzero(np.abs(walls["angle"] - angle) < SAME_ANGLE).tolist():
-            there = (
-                end % 2 == 0
-                and abs(complex(walls["x"][end], walls["y"][end]) - corner) < SAME_PLACE
-            )
-            if (
-                angle < math.pi
-                and not (there and must_move)
-                and (board.instance.puzzle.flips or end % 2 == 0)
-            ):
-                seats.append((corner, (after - corner) / abs(after - corner), end))
-                weights.append(abs(after - corner) * abs(before - corner))
-    if not seats:
+    kept = [pose for pose in poses if pose.piece in board.outlines]
+    outlines = [pose.move(board.outlines[pose.piece]) for pose in kept]
+    rim, walls = (joined(outlines, reach, reach) or [[]])[0], board.walls
+    if not (seats := _seats(rim, board, must_move)):
         return []
     frame = board.instance.room(board.model.scale)
     room, margin = frame.buffer(STICKING_OUT * reach), frame.boundary.buffer(reach, quad_segs=1)
@@ -92,9 +75,24 @@ def reseat(
         touching = polygon(motion.move([rim])).exterior.intersection(margin).length
         return touching + AREA_INSIDE * areas[inside].sum(), motion, inside
 
-    tried = random.choices(
-        seats, weights, k=random.choice(TUNING.seats) if must_move else max(TUNING.seats)
-    )
+    count = random.choice(TUNING.seats) if must_move else max(TUNING.seats)
+    tried = random.choices([*seats], [*seats.values()], k=count)
     _, motion, inside = max((moved_to(*seat) for seat in dict.fromkeys(tried)), key=lambda s: s[0])
     poses = [motion.carry(pose) for pose in compress(poses, inside)]
     return list(compress(poses, shapely.covers(room, board.instance.shapes(poses))))
+
+
+def _seats(
+    rim: Loop, board: WalkBoard, must_move: bool
+) -> dict[tuple[complex, complex, int], float]:
+    """Each corner of a rim, its heading, and a wall end of like angle, by the size of its sides."""
+    walls, flips, seats = board.walls, board.instance.puzzle.flips, {}
+    for before, corner, after in zip(rim[-1:] + rim[:-1], rim, rim[1:] + rim[:1], strict=True):
+        if (angle := cmath.phase((before - corner) / (after - corner)) % math.tau) >= math.pi:
+            continue
+        heading = (after - corner) / abs(after - corner)
+        for end in np.flatnonzero(np.abs(walls["angle"] - angle) < SAME_ANGLE).tolist():
+            is_there = abs(complex(walls["x"][end], walls["y"][end]) - corner) < SAME_PLACE
+            if flips if end % 2 else not (is_there and must_move):
+                seats[corner, heading, end] = abs(after - corner) * abs(before - corner)
+    return seats

@@ -11,7 +11,7 @@ from polypuzzle.model import Result
 from polypuzzle.search.arrangement import Arrangement
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.overlaps import clear_of_others
-from polypuzzle.search.verdict import assembled, faults, support
+from polypuzzle.search.verdict import faults, support, sure_groups
 from polypuzzle.search.verdict.accounts import EXACT_REACHES, Account, Standard
 from polypuzzle.search.verdict.flips import with_fewer_flips
 from polypuzzle.search.verdict.results import checked, completed, placed
@@ -24,6 +24,7 @@ ROOM_TO_SPARE = 0.9  # of the frame's error, which settling shares out between i
 QUICK_CORNERS = 4000  # with fewer there is no need to hurry, and one piece with more takes too long
 MOST_NAMES = 4
 LOOSE = 0.97  # pieces with a smaller share of the frame's area may not be meant to fill it
+ADVICE_TO_PACK = "; if they need not fill the frame, use pack"
 STOPS = {
     "time": "the time ran out",
     "interrupt": "interrupted",
@@ -59,9 +60,9 @@ def best(standard: Standard, candidates: Sequence[Arrangement], stopped: str | N
     return replace(result, status="impossible" if proven else "partial", reason=reason)
 
 
-def of_groups(standard: Standard, found: assembled.Assembled, stopped: str | None) -> Result:
+def of_groups(standard: Standard, found: sure_groups.SureGroups, stopped: str | None) -> Result:
     """The partial result of curved pieces, or "impossible" if area proves that."""
-    instance, result = standard.instance, assembled.partial(standard, found)
+    instance, result = standard.instance, sure_groups.partial(standard, found)
     proven = _is_short_of_area(standard, result, not result.unplaced)
     reason = _account_of(standard, result, stopped, proven)
     if len(found.groups) > 1:
@@ -96,7 +97,7 @@ def _pointing_to_pack(instance: Instance, reason: str, is_chance: bool) -> str:
             f"the pieces have only {share:.1%} of the frame's area, and their edges match no "
             "better than by chance, so some may be missing"
         )
-    return reason + "; if they need not fill the frame, use pack" * (share < LOOSE)
+    return reason + ADVICE_TO_PACK * (share < LOOSE)
 
 
 def _corners(instance: Instance, found: Arrangement) -> np.ndarray:
@@ -143,12 +144,8 @@ def _partial(
     misses[: len(instance.hints)] = -1
     order = [each for each in np.argsort(misses[: len(kept)], kind="stable") if kept[each]]
     poses = [settled.poses[each] for each in order]
-    poses = list(
-        compress(
-            poses,
-            clear_of_others(poses, instance, account.frame_scale, max(tolerance / 2, RESOLUTION)),
-        )
-    )
+    clear = clear_of_others(poses, instance, account.frame_scale, max(tolerance / 2, RESOLUTION))
+    poses = list(compress(poses, clear))
     claim = _bare(standard, tolerance)
     for each in (None if cut_short else with_fewer_flips(account, poses), poses):
         if each and (result := checked(placed(instance, settled.model, each, claim))):

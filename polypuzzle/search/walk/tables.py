@@ -26,6 +26,12 @@ ANGLE_ROUNDING = 2e-5  # radians: sums of angles that are this close count as on
 DEEPEST = 1.6  # reaches of overlap that noise may cause: a scorched tip is far worse than an edge
 MOST_UNITS = 8192  # the finest division of the area that is tried for subset sums
 RAREST = 0.05  # the fewest chance matches that a length or an angle is credited with
+CROWD = 1 / 8  # of a length or an angle, to each side: where the density of its like is counted
+CLEAR_UNIT = 100  # times the slack: any areas are nearly multiples of a smaller unit
+# A thin piece shrinks by this many times its area over its perimeter, or the less if it vanishes.
+SHRINKING = 1.6, 0.9
+# A corner is where two lines cross. Its slack grows by this times their cotangent, up to so much.
+SLACK_PER_COTANGENT, MOST_SLACK = 0.4, 3.0
 
 
 class Face(NamedTuple):
@@ -73,7 +79,7 @@ def _worth(values: np.ndarray, spread: np.ndarray, population: np.ndarray) -> np
     def within(window: np.ndarray) -> np.ndarray:
         return population.searchsorted(values + window) - population.searchsorted(values - window)
 
-    window = np.maximum(2 * spread, values / 8)
+    window = np.maximum(2 * spread, CROWD * values)
     by_density = np.maximum((within(window) - 1) * spread / window, RAREST)
     equal = within(spread) - 2  # a value and its one mate
     return np.log(len(population) / np.maximum(by_density, equal - np.sqrt(by_density)))
@@ -90,9 +96,8 @@ def _sums(values: np.ndarray, slack: float) -> np.ndarray:
     sums = smallest(values)
     while True:
         pairs = np.add.outer(sums, sums).ravel()
-        more = smallest(
-            np.concatenate([sums, pairs[pairs < sums[-1]] if len(sums) == SUMS else pairs])
-        )
+        pairs = pairs[pairs < sums[-1]] if len(sums) == SUMS else pairs
+        more = smallest(np.concatenate([sums, pairs]))
         if len(more) == len(sums) and np.abs(more - sums).max() <= slack:
             return sums
         sums = more
@@ -103,7 +108,7 @@ def area_unit(areas: np.ndarray, total: float, slack: float) -> float:
     units = areas.min() / np.arange(1, int(MOST_UNITS * areas.min() / total) + 1)
     for size in areas:
         units = units[np.abs(size - units * np.round(size / units)) < slack]
-    return float(units[0]) if len(units) and units[0] > 100 * slack else 0.0
+    return float(units[0]) if len(units) and units[0] > CLEAR_UNIT * slack else 0.0
 
 
 @quiet_mitres
@@ -111,9 +116,9 @@ def _cores(outlines: Sequence[Outline], reach: float) -> list[np.ndarray]:
     """The sides of each outline once shrunk by `reach`, or by less if it would vanish."""
     shapes = polygons(outlines)
     thickness = shapely.area(shapes) / shapely.length(shapes)
-    cores = shapely.buffer(shapes, -np.minimum(reach, 1.6 * thickness), join_style="mitre")
+    cores = shapely.buffer(shapes, -np.minimum(reach, SHRINKING[0] * thickness), join_style="mitre")
     gone = shapely.is_empty(cores)
-    cores[gone] = shapely.buffer(shapes[gone], -0.9 * thickness[gone], join_style="mitre")
+    cores[gone] = shapely.buffer(shapes[gone], -SHRINKING[1] * thickness[gone], join_style="mitre")
     parts, owners = shapely.get_parts(cores, return_index=True)
     rings, ring_parts = shapely.get_rings(parts, return_index=True)
     points, ring_numbers = shapely.get_coordinates(rings, return_index=True)
@@ -172,9 +177,9 @@ def tables_of(
     kind_table["ends"] = np.bincount(ends["kind"], distinct)
     kind_table["units"] = np.round(kind_table["area"] / unit) if unit else 0
 
-    # A corner is found where two lines cross, so it is unsure when they are nearly parallel.
     angles, lengths = ends["angle"], ends["length"]
-    ends["slack"] = 1 + np.minimum(2.0, 0.4 * np.abs(np.cos(angles) / (np.sin(angles) + 1e-9)))
+    cotangents = np.abs(np.cos(angles) / (np.sin(angles) + 1e-9))
+    ends["slack"] = np.minimum(MOST_SLACK, 1 + SLACK_PER_COTANGENT * cotangents)
     fronts = ends[::2][~np.array([face.flipped for face in faces])[ends["face"][::2]]]
     spread = model.noise * (ends["slack"] + ends["slack"][np.arange(len(ends)) ^ 1])
     ends["length_worth"] = _worth(lengths, spread, fronts["length"])

@@ -20,6 +20,9 @@ SLICE_SECONDS = 0.01  # between looks at the limits and at Ctrl-C
 MOST_BYTES, MOST_BYTES_A_PIECE = 400e6, 200e3
 SHORTEST_WALL = 0.8  # reaches: a shorter remnant is noise
 FIRST_ROOM = 1 << 12  # rows of an array of the tree, which grows when it is full
+MOST_GROWTH, LEAST_GROWTH = 4.0, 1.25  # at a time; less would soon be full again
+# Slots of the two hash tables: for each state of a walk's width, or of all of it, and at most.
+RATINGS, SEEN = (512, 1 << 17), (64, 1 << 21)
 ALL = 1 << 30
 # The arrays that need more room when the kernel says so.
 GROWING = {
@@ -65,67 +68,9 @@ class TreeWalk:
     ) -> None:
         self.board, self.plan = board, plan
         self.outcome = PAUSED
-        tables, model = board.tables, board.model
-        breadth = min(plan.breadth, len(tables.angles))
-        self.rules = np.zeros(1, records.RULES)
-        values = vars(plan) | {
-            "noise": model.noise,
-            "reach": model.reach,
-            "noisy": model.noisy,
-            "shortest": SHORTEST_WALL * model.reach,
-            "sharpest": tables.angles[0],
-            "breadth": breadth,
-            "area_unit": board.area_unit,
-            **plan.weights._asdict(),
-            "contact": (plan.weights.contact + plan.contact_bonus) / board.piece_size,
-        }
-        for name in records.RULES.names or ():
-            self.rules[name] = values[name]
-
-        most_ends = len(board.walls) + len(tables.ends)  # in one state
-        self.scratch = Scratch(
-            near=np.empty(most_ends, np.int32),
-            contacts=np.empty(most_ends, records.CONTACT),
-            marks=np.empty(len(tables.ends), records.MARK),
-            normal=np.empty((3, 4)),
-            picks=np.empty(breadth, records.PICK),
-            found=np.empty(breadth + 1, records.MOVE),
-            cuts=np.empty(most_ends, records.CUT),
-            rim=np.empty(len(tables.ends), records.WALL_END),
-            renumber=np.empty(most_ends, np.int32),
-            sums=np.empty(board.area_units // 64 + 2, np.uint64),
-            halted=np.zeros(1, bool) if halted is None else halted,
-            ratings=np.zeros(1 if plan.strict else min(512 * plan.width, 1 << 17), records.RATING),
-        )
-
-        states = min((board.pieces + 1) * plan.width, plan.nodes + len(given)) + 2
-        rows = max(min(states, FIRST_ROOM), board.pieces + len(given) + 3)
-        random = np.random.default_rng(plan.seed)
-        sizes = np.zeros(
-            len(tables.kinds)
-        )  # by length, since a long piece is as hard as a wide one
-        sizes[tables.faces["kind"]] = tables.faces["radius"] / board.piece_size
-        self.tree = tree = Tree(
-            cursor=np.zeros(1, records.CURSOR),
-            levels=np.zeros(board.pieces + 4, records.LEVEL),
-            states=np.zeros(rows, records.STATE),
-            stocks=np.empty((rows, len(tables.kinds)), np.int16),
-            trail=np.empty(rows, records.MOVE),
-            walls=np.empty(FIRST_ROOM + 2 * most_ends, records.WALL_END),
-            moves=np.empty(FIRST_ROOM, records.MOVE),
-            given=given.copy(),
-            best=np.empty(board.pieces + 4, records.MOVE),
-            seen=np.zeros(min(states * 64, 1 << 21) + 1, np.uint64),
-            bias=plan.size_bonus * sizes + plan.jitter * random.standard_normal(len(sizes)),
-        )
-        # The root is a state like any other, made by a move that does nothing.
-        tree.walls[: len(board.walls)] = board.walls
-        tree.states[0]["stop"], tree.states[0]["poses"] = len(board.walls), 1
-        tree.stocks[0] = tables.kinds["count"]
-        tree.moves[0] = np.zeros(1, records.MOVE)[0]
-        tree.moves[0]["depth"] = -1
-        tree.levels[0]["moves"] = tree.levels[1]["first_move"] = 1
-        tree.cursor["best_merit"] = -math.inf
+        self.rules = _rules(board, plan)
+        self.scratch = _scratch(board, plan, np.zeros(1, bool) if halted is None else halted)
+        self.tree = _planted(board, plan, given)
 
     def solutions(self, meter: Meter) -> Iterator[np.ndarray]:
         """Walk on, yielding the moves of each full arrangement, until done or out of limits."""
@@ -153,8 +98,8 @@ class TreeWalk:
         arrays = self.tree._asdict() | self.scratch._asdict()
         spare = MOST_BYTES + MOST_BYTES_A_PIECE * self.board.pieces
         spare -= sum(array.nbytes for array in arrays.values())
-        factor = min(4.0, 1 + spare / sum(arrays[name].nbytes for name in names))
-        if factor < 1.25:
+        factor = min(MOST_GROWTH, 1 + spare / sum(arrays[name].nbytes for name in names))
+        if factor < LEAST_GROWTH:
             return self._give_up()
         for name in names:
             old = arrays[name]
@@ -194,3 +139,79 @@ class TreeWalk:
     def truncated(self) -> bool:
         """Whether some move was passed over, so that an exhausted tree proves nothing."""
         return bool(self.tree.cursor[0]["truncated"])
+
+
+def _breadth(board: WalkBoard, plan: Plan) -> int:
+    return min(plan.breadth, len(board.tables.angles))
+
+
+def _most_ends(board: WalkBoard) -> int:
+    """Of the walls of one state."""
+    return len(board.walls) + len(board.tables.ends)
+
+
+def _rules(board: WalkBoard, plan: Plan) -> np.ndarray:
+    model, rules = board.model, np.zeros(1, records.RULES)
+    values = vars(plan) | {
+        "noise": model.noise,
+        "reach": model.reach,
+        "noisy": model.noisy,
+        "shortest": SHORTEST_WALL * model.reach,
+        "sharpest": board.tables.angles[0],
+        "breadth": _breadth(board, plan),
+        "area_unit": board.area_unit,
+        **plan.weights._asdict(),
+        "contact": (plan.weights.contact + plan.contact_bonus) / board.piece_size,
+    }
+    for name in records.RULES.names or ():
+        rules[name] = values[name]
+    return rules
+
+
+def _scratch(board: WalkBoard, plan: Plan, halted: np.ndarray) -> Scratch:
+    tables, breadth, most_ends = board.tables, _breadth(board, plan), _most_ends(board)
+    ratings = 1 if plan.strict else min(RATINGS[0] * plan.width, RATINGS[1])
+    return Scratch(
+        near=np.empty(most_ends, np.int32),
+        contacts=np.empty(most_ends, records.CONTACT),
+        marks=np.empty(len(tables.ends), records.MARK),
+        normal=np.empty((3, 4)),
+        picks=np.empty(breadth, records.PICK),
+        found=np.empty(breadth + 1, records.MOVE),
+        cuts=np.empty(most_ends, records.CUT),
+        rim=np.empty(len(tables.ends), records.WALL_END),
+        renumber=np.empty(most_ends, np.int32),
+        sums=np.empty(board.area_units // 64 + 2, np.uint64),
+        halted=halted,
+        ratings=np.zeros(ratings, records.RATING),
+    )
+
+
+def _planted(board: WalkBoard, plan: Plan, given: np.ndarray) -> Tree:
+    """A tree with only its root: a state like any other, made by a move that does nothing."""
+    tables, random = board.tables, np.random.default_rng(plan.seed)
+    states = min((board.pieces + 1) * plan.width, plan.nodes + len(given)) + 2
+    rows = max(min(states, FIRST_ROOM), board.pieces + len(given) + 3)
+    sizes = np.zeros(len(tables.kinds))  # by length: a long piece is as hard as a wide one
+    sizes[tables.faces["kind"]] = tables.faces["radius"] / board.piece_size
+    tree = Tree(
+        cursor=np.zeros(1, records.CURSOR),
+        levels=np.zeros(board.pieces + 4, records.LEVEL),
+        states=np.zeros(rows, records.STATE),
+        stocks=np.empty((rows, len(tables.kinds)), np.int16),
+        trail=np.empty(rows, records.MOVE),
+        walls=np.empty(FIRST_ROOM + 2 * _most_ends(board), records.WALL_END),
+        moves=np.empty(FIRST_ROOM, records.MOVE),
+        given=given.copy(),
+        best=np.empty(board.pieces + 4, records.MOVE),
+        seen=np.zeros(min(SEEN[0] * states, SEEN[1]) + 1, np.uint64),
+        bias=plan.size_bonus * sizes + plan.jitter * random.standard_normal(len(sizes)),
+    )
+    tree.walls[: len(board.walls)] = board.walls
+    tree.states[0]["stop"], tree.states[0]["poses"] = len(board.walls), 1
+    tree.stocks[0] = tables.kinds["count"]
+    tree.moves[0] = np.zeros(1, records.MOVE)[0]
+    tree.moves[0]["depth"] = -1
+    tree.levels[0]["moves"] = tree.levels[1]["first_move"] = 1
+    tree.cursor["best_merit"] = -math.inf
+    return tree

@@ -26,7 +26,7 @@ from polypuzzle.search.methods.curves import CurveMatching
 from polypuzzle.search.methods.curves.kernel.contact import locate
 from polypuzzle.search.methods.curves.sampling import sample
 from polypuzzle.search.verdict.accounts import Standard
-from polypuzzle.search.verdict.assembled import solved
+from polypuzzle.search.verdict.sure_groups import solved
 
 
 def rebuilt(puzzle, **options):

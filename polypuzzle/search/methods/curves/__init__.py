@@ -59,7 +59,7 @@ class CurveMatching(Method):
     @property
     def is_leading(self) -> bool:
         is_fresh = self.is_first_choice and self.fruitless < CURVES.first_patience
-        return is_fresh or self.findings.is_assembled
+        return is_fresh or self.findings.are_groups_solved
 
     def share(self) -> float:
         has_hope = self.best and not self._has_waited(CURVES.last_patience)
@@ -68,7 +68,7 @@ class CurveMatching(Method):
     def next_task(self) -> Task:
         assert self.best and self.best.assembly
         latest, random = self.restarts[-1], self.random
-        if latest.fruitless >= CURVES.patience and not self.findings.is_assembled:
+        if latest.fruitless >= CURVES.patience and not self.findings.are_groups_solved:
             other_way = len(self.restarts) % 2 and self.findings.instance.puzzle.flips
             flips = not self.best.calibration.flips if other_way else None
             return self._start(flips)
@@ -80,7 +80,7 @@ class CurveMatching(Method):
         restart, step = task.about
         if outcome.rest is None:  # its time ran out, but that of the search may not have
             self.due.append(replace(task))
-        elif outcome.assembled:
+        elif outcome.groups:
             self._take(restart, outcome.rest)
         elif step is _tasks().start:
             restart.calibration, joints = outcome.rest
@@ -127,7 +127,7 @@ class CurveMatching(Method):
     def _is_final(self) -> bool:
         """Whether an answer is sure or has stood many repairs, or most pieces have stood more."""
         assert self.best and self.best.assembly
-        sure, is_solved = self.best.assembly.sure, self.findings.is_assembled
+        sure, is_solved = self.best.assembly.sure, self.findings.are_groups_solved
         if is_solved and sure.count == 1 and not self.best.assembly.has_poor_piece:
             return True
         if is_solved or sure.count == 1:

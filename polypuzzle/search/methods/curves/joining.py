@@ -32,21 +32,16 @@ def join_all(
     lot, searched = np.random.default_rng(work.random.getrandbits(32)), groups.outline
     joints, is_ranked = first[groups.is_open(first)], False
     for stage in CURVES.stages:
-        if (
-            not stage.needs_curves
-            and groups.count > CURVES.last_groups * len(groups.places) + CURVES.few
-        ):
+        are_many = groups.count > CURVES.last_groups * len(groups.places) + CURVES.few
+        if are_many and not stage.needs_curves:
             return  # to stuff so many into place shows nothing
         count = 0
         while 1 < groups.count != count:
             free, count = groups.free_outline, groups.count
             if free < CURVES.renewal * searched or (free < searched and count <= CURVES.few):
                 new = pool.promising(work, groups, pool.propose(work, groups, how.flips))
-                joints, searched, is_ranked = (
-                    np.concatenate([joints, new], dtype=JOINT),
-                    free,
-                    False,
-                )
+                joints = np.concatenate([joints, new], dtype=JOINT)
+                searched, is_ranked = free, False
             if not is_ranked:
                 joints["luck"] = lot.normal(0, how.luck * calibration.typical, len(joints))
                 joints, is_ranked = pool.ranked(work, groups, joints), True

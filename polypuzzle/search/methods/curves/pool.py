@@ -21,14 +21,8 @@ def propose(work: Work, groups: Groups, flips: bool, is_clear: bool = False) -> 
     probes = CURVES.probes + CURVES.close_probes * (free < CURVES.little_outline)
     probes += CURVES.crumb_probes * (groups.count <= CURVES.few < len(groups.places))
     probes, hits = (probes[:2], CURVES.clear_hits) if is_clear else (probes, CURVES.hits)
-    return probed(
-        work,
-        groups,
-        probes,
-        flips,
-        CURVES.least_hits + hits * free,
-        np.ones(len(groups.places), bool),
-    )
+    every = np.ones(len(groups.places), bool)
+    return probed(work, groups, probes, flips, CURVES.least_hits + hits * free, every)
 
 
 def propose_beside(work: Work, groups: Groups, flips: bool, bodies: np.ndarray) -> np.ndarray:

@@ -94,7 +94,7 @@ def _joined(
     assembly = Assembly(calibration, first, groups.places, groups.contacts, merit, blocks, is_poor)
     is_new = merit > to_beat and not work.goal.halted[0]
     return Outcome(
-        rest=assembly, assembled=judged(work.goal.standard, groups, calibration, merit, is_new)
+        rest=assembly, groups=judged(work.goal.standard, groups, calibration, merit, is_new)
     )
 
 

@@ -35,6 +35,7 @@ COOLING = 1.2  # the rise of the bonus, from the start to the end
 BONUS_PER_HEAT = 3.0  # or more heat would melt every block
 BURST, FEWEST_BURSTS = 100, 30  # nodes between looks at the limits, and steps of cooling
 GAIN = 2.0  # a smaller rise in the log odds of the best forest is no progress
+LAST_LOOK = 1.5  # times the work up to the last progress, at which a single tree is taken as frozen
 WORK_PER_NODE = 8000  # takes as long as one node of a walk
 
 
@@ -81,13 +82,10 @@ def _crowding(pieces: list[Measures]) -> tuple[np.ndarray, float]:
     offsets = np.arange(-ANGLE_BINS // 8, ANGLE_BINS // 8 + 1) * width
     shares = np.array([1 - BROAD_SHARE, BROAD_SHARE])
     spreads = np.array([max(math.sqrt(variance), width), BROAD])
-    bell = (
-        np.exp(-((offsets[:, None] / spreads) ** 2) / 2) @ (shares / spreads) / math.sqrt(math.tau)
-    )
+    bells = np.exp(-((offsets[:, None] / spreads) ** 2) / 2)
+    bell = bells @ (shares / spreads) / math.sqrt(math.tau)
     counts = np.histogram(angles, ANGLE_BINS, (0, math.tau))[0]
-    others = np.convolve(counts, bell, "same") - 2 * np.max(
-        bell
-    )  # an angle and its mate are no crowd
+    others = np.convolve(counts, bell, "same") - 2 * bell.max()  # an angle and its mate aside
     crowding = np.log(np.maximum(others / len(angles) / USUAL_DENSITY, 1))
     return crowding, float(crowding @ counts) / len(angles)
 
@@ -166,7 +164,7 @@ def _anneal(forest: Forest, plan: Annealing, spend: Callable[[int], None]) -> No
         anneal(forest, cost * WORK_PER_NODE if pieces else 0)
         spend(cost)
         last_gain = spent if chain["best"] > best + GAIN else last_gain
-        if len(_roots(forest.best)) < 2 and spent > 1.5 * last_gain:
+        if len(_roots(forest.best)) < 2 and spent > LAST_LOOK * last_gain:
             return
 
 

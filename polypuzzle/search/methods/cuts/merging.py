@@ -104,30 +104,6 @@ def _merged(
         growth = (loose / len(blocks)) ** power if blocks and board.model.noisy else 1
         return replace(board.model, noise=board.model.noise * growth)
 
-    def grown(blocks: Blocks) -> Blocks:
-        """Join the surest pairs, round after round, until none is sure enough."""
-        before = len(blocks) + 1
-        while 1 < len(blocks) < before:
-            before, model = len(blocks), model_for(blocks)
-            outlines = {number: block.outline for number, block in blocks.items()}
-            found = matches(
-                work, WalkBoard(board.instance, model, False, outlines), merging.weights
-            )
-            found = [
-                match._replace(odds=match.odds + work.random.gauss(0, JITTER)) for match in found
-            ]
-            found.sort(key=lambda match: -match.odds)
-            for odds, first, pose in found:
-                # A weak match waits for the next round, when its rivals will be clearer.
-                if odds < max(
-                    merging.least_odds, min(found[0].odds / 2, merging.least_odds + SURE)
-                ):
-                    break
-                pair = [Pose(first, False, 1, 0j), pose]
-                if first in outlines and pose.piece in outlines and _join(blocks, pair, model):
-                    del outlines[first], outlines[pose.piece]
-        return blocks
-
     for group in merging.groups:
         if len(group) > 1 and all(pose.piece in blocks for pose in group):
             _join(blocks, group, board.model)
@@ -135,8 +111,25 @@ def _merged(
         halves = undo_cuts(work, [*blocks], board.model, merging.annealing)
         for outline, poses in halves:
             _replace(blocks, poses, outline)
-    blocks = grown(blocks) if merging.least_odds < math.inf else blocks
+    before = len(blocks) + 1
+    while merging.least_odds < math.inf and 1 < len(blocks) < before:
+        before = len(blocks)
+        _join_surest(work, blocks, model_for(blocks), merging)
     every = {number: singles[number] for number in apart} | blocks
     outlines = {number: block.outline for number, block in every.items()}
     members = {number: block.members for number, block in every.items()}
     return WalkBoard(board.instance, model_for(blocks), True, outlines), members
+
+
+def _join_surest(work: Work, blocks: Blocks, model: ErrorModel, merging: Merging) -> None:
+    """One round of joining pairs. A weak match waits for the next, when its rivals are clearer."""
+    outlines = {number: block.outline for number, block in blocks.items()}
+    found = matches(work, WalkBoard(work.instance, model, False, outlines), merging.weights)
+    found = [match._replace(odds=match.odds + work.random.gauss(0, JITTER)) for match in found]
+    found.sort(key=lambda match: -match.odds)
+    for odds, first, pose in found:
+        if odds < max(merging.least_odds, min(found[0].odds / 2, merging.least_odds + SURE)):
+            break
+        pair = [Pose(first, False, 1, 0j), pose]
+        if first in outlines and pose.piece in outlines and _join(blocks, pair, model):
+            del outlines[first], outlines[pose.piece]

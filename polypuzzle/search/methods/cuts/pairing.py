@@ -14,6 +14,7 @@ from polypuzzle.search.walk.weights import Weights
 
 ROUND_NODES = 20  # what it takes to set a round of pairing up
 RIVALRY = 4.0  # a move whose gain is this far below zero is no rival
+BREADTH = 12  # moves that are tried at each edge
 
 
 class Match(NamedTuple):
@@ -34,7 +35,7 @@ def matches(work: Work, board: WalkBoard, weights: Weights) -> list[Match]:
         width=len(given),
         nodes=1,
         skip_repeats=False,
-        breadth=12,
+        breadth=BREADTH,
         anchors=0,
         margin=RIVALRY,
     )
@@ -44,9 +45,9 @@ def matches(work: Work, board: WalkBoard, weights: Weights) -> list[Match]:
     parents, moves = walk.children
     kinds, counts, gains = board.tables.faces["kind"], board.tables.kinds["count"], moves["gain"]
     owners, others = kinds[parents["face"]], kinds[moves["face"]]
-    weights = np.exp(np.minimum(gains, 600.0), dtype=float) * counts[others]
+    shares = np.exp(np.minimum(gains, 600.0), dtype=float) * counts[others]
     _, corner = np.unique(moves["parent"].astype(int) << 24 | moves["anchor"], return_inverse=True)
-    odds = gains - np.log1p(np.maximum(np.bincount(corner, weights)[corner] - weights, 0))
+    odds = gains - np.log1p(np.maximum(np.bincount(corner, shares)[corner] - shares, 0))
 
     # A match is seen from both pieces, and often from several corners. Other poses are its rivals.
     best: dict[tuple[int, int], int] = {}
@@ -57,10 +58,8 @@ def matches(work: Work, board: WalkBoard, weights: Weights) -> list[Match]:
     for index in order[(counts[owners] * counts[others] == 1)[order]].tolist():
         pair = int(owners[index]), int(others[index])
         top = best.setdefault(pair, index)
-        if (
-            faces[index] == faces[top]
-            and abs(centres[index] - centres[top]) < 2 * board.model.reach
-        ):
+        is_there = abs(centres[index] - centres[top]) < 2 * board.model.reach
+        if is_there and faces[index] == faces[top]:
             surest[pair] = max(surest[pair], float(odds[index]))
         else:
             lead.setdefault(pair, float(gains[top] - gains[index]))

@@ -16,7 +16,7 @@ from backtrack.problems.cover import ExactCover
 from backtrack.subtrees import Subtree
 from polypuzzle.model import Placement, Puzzle
 from polypuzzle.search.methods.lattice.board import CellBoard
-from polypuzzle.search.methods.lattice.forms import CellKind, empty_holes, kinds_of
+from polypuzzle.search.methods.lattice.forms import CellKind, cell_kinds, empty_holes
 from polypuzzle.search.methods.lattice.options import Option, hinted_options, options_of, placement
 from polypuzzle.search.methods.lattice.snap import snap_puzzle
 
@@ -216,9 +216,8 @@ class Lattice:
             return tuple(sorted(symmetry[list(option.cells)].tolist()))
 
         samples = {option.kind: option for option in self._options}.values()
-        return {image(hint) for hint in self._hints} == {
-            hint.cells for hint in self._hints
-        } and all(self._kind_at.get(image(option)) == option.kind for option in samples)
+        keeps_hints = set(map(image, self._hints)) == {hint.cells for hint in self._hints}
+        return keeps_hints and all(self._kind_at.get(image(o)) == o.kind for o in samples)
 
     @cached_property
     def _kind_at(self) -> dict[tuple[int, ...], int]:
@@ -249,11 +248,11 @@ def find_lattice(puzzle: Puzzle, loose: bool = False) -> Lattice | None:
     board = CellBoard(snapped)
     if not board.has_walls():
         return None
-    kinds = kinds_of(snapped.pieces, snapped.grid, snapped.puzzle.flips)
+    kinds = cell_kinds(snapped.pieces, snapped.grid, snapped.puzzle.flips)
     options = options_of(board, kinds)
     hints = None if options is None else hinted_options(board, kinds, options)
     if options is None or hints is None:
         return None
     # A frame that the hints have filled leaves nothing to cover.
-    is_full = sum(len(hint.cells) + len(hint.enclosed) for hint in hints) == len(board)
+    is_full = sum(map(_size, hints)) == len(board)
     return None if is_full else Lattice(board, kinds, options, hints)

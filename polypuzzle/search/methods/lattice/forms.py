@@ -37,7 +37,7 @@ class CellKind:
         return len(self.forms[0])
 
 
-def kinds_of(pieces: Sequence[Snapped], grid: Grid, flips: bool) -> list[CellKind]:
+def cell_kinds(pieces: Sequence[Snapped], grid: Grid, flips: bool) -> list[CellKind]:
     """The kinds of piece, the largest first."""
     kinds: dict[Form, CellKind] = {}
     for number, piece in enumerate(pieces):

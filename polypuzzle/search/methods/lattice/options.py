@@ -13,7 +13,7 @@ from polypuzzle.search.methods.lattice.board import CellBoard
 from polypuzzle.search.methods.lattice.forms import CellKind, Form, empty_holes
 from polypuzzle.search.methods.lattice.grids import SIXTHS
 
-MAX_ENTRIES = 1_000_000  # cells in all options together; stating so many takes half a second
+MOST_ENTRIES = 1_000_000  # cells in all options together; stating so many takes half a second
 
 
 class Option(NamedTuple):
@@ -39,7 +39,7 @@ def options_of(board: CellBoard, kinds: Sequence[CellKind]) -> list[Option] | No
                 shifts = cells.shifts(form)
                 places.append((number, form, opening, shifts, hollow))
                 entries += len(shifts) * (len(form) + len(hollow))
-                if entries > MAX_ENTRIES:
+                if entries > MOST_ENTRIES:
                     return None
     options = []
     for number, form, opening, shifts, hollow in places:
@@ -58,10 +58,8 @@ def placement(board: CellBoard, kind: CellKind, number: int, option: Option) -> 
     snapped, pose = board.snapped, kind.poses[number][option.form]
     piece, opening = snapped.pieces[number], snapped.openings[option.opening]
     middle = np.array(piece.middle)
-    start, end = (
-        complex(piece.real(middle)),
-        complex(opening.real(pose.move(middle) + option.shift)),
-    )
+    start = complex(piece.real(middle))
+    end = complex(opening.real(pose.move(middle) + option.shift))
     step = piece.step
     if pose.flipped:
         start, step = -start.conjugate(), step.conjugate()
@@ -84,9 +82,8 @@ def hinted_options(
         outline = shapely.Polygon(hint.move(shape.outline))
         piece = board.snapped.pieces[number]
         # The centres of the board's cells, as the piece's own grid sees them.
-        turned = (board.centres - complex(*hint.translation)) / cmath.rect(
-            1, math.radians(hint.rotation)
-        )
+        turn = cmath.rect(1, math.radians(hint.rotation))
+        turned = (board.centres - complex(*hint.translation)) / turn
         seen = ((-turned.conj() if hint.flipped else turned) - piece.origin) / piece.step
         cells = np.flatnonzero(shapely.contains_xy(piece.polygon, seen.real, seen.imag))
         if not (option := by_cells.get((kind, tuple(cells.tolist())))):

@@ -10,8 +10,8 @@ import numpy as np
 from polypuzzle.model import Ring, Shape
 from polypuzzle.search.methods.lattice.grids import Grid
 
-MAX_SLANT = math.radians(10)  # of a measured edge from its direction; more is a blunted corner
-MAX_BLUNTED = 0.3  # the share of a ring's length that its blunted corners may take
+MOST_SLANT = math.radians(10)  # of a measured edge from its direction; more is a blunted corner
+MOST_BLUNTED = 0.3  # the share of a ring's length that its blunted corners may take
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,11 @@ def _lines(ring: Ring, heading: complex, grid: Grid) -> list[tuple[int, complex]
     aligned, blunted = [], 0.0
     for middle, edge in _edges(ring):
         angle = cmath.phase(edge / heading)
-        if abs(math.remainder(angle, between)) <= MAX_SLANT:
+        if abs(math.remainder(angle, between)) <= MOST_SLANT:
             aligned.append((round(angle / between) % grid.directions, middle, abs(edge)))
         else:
             blunted += abs(edge)
-    if blunted > MAX_BLUNTED * (blunted + sum(length for *_, length in aligned)):
+    if blunted > MOST_BLUNTED * (blunted + sum(length for *_, length in aligned)):
         return []
     first = next((n for n, edge in enumerate(aligned) if edge[0] != aligned[n - 1][0]), 0)
     lines = []

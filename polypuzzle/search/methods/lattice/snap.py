@@ -10,18 +10,19 @@ import numpy as np
 import shapely
 
 from polypuzzle.model import Puzzle, Shape
+from polypuzzle.search.geometry.error_model import SAME_AREA
 from polypuzzle.search.methods.lattice.grids import GRIDS, Grid, ring_points, xy
 from polypuzzle.search.methods.lattice.sides import Sides, sides_of
 from polypuzzle.search.methods.lattice.units import Pitch, pitches
 
-MAX_CELLS = 4_096  # of all the pieces; every node of the search looks at every cell
-MAX_SPAN = 256  # steps across one shape, whose whole bounding box is kept in a table
-MAX_PIECES = 1_000  # snapping takes about half a millisecond a piece
-MAX_PITCHES = 6  # a frame may need a finer grid than its pieces, but seldom much finer
-ROUNDING = 5e-5  # of sqrt(frame area): what five typed digits leave
-SAME_AREA = 1e-7  # areas that agree this well were not measured
-MAX_STRAY = 0.12  # in units: how far a measured outline may lie from its grid lines, kerf aside
-MAX_RESCALE = 0.05  # how far a lens, or the play in a tray, may set the frame's unit apart
+MOST_CELLS = 4_096  # of all the pieces; every node of the search looks at every cell
+MOST_SPAN = 256  # steps across one shape, whose whole bounding box is kept in a table
+MOST_PIECES = 1_000  # snapping takes about half a millisecond a piece
+MOST_PITCHES = 6  # a frame may need a finer grid than its pieces, but seldom much finer
+TYPED_ERROR = 5e-5  # of sqrt(frame area): what five typed digits leave
+WHOLE_STEPS = 5e-7  # in units: points of the grid are exact but for arithmetic
+MOST_STRAY = 0.12  # in units: how far a measured outline may lie from its grid lines, kerf aside
+MOST_RESCALE = 0.05  # how far a lens, or the play in a tray, may set the frame's unit apart
 # A measured piece may seem this much larger than the hole that it was cut from.
 HOLE_MARGIN = 1.1
 
@@ -62,7 +63,7 @@ class SnappedPuzzle:
 
     @cached_property
     def rounding(self) -> float:
-        return ROUNDING * math.sqrt(_area(self.puzzle.frame))
+        return TYPED_ERROR * math.sqrt(_area(self.puzzle.frame))
 
     @property
     def exact(self) -> bool:
@@ -71,7 +72,7 @@ class SnappedPuzzle:
     @property
     def slack(self) -> float:
         """How far apart two points may be, and still be taken for the same."""
-        return 2 * self.rounding if self.exact else 2 * MAX_STRAY * self.pitch.unit
+        return 2 * self.rounding if self.exact else 2 * MOST_STRAY * self.pitch.unit
 
 
 def snap_puzzle(puzzle: Puzzle, spare: float = 0.0) -> SnappedPuzzle | None:
@@ -79,7 +80,7 @@ def snap_puzzle(puzzle: Puzzle, spare: float = 0.0) -> SnappedPuzzle | None:
 
     Measured pieces must be enough to fill the frame, but for `spare` squares of the grid's unit.
     """
-    if not puzzle.frame or not 0 < len(puzzle.pieces) <= MAX_PIECES:
+    if not puzzle.frame or not 0 < len(puzzle.pieces) <= MOST_PIECES:
         return None
     shapes = _without_small_holes(puzzle)
     nearly = None
@@ -131,9 +132,9 @@ def _all_sides(shapes: Sequence[Shape], grid: Grid) -> list[Sides]:
 
 
 def _pitches(loose: Sequence[Sides], grid: Grid) -> Iterator[Pitch]:
-    finest = math.sqrt(_area([sides.shape for sides in loose]) / MAX_CELLS / grid.cell_area)
-    finest = max(finest, max(abs(s.corners - s.corners[0]).max() for s in loose) / MAX_SPAN)
-    return islice(pitches(loose, grid, finest), MAX_PITCHES)
+    finest = math.sqrt(_area([sides.shape for sides in loose]) / MOST_CELLS / grid.cell_area)
+    finest = max(finest, max(abs(s.corners - s.corners[0]).max() for s in loose) / MOST_SPAN)
+    return islice(pitches(loose, grid, finest), MOST_PITCHES)
 
 
 def _snappings(
@@ -153,7 +154,7 @@ def _snappings(
             enough = _area(pieces) + spare > _area(openings) - grid.cell_area / 2
             if snapped.exact or (coarsest and enough):
                 yield snapped
-        if max(piece.error for piece in pieces) > ROUNDING * math.sqrt(_area(shapes)):
+        if max(piece.error for piece in pieces) > TYPED_ERROR * math.sqrt(_area(shapes)):
             return
         coarsest = False
 
@@ -164,7 +165,7 @@ def _frames(
     """The frame snapped with the pieces' `unit`, and with the one that gives it their `area`."""
     filled = math.sqrt(_area(puzzle.frame) / area)
     for guess in (unit, filled) if puzzle.scale_known else (filled, unit):
-        if _area(puzzle.frame) > 2 * MAX_CELLS * grid.cell_area * guess**2:
+        if _area(puzzle.frame) > 2 * MOST_CELLS * grid.cell_area * guess**2:
             continue
         openings = _snap_all(frame, grid, Pitch(guess), stretch=True)
         if not openings:
@@ -174,7 +175,7 @@ def _frames(
         rescale = max(abs(abs(opening.step) / wanted - 1) for opening in openings)
         # With spare pieces, no count of cells bears out a frame that is at another scale.
         stray = rescale * max(opening.radius for opening in openings)
-        if rescale <= MAX_RESCALE and (is_filled or stray <= 2 * MAX_STRAY):
+        if rescale <= MOST_RESCALE and (is_filled or stray <= 2 * MOST_STRAY):
             yield openings
 
 
@@ -216,21 +217,21 @@ def _snap(sides: Sides, grid: Grid, pitch: Pitch, phase: int, stretch: bool) -> 
     points = grid.points(grid.indices((corners - corners[0]) / step))
     headings = np.exp(1j * math.tau * (sides.directions + phase) / grid.directions)
     runs = sides.along(points) / headings
-    if not runs.any() or np.abs(runs - np.abs(runs)).max() > ROUNDING:
+    if not runs.any() or np.abs(runs - np.abs(runs)).max() > WHOLE_STEPS:
         return None
-    if np.abs(points).max() > MAX_SPAN:
+    if np.abs(points).max() > MOST_SPAN:
         return None
     middle = points.mean()
     step = np.vdot(points - middle, corners) / np.vdot(points - middle, points - middle)
     step *= 1 if stretch else pitch.unit / abs(step)
     origin = corners.mean() - middle * step
-    if np.abs((corners - origin) / step - points).max() > 2 * MAX_STRAY:
+    if np.abs((corners - origin) / step - points).max() > 2 * MOST_STRAY:
         return None
     outline, *holes = map(xy, sides.rings(points))
     polygon = shapely.Polygon(outline, holes)
     real = shapely.points(xy((ring_points(sides.shape.polygon) - origin) / step))
     stray = shapely.distance(real, polygon.boundary).max()
-    if not polygon.is_valid or stray > MAX_STRAY + abs(pitch.kerf / 2 / step):
+    if not polygon.is_valid or stray > MOST_STRAY + abs(pitch.kerf / 2 / step):
         return None
     # Corners of the grid that the real outline cuts off count too.
     ideal = shapely.points(xy(origin + points * step))

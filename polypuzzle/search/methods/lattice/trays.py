@@ -9,7 +9,7 @@ import shapely
 
 from polypuzzle.model import Puzzle, Shape
 from polypuzzle.search.methods.lattice.grids import GRIDS, Grid, ring_points, xy
-from polypuzzle.search.methods.lattice.snap import MAX_CELLS, MAX_PIECES, ROUNDING, unit_of
+from polypuzzle.search.methods.lattice.snap import MOST_CELLS, MOST_PIECES, WHOLE_STEPS, unit_of
 
 WALLS = 3  # the longest of an opening, each of which the grid is laid along
 SHIFTS = 4  # places of the grid within one step, along each axis
@@ -17,14 +17,14 @@ SHIFTS = 4  # places of the grid within one step, along each axis
 
 def with_grid_frame(puzzle: Puzzle) -> Puzzle | None:
     """`puzzle` with, for a frame, the most cells of the pieces' grid that its openings hold."""
-    if puzzle.placed or len(puzzle.pieces) > MAX_PIECES:
+    if puzzle.placed or len(puzzle.pieces) > MOST_PIECES:
         return None
     units = ((grid, unit_of(list(puzzle.shapes.values()), grid)) for grid in GRIDS)
     grid, unit = next((each for each in units if each[1]), (None, None))
     if not (grid and unit):
         return None
     openings = shapely.get_parts(shapely.union_all([each.polygon for each in puzzle.frame]))
-    if shapely.area(shapely.envelope(openings)).sum() > MAX_CELLS * grid.cell_area * unit**2:
+    if shapely.area(shapely.envelope(openings)).sum() > MOST_CELLS * grid.cell_area * unit**2:
         return None
     frame = [Shape.of(part) for each in openings for part in _most_cells(each, grid, unit)]
     return replace(puzzle, frame=tuple(frame)) if frame else None
@@ -53,7 +53,7 @@ def _cells_within(
     def in_steps(at: np.ndarray) -> np.ndarray:
         return grid.steps_to((at @ (1, 1j) - origin) / step)
 
-    room = shapely.transform(opening, in_steps).buffer(ROUNDING / 100, join_style="mitre")
+    room = shapely.transform(opening, in_steps).buffer(WHOLE_STEPS, join_style="mitre")
     left, top, right, bottom = map(math.floor, room.bounds)
     origins = np.mgrid[left : right + 1, top : bottom + 1].reshape(2, -1).T
     cells = shapely.polygons((origins[:, None, None] + np.array(grid.tiles)).astype(float)).ravel()

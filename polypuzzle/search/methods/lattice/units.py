@@ -9,8 +9,8 @@ from polypuzzle.search.methods.lattice.grids import Grid
 from polypuzzle.search.methods.lattice.sides import Sides
 
 # In units. Lengths that know nothing of a grid miss a whole step by 0.29, as a root mean square.
-MAX_SCATTER = 0.05
-MAX_KERF = 0.15
+MOST_SCATTER = 0.05
+MOST_KERF = 0.15
 KERF_DOUBT = 1e-3  # a slight pull toward no kerf, which decides where the lengths cannot
 
 
@@ -26,7 +26,7 @@ def pitches(pieces: Sequence[Sides], grid: Grid, finest: float) -> Iterator[Pitc
     sides = np.concatenate([piece.along(piece.corners) for piece in pieces])
     lengths = np.abs(sides)
     growth = np.concatenate([piece.along(piece.mitres) for piece in pieces])
-    shortening = (growth * sides.conj()).real / np.maximum(lengths, finest * MAX_SCATTER) / 2
+    shortening = (growth * sides.conj()).real / np.maximum(lengths, finest * MOST_SCATTER) / 2
     owners = np.repeat(np.arange(len(pieces)), [len(piece.corners) for piece in pieces])
     directions = np.concatenate([piece.directions for piece in pieces])
     # A row for each direction that a piece's direction 0 may really be: straight, or diagonal.
@@ -38,10 +38,10 @@ def pitches(pieces: Sequence[Sides], grid: Grid, finest: float) -> Iterator[Pitc
     for unit in np.sort(longest / spans[spans <= longest / finest])[::-1]:
         whole = np.rint(lengths / unit / steps) * steps
         misses = np.array([np.bincount(owners, row) for row in (lengths / unit - whole) ** 2])
-        if misses.min(0).sum() > len(lengths) * (MAX_SCATTER + MAX_KERF) ** 2:
+        if misses.min(0).sum() > len(lengths) * (MOST_SCATTER + MOST_KERF) ** 2:
             continue
         terms = np.c_[whole[misses.argmin(0)[owners], np.arange(len(owners))], -shortening]
         fit = np.linalg.solve(terms.T @ terms + np.diag([0, KERF_DOUBT]), terms.T @ lengths)
         pitch, scatter = Pitch(*fit.tolist()), np.sqrt(np.mean((terms @ fit - lengths) ** 2))
-        if scatter <= MAX_SCATTER * pitch.unit and abs(pitch.kerf) <= MAX_KERF * pitch.unit:
+        if scatter <= MOST_SCATTER * pitch.unit and abs(pitch.kerf) <= MOST_KERF * pitch.unit:
             yield pitch

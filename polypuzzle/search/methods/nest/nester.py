@@ -24,6 +24,7 @@ MOST_WEIGHTS = 512  # rows, a power of two: among more bodies, pairs share their
 BURST = 1_000_000  # work between returns to Python: about 7 ms
 EVER = 1 << 62
 LAST_DEPTH = 0.4 * TOUCHING  # an overlap that the search leaves
+MOST_ALLOWED = 0.95  # of the overlap that the user allows, so that the check agrees
 CLEARANCE = 2 * TOUCHING  # that a finished layout gets if it has room, so that nothing even touches
 
 
@@ -44,7 +45,7 @@ def new_layout(
     cursor["allowed"] = LAST_DEPTH**2
     # Two parts of one piece may each take the allowance.
     is_convex = len(shapes.parts) == len(shapes.bodies)
-    cursor["wall_gap"] = -(goal.allowance or 0.0) * (0.95 if is_convex else 0.5)
+    cursor["wall_gap"] = -(goal.allowance or 0.0) * (MOST_ALLOWED if is_convex else 0.5)
     cursor["gap"] = goal.spacing or cursor["wall_gap"]
     side = min(MOST_WEIGHTS, 1 << (count - 1).bit_length())
     weights = np.ones((side, side), np.float32)

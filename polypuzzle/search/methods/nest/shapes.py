@@ -42,9 +42,7 @@ def shapes_of(goal: Pack, slack: float, tick: Callable[[], None]) -> Shapes:
     table["area"], table["flips"] = shapely.area([*pieces, *pockets]), puzzle.flips
     table["radius"] = [np.sqrt(np.mean(np.abs(np.concatenate(body)) ** 2)) for body in bodies]
     table["bulk"] = 1
-    table["bulk"][: len(order)] = (
-        table["area"][: len(order)] / instance.piece_size**2
-    ) ** POLICY.bulk
+    table["bulk"][: len(order)] = (shapely.area(pieces) / instance.piece_size**2) ** POLICY.bulk
     [hull] = convex_parts(room.convex_hull)
     spots = _spots(room, SPOTS * len(pieces))
     loose = len(pieces) - len(instance.hints)
@@ -96,10 +94,8 @@ def _parts(loops: Sequence[Loop], corners: np.ndarray) -> np.ndarray:
 def _sides(polygon: shapely.Polygon) -> np.ndarray:
     rings = shapely.orient_polygons([polygon, polygon.convex_hull])
     points = [shapely.get_coordinates(each.exterior) @ (1, 1j) for each in rings]
-    starts, runs = (
-        np.concatenate([each[:-1] for each in points]),
-        np.concatenate([*map(np.diff, points)]),
-    )
+    starts = np.concatenate([each[:-1] for each in points])
+    runs = np.concatenate([*map(np.diff, points)])
     ends = np.abs(runs).cumsum()
     chosen = np.searchsorted(ends, (np.arange(SIDES) + 0.5) / SIDES * ends[-1])
     sides, normals = np.zeros(SIDES, SIDE), -1j * runs[chosen] / np.abs(runs[chosen])

@@ -59,9 +59,7 @@ class Policy:
     # Shares of the work, against about 12 for all that matches edges
     most_growth: float = 0.05  # of a piece's size: pieces that need more to fill are not matched
     head_start: int = 100  # for each piece, before any matching, unless they are tight
-    tight: float = (
-        0.95  # pieces with this share of the frame's area hardly fit but as they were cut
-    )
+    tight: float = 0.95  # of the frame's area: such pieces hardly fit but as they were cut
     nest_shares: tuple[float, float] = (60.0, 12.0)  # by default; if tight, or if edges match
     lattice_share: float = 20.0
     seed_priority: float = 1e6

@@ -48,9 +48,8 @@ class Repair(Method):
 
     def next_task(self) -> Task:
         findings, best = self.findings, self.findings.best
-        if findings.rival.current and (
-            not self.own.current or self.own.fruitless > self.patience / 2
-        ):
+        has_stalled = not self.own.current or self.own.fruitless > self.patience / 2
+        if findings.rival.current and has_stalled:
             self.own, findings.rival = findings.rival, Incumbent()
         self._take_up_answer()
         rising = best.fruitless < self.patience / 2 and findings.top > TUNING.convincing / 2
@@ -64,9 +63,8 @@ class Repair(Method):
 
     def _effort(self) -> float:
         effort = max(1.0, self.spent) ** self.random.uniform(*TUNING.repair_effort)
-        return TUNING.least_effort + effort * (
-            1 + TUNING.wider_repairs * (TUNING.most_contact - self.goal.contact)
-        )
+        wider = 1 + TUNING.wider_repairs * (TUNING.most_contact - self.goal.contact)
+        return TUNING.least_effort + effort * wider
 
     def _repair(self, incumbent: Incumbent) -> Task:
         found, random, goal = incumbent.current, self.random, self.goal
@@ -87,16 +85,12 @@ class Repair(Method):
 
     def learn(self, task: Task, outcome: Outcome) -> None:
         incumbent, found, best = task.about, outcome.found, self.findings.best
-        if found and incumbent is not best:
+        if not found:
+            return
+        if incumbent is not best:
             incumbent.offer(found, self.random.expovariate(1 / TUNING.setback))
-        elif (
-            found
-            and best.current
-            and found.differs_from(best.current, self.goal.instance.piece_size / 2)
-        ):
-            self.findings.rival.offer(
-                found
-            )  # it has had no repairs yet, and may overtake with some
+        elif best.current and found.differs_from(best.current, self.goal.instance.piece_size / 2):
+            self.findings.rival.offer(found)  # it has had no repairs, and may overtake with some
 
 
 class ContactRepair(Repair):
@@ -112,9 +106,8 @@ class ContactRepair(Repair):
 
     def next_task(self) -> Task:
         findings, random = self.findings, self.random
-        if not self.own.contact_bonus or self.own.fruitless > min(
-            self.patience, TUNING.contact_patience
-        ):
+        has_stalled = self.own.fruitless > min(self.patience, TUNING.contact_patience)
+        if not self.own.contact_bonus or has_stalled:
             self.own = Incumbent(contact_bonus=random.uniform(*TUNING.contact_bonus))
         self._take_up_answer()
         if self.own.current:

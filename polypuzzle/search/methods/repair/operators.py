@@ -25,10 +25,8 @@ def rewind(work: Work, found: Arrangement, board: WalkBoard) -> list[Pose]:
 def peel(work: Work, found: Arrangement, board: WalkBoard) -> list[Pose]:
     """Take off a layer or two of the pieces that are least surrounded."""
     settled, random = found.settled, work.random
-    loose, share = (
-        settled.cover < random.uniform(*TUNING.loose_cover),
-        random.uniform(*TUNING.layer_share),
-    )
+    loose = settled.cover < random.uniform(*TUNING.loose_cover)
+    share = random.uniform(*TUNING.layer_share)
     for _ in range(random.choice(TUNING.layers)):
         beside = settled.neighbours[loose[settled.neighbours].any(axis=1)].ravel()
         loose[[index for index in beside if random.random() < share]] = True

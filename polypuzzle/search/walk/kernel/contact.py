@@ -8,7 +8,10 @@ from polypuzzle.search.walk.kernel.records import Scratch, Tables
 from polypuzzle.search.walk.kernel.score import score
 
 OVERLAP = -1
-FARTHEST = 5.0  # reaches from which a wall is felt for
+FARTHEST = 5.0  # reaches from which a wall is felt for,
+CLOSING, NEAR_ENOUGH = 2.2, 1.4  # which fall by this factor at each refit, until they are so few
+# Two edges that continue each other to within so many squared deviations are lined up, this firmly.
+IN_LINE, LINING_UP = 6.0, 0.7
 
 
 @kernel
@@ -126,9 +129,9 @@ def refit(
                 y = theirs.uy * move.cos - theirs.ux * move.sin
                 bend, lever = x * mine.uy - y * mine.ux, 1 / (mine.length**-2 + theirs.length**-2)
                 spread = rules.noise**2 * (1 / lever + 2 / edge.length**2)
-                if straighten and x * mine.ux + y * mine.uy < 0 and bend * bend < 6 * spread:
-                    normal[0, 0] += 0.7 * weight * lever
-                    normal[0, 3] += 0.7 * weight * lever * bend
+                if straighten and x * mine.ux + y * mine.uy < 0 and bend * bend < IN_LINE * spread:
+                    normal[0, 0] += LINING_UP * weight * lever
+                    normal[0, 3] += LINING_UP * weight * lever * bend
     for i in range(3):
         for k in range(3):
             if k != i:
@@ -163,7 +166,7 @@ def fit_in(
     ends, face, contacts = tables.ends, tables.faces[move.face], scratch.contacts
     reach = rules.reach * (min(max(face.radius / lever, 2.0), FARTHEST) if rules.noisy else 1.0)
     while True:
-        last = reach < 1.4 * rules.reach
+        last = reach < NEAR_ENOUGH * rules.reach
         reach = rules.reach if last else reach
         count = touch(ends, tables.cores, face, move, walls, near, reach, last, contacts)
         if count == OVERLAP:
@@ -172,8 +175,8 @@ def fit_in(
             straighten = rules.noisy and last and rules.straight_rarity > 0
             refit(ends, contacts[:count], walls, rules, straighten, scratch.normal, move)
         if last:
-            move.gain = (
-                score(ends, face, move, walls, rules, scratch, count) if rules.contrast else 0
-            )
+            move.gain = 0.0
+            if rules.contrast:
+                move.gain = score(ends, face, move, walls, rules, scratch, count)
             return True
-        reach /= 2.2
+        reach /= CLOSING

@@ -10,7 +10,7 @@ import numpy as np
 
 from polypuzzle.search.compiling import Array, Record, kernel
 from polypuzzle.search.walk.kernel.contact import fit_in, touch
-from polypuzzle.search.walk.kernel.prune import is_sum
+from polypuzzle.search.walk.kernel.prune import is_sum_of_angles
 from polypuzzle.search.walk.kernel.records import STALE, Scratch, Tables, bisect, locate
 from polypuzzle.search.walk.kernel.region import angle_slack, gather, side
 from polypuzzle.search.walk.kernel.score import score
@@ -24,20 +24,38 @@ INDEXED = 1500  # with more ends than this, exact matches are looked up before a
 SHORT_SIDE, NEW_START, START_JITTER = 2.0, 1.0, 10.0
 UNPROMISING = 7.0  # an end with this much less promise than the best is not tried, unless strict
 BLIND = 2.0  # the evidence against a corner that no known piece belongs in
+PASSED_OVER = 0.3  # the odds of a move that was not tried, against one with no evidence
+# Between anchors that are as clear, the one with fewer moves is taken if strict, and else the one
+# with the better move: so much doubt for each e-fold of moves, or unit of gain.
+BY_COUNT, BY_GAIN = 0.1, 0.02
+# The promise of an end is a rough evidence, good enough for a shortlist: so much for a matching
+# length and for its rarity, and so much for a corner that is filled, less this at the slack's end.
+LENGTH_PROMISE, RARITY_PROMISE, ANGLE_PROMISE, ANGLE_MISFIT = 1.5, 0.6, 1.0, 5.0
+UNSUPPORTED = 16  # about one end in so many fits an anchor though no length or angle matches
+JITTER_CELL = 0.05  # anchors that lie this near get the same jitter, whatever noise does to them
+WIDEST_SPARE = 3.0  # radians: what a corner leaves of a wider one may be filled by an edge
 
 
 @kernel
 def _length_promise(end: Record, other: Record, wall: float, run: float, rules: Record) -> float:
     error = min(abs(end.length - wall), abs(end.length - run))
     variance = rules.noise**2 * (end.slack**2 + other.slack**2)
-    return max(0.0, 1.5 + 0.6 * end.length_worth - error * error / variance / 2)
+    return max(0.0, LENGTH_PROMISE + RARITY_PROMISE * end.length_worth - error**2 / variance / 2)
 
 
 @kernel
 def _angle_promise(end: Record, spare: float, slack: float, rules: Record) -> float:
     if spare < math.pi / 2:
-        return max(0.0, 1.0 + end.angle_worth - 5 * (spare / slack) ** 2)
-    return max(0.0, rules.straight_rarity * end.angle_worth - 5 * ((spare - math.pi) / slack) ** 2)
+        worth, error = ANGLE_PROMISE + end.angle_worth, spare
+    else:
+        worth, error = rules.straight_rarity * end.angle_worth, spare - math.pi
+    return max(0.0, worth - ANGLE_MISFIT * (error / slack) ** 2)
+
+
+@kernel
+def _overruns(end: Record, far: Record, run: float, rules: Record) -> bool:
+    """Whether the edge from `end` to `far` is too long for a side that turns inward after `run`."""
+    return end.length > run + 2 * rules.reach * (end.slack + far.slack)
 
 
 @kernel
@@ -72,7 +90,7 @@ def _shortlist(
         if spare < -slack or slack < spare < rules.sharpest - slack:
             continue
         far = ends[index ^ 1]
-        if blocked and end.length > run + 2 * rules.reach * (end.slack + far.slack):
+        if blocked and _overruns(end, far, run, rules):
             continue
         promise = _length_promise(end, far, wall.length, run, rules)
         if promise > 0:
@@ -82,12 +100,10 @@ def _shortlist(
         promise += _angle_promise(end, spare, slack, rules)
         if spare < slack:
             far = ends[end.link ^ 1]
-            if other_blocked and beside.length > other_run + 2 * rules.reach * (
-                end.slack + far.slack
-            ):
+            if other_blocked and _overruns(beside, far, other_run, rules):
                 continue
             promise += _length_promise(beside, far, partner.length, other_run, rules)
-        elif rules.strict and spare < 3 and not is_sum(tables.angle_sums, spare, 4 * slack + 1e-4):
+        elif rules.strict and spare < WIDEST_SPARE and not is_sum_of_angles(tables, spare, slack):
             continue
         repeated = False
         for pick in picks[:earlier]:
@@ -155,15 +171,14 @@ def find_moves(
         if indexed and rules.breadth >= len(tables.angles):
             continue
         low = bisect(tables.angles, wall.angle - angle_room) if indexed else 0
-        order = tables.by_angle[
-            low : bisect(tables.angles, wall.angle + angle_room if indexed else 7.0)
-        ]
+        high = bisect(tables.angles, wall.angle + angle_room if indexed else math.inf)
+        order = tables.by_angle[low:high]
         picked, passed = _shortlist(tables, stock, walls, anchor, rules, order, picks, 0)
         if indexed:
             low = bisect(tables.lengths, wall.length - rules.reach)
             order = tables.by_length[low : bisect(tables.lengths, wall.length + rules.reach)]
             picked, passed = _shortlist(tables, stock, walls, anchor, rules, order, picks, picked)
-            passed += len(tables.angles) // 16  # about so many others would fit unsupported
+            passed += len(tables.angles) // UNSUPPORTED
         span = least = 0.0
         for pick in picks[:picked]:
             least = max(least, 0.0 if rules.strict else pick.promise - UNPROMISING)
@@ -186,10 +201,9 @@ def judge(tables: Tables, move: Record, walls: Array, rules: Record, scratch: Sc
     """The evidence for a move that is given, not found."""
     ends, face = tables.ends, tables.faces[move.face]
     near = scratch.near[: gather(walls, move.x, move.y, face.radius + rules.reach, scratch.near)]
-    contacts = touch(
-        ends, tables.cores, face, move, walls, near, rules.reach, False, scratch.contacts
-    )
-    return score(ends, face, move, walls, rules, scratch, contacts)
+    cores, contacts = tables.cores, scratch.contacts
+    count = touch(ends, cores, face, move, walls, near, rules.reach, False, contacts)
+    return score(ends, face, move, walls, rules, scratch, count)
 
 
 @kernel
@@ -205,14 +219,13 @@ def rate(
 ) -> None:
     """Set the doubt and the best gain of an anchor."""
     wall = walls[anchor]
-    shorter = min(wall.length, walls[wall.link].length)
+    partner = walls[wall.link]
+    shorter = min(wall.length, partner.length)
     wall.doubt, wall.best = NO_ANCHOR, 0.0
     if wall.angle > rules.widest - angle_slack(shorter, rules):
         return
     # The states of a wide walk make many of the same corners. Ratings are no proof: reuse them.
-    key = locate(
-        wall.x + wall.length + wall.angle, wall.y + walls[wall.link].length, 1e-9, anchor & 1
-    )
+    key = locate(wall.x + wall.length + wall.angle, wall.y + partner.length, 1e-9, anchor & 1)
     rating = scratch.ratings[np.int64(key >> np.uint64(8)) % len(scratch.ratings)]
     if anew or rating.key != key:
         rating.key = key
@@ -240,13 +253,15 @@ def _weigh(
         best = max(best, move.gain)
     if count + passed == 0:
         return NO_ANCHOR, best
-    rivals = 0.3 * passed * math.exp(-rules.contrast * best)
+    rivals = PASSED_OVER * passed * math.exp(-rules.contrast * best)
     if not rules.strict:
         rivals += math.exp(min(50.0, rules.contrast * (choice_cost - BLIND - best)))
     for move in scratch.found[:count]:
         rivals += math.exp(rules.contrast * (move.gain - best))
-    doubt = math.log(rivals) + (0.1 * math.log(count + passed) if rules.strict else -0.02 * best)
-    chance = rules.jitter * (locate(wall.x, wall.y, 0.05, rules.seed) >> np.uint64(54)) / 1024
+    tie = BY_COUNT * math.log(count + passed) if rules.strict else -BY_GAIN * best
+    doubt = math.log(rivals) + tie
+    lot = locate(wall.x, wall.y, JITTER_CELL, rules.seed) >> np.uint64(54)
+    chance = rules.jitter * lot / 1024
     partner = walls[wall.link]
     if rules.noisy:
         doubt += SHORT_SIDE * rules.reach / min(wall.length, partner.length)

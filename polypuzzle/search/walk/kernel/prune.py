@@ -8,12 +8,22 @@ from polypuzzle.search.compiling import Array, Record, kernel
 from polypuzzle.search.walk.kernel.records import Scratch, Tables, bisect
 from polypuzzle.search.walk.kernel.region import angle_slack, side
 
+TERMS = 4  # a sum is allowed the error of so many of its terms,
+ANGLE_ROUNDING = 1e-4  # and so many radians for the table's own rounding
+ASKEW = 0.371  # a slope that no side of a hull is likely to have, so that one corner is lowest
+
 
 @kernel
-def is_sum(sums: Array, value: float, slack: float) -> bool:
+def _is_sum(sums: Array, value: float, slack: float) -> bool:
     """Whether `value` may be a sum. The table holds only the smallest, so a larger one may be."""
     index = bisect(sums, value - slack)
     return index == len(sums) or sums[index] <= value + slack
+
+
+@kernel
+def is_sum_of_angles(tables: Tables, angle: float, slack: float) -> bool:
+    """`slack` is that of one angle."""
+    return _is_sum(tables.angle_sums, angle, TERMS * slack + ANGLE_ROUNDING)
 
 
 @kernel
@@ -80,7 +90,7 @@ def _hull_area(walls: Array) -> float:
     """The area of the walls' convex hull, by gift wrapping."""
     first = 0
     for index in range(0, len(walls), 2):
-        if walls[index].x + 0.371 * walls[index].y < walls[first].x + 0.371 * walls[first].y:
+        if walls[index].x + ASKEW * walls[index].y < walls[first].x + ASKEW * walls[first].y:
             first = index
     area, here = 0.0, walls[first]
     for _ in range(len(walls)):
@@ -105,10 +115,10 @@ def hopeless(tables: Tables, stock: Array, walls: Array, rules: Record, scratch:
         end = walls[index]
         slack = angle_slack(min(end.length, walls[end.link].length), rules)
         if end.angle < math.pi - slack:
-            if not is_sum(tables.angle_sums, end.angle, 4 * slack + 1e-4):
+            if not is_sum_of_angles(tables, end.angle, slack):
                 return True
             length, blocked = side(walls, index, rules)
-            if blocked and not is_sum(tables.length_sums, length, 8 * rules.reach):
+            if blocked and not _is_sum(tables.length_sums, length, 2 * TERMS * rules.reach):
                 return True
     if rules.hull_area:
         return _hull_area(walls) > rules.hull_area

@@ -12,6 +12,9 @@ from polypuzzle.search.walk.kernel.records import STALE, Scratch
 
 UNLINKED = -1
 OVERFLOW = -1  # in place of a count of ends, if there is no room for them
+# An angle may be off as if its side's end were so many reaches out, up to so many radians.
+SWING, LOOSEST_ANGLE = 1.5, 0.7
+CANCELLING = 1.3  # reaches: a refit may leave an edge that touched a wall a little further off
 
 
 @kernel
@@ -33,12 +36,8 @@ def winding(walls: Array, x: float, y: float) -> float:
     """How many times the walls go round a point. Small breaks between them hardly change that."""
     angle = 0.0
     for index in range(0, len(walls), 2):
-        ax, ay, bx, by = (
-            walls[index].x - x,
-            walls[index].y - y,
-            walls[index + 1].x - x,
-            walls[index + 1].y - y,
-        )
+        ax, ay = walls[index].x - x, walls[index].y - y
+        bx, by = walls[index + 1].x - x, walls[index + 1].y - y
         angle += math.atan2(ax * by - ay * bx, ax * bx + ay * by)
     return angle / (2 * math.pi)
 
@@ -46,7 +45,7 @@ def winding(walls: Array, x: float, y: float) -> float:
 @kernel
 def angle_slack(length: float, rules: Record) -> float:
     """Corners on short edges are measured worst, so the angle slack follows from the reach."""
-    return min(0.7, 1.5 * rules.reach / length) + 1e-6
+    return min(LOOSEST_ANGLE, SWING * rules.reach / length) + 1e-6
 
 
 @kernel
@@ -76,7 +75,7 @@ def _cover(wall: Record, other: Record, rules: Record) -> tuple[float, float]:
         low, high = max(along + cos * other.length, 0.0), min(along, wall.length)
         slope = (other.uy * wall.ux - other.ux * wall.uy) / cos
         apart = max(abs(across + slope * (low - along)), abs(across + slope * (high - along)))
-        if high > low and apart < 1.3 * rules.reach:
+        if high > low and apart < CANCELLING * rules.reach:
             return low, high
     # A corner that touches the middle of a wall makes two corners there.
     if not rules.noisy and abs(across) < rules.reach and 0 < along < wall.length:

@@ -6,13 +6,14 @@ from polypuzzle.search.compiling import Array, Record, kernel
 from polypuzzle.search.walk.kernel.records import Scratch
 
 STRAIGHT = 4.5  # half the squared deviations, past which a sum of angles is not 180°
-NARROW = 1.2  # radians
+NARROW = 1.2  # radians: a sharper wedge is seldom filled
+FREEDOM = 5.0  # degrees of it, in the Student's t that errors are taken to follow
 
 
 @kernel
 def surprise(deviations_squared: float) -> float:
     """The evidence that an error costs. Tails are heavy, since real errors are."""
-    return 3.0 * math.log1p(deviations_squared / 5.0)
+    return (FREEDOM + 1) / 2 * math.log1p(deviations_squared / FREEDOM)
 
 
 @kernel
@@ -38,9 +39,8 @@ def score(
         length = contact.stop - contact.start
         move.touching += length
         misfit = surprise((contact.near / noise) ** 2) + surprise((contact.far / noise) ** 2)
-        evidence += rules.contact * length + rules.misfit * misfit * min(
-            1.0, length / (2 * rules.reach)
-        )
+        weight = min(1.0, length / (2 * rules.reach))
+        evidence += rules.contact * length + rules.misfit * misfit * weight
         for side in range(2):
             mark = marks[contact.edge + side]
             offset = abs(contact.after if side else contact.before)
@@ -60,9 +60,8 @@ def score(
                 last = walls[marks[index + 1].wall]
                 error = math.sqrt((last.x - wall.x) ** 2 + (last.y - wall.y) ** 2) - end.length
                 evidence += rules.edge + rules.edge_rarity * end.length_worth
-                evidence += rules.edge_error * surprise(
-                    (error / noise) ** 2 / (end.slack**2 + other.slack**2)
-                )
+                deviations = (error / noise) ** 2 / (end.slack**2 + other.slack**2)
+                evidence += rules.edge_error * surprise(deviations)
             if closed:
                 shorter = min(mark.covered, marks[end.link].covered)
                 worth = min(end.angle_worth, math.log1p(shorter / (2 * noise)))

@@ -23,6 +23,7 @@ FULL_STATES, FULL_WALLS, FULL_MOVES, FULL_SCRATCH = range(4, 8)
 ALL_PLACED, WHOLE, FILLED = 10.0, 1000.0, 0.8
 OUTDATED = 2.0  # an anchor whose best gain has fallen by this much is rated anew
 OUTCLASSED = 12.0  # a move with this much less evidence than its sibling is dropped, unless strict
+SAME_CORNER, SAME_POSE = 30, 4  # reaches: the cells by which exact regions, and poses, are hashed
 
 
 @kernel
@@ -63,7 +64,7 @@ def _is_repeat(tree: Tree, index: int, rules: Record) -> bool:
         for end in tree.walls[state.first : state.stop : 2]:
             if abs(end.angle - math.pi) > 1e-3:
                 heading = int(end.ux * 100 + 200.37) * 512 + int(end.uy * 100 + 200.37)
-                key += locate(end.x, end.y, 30 * rules.reach, heading)
+                key += locate(end.x, end.y, SAME_CORNER * rules.reach, heading)
     slot = np.int64(key >> np.uint64(8)) % len(tree.seen)
     repeat = tree.seen[slot] == key
     tree.seen[slot] = key
@@ -85,7 +86,8 @@ def _make(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scratc
     state.stop = state.first + count
     state.bias = parent.bias + tree.bias[face.kind]
     heading = int(move.cos * 3 + 4.37) * 8 + int(move.sin * 3 + 4.37)
-    state.poses = parent.poses + locate(move.x, move.y, 4 * rules.reach, move.face * 64 + heading)
+    salt = move.face * 64 + heading
+    state.poses = parent.poses + locate(move.x, move.y, SAME_POSE * rules.reach, salt)
     return count != OVERFLOW
 
 
@@ -105,9 +107,8 @@ def _lies_free(tables: Tables, tree: Tree, move: Record, rules: Record) -> bool:
     core = tables.cores[face.core_first]
     x = move.x + core.x0 * move.cos - core.y0 * move.sin
     y = move.y + core.x0 * move.sin + core.y0 * move.cos
-    return winding(tree.walls[parent.first : parent.stop], x, y) > (
-        0.5 if tree.states[0].stop else -0.5
-    )
+    free = 1 if tree.states[0].stop else 0  # a frame's walls go once round the free region
+    return winding(tree.walls[parent.first : parent.stop], x, y) > free - 0.5
 
 
 @kernel
@@ -180,9 +181,8 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
     penalty = survey(tables, stock, walls, rules, scratch, choice_cost) if rules.anchors else 0.0
     if penalty == math.inf:
         return STUCK
-    done = len(walls) == 0 or (
-        choices == 0 and (rules.noisy or not rules.strict or rules.hull_area > 0)
-    )
+    may_leave_room = rules.noisy or not rules.strict or rules.hull_area > 0
+    done = len(walls) == 0 or (choices == 0 and may_leave_room)
     merit = made.merit
     if done:
         left = 0.0

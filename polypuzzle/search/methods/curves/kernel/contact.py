@@ -165,14 +165,8 @@ def restart(system: Array, stiffness: float) -> None:
 @kernel
 def solve(system: Array) -> tuple[complex, float]:
     """The shift and the turn that solve three normal equations."""
-    a, b, c, d, e, f = (
-        system[0, 0],
-        system[0, 1],
-        system[0, 2],
-        system[1, 1],
-        system[1, 2],
-        system[2, 2],
-    )
+    a, b, c = system[0, 0], system[0, 1], system[0, 2]
+    d, e, f = system[1, 1], system[1, 2], system[2, 2]
     x, y, z = system[0, 3], system[1, 3], system[2, 3]
     xx, xy, xz = d * f - e * e, c * e - b * f, b * e - c * d
     yy, yz, zz = a * f - c * c, b * c - a * e, a * d - b * b

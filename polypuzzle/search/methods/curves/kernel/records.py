@@ -39,9 +39,7 @@ class Curves(NamedTuple):
     points: Array
     bodies: Array
     corners: Array
-    nearest: (
-        Array  # for each cell of each body's grid, the nearest point: inverted if it is outside
-    )
+    nearest: Array  # the point for each cell of each body's grid; inverted if the cell is outside
     step: float  # between points
     cell: float  # of the grids
 

@@ -40,9 +40,8 @@ TAILS = 3.0  # the power by which the chance of an error falls; real errors have
 OUTLIER = 6.0  # squared deviations, past which an error moves the measures no further
 WIDEST_END = math.tau - 0.2  # the angles at an end of a cut leave at least a narrow notch
 IMPOSSIBLE = -30.0  # log odds
-ON_FRAME = (
-    2.0  # times a block's share of the area: the odds that an edge of it is a side of the frame
-)
+ON_FRAME = 2.0  # times a block's share of the area: the odds that an edge is a side of the frame
+FADING = 1.02  # times its variance is allowed for an error, so that no measure ever becomes certain
 EVIDENCE_WORK = 30  # in the unit of work, which is a look at a pair of blocks
 ACROSS = 0.82  # in sqrt(area): the usual length of a cut across the longer side of a block
 USUAL_EDGE = 1.7  # in sqrt(area): edges are spread evenly up to this length, and rare past it
@@ -266,8 +265,8 @@ def _learn(forest: Forest, joint: Record) -> None:
         error = values[p] + sign * values[one + q] - total
         for r in range(both):
             column[r] = matrix[p, r] + sign * matrix[one + q, r]
-        # A little more than the variance, so that no measure ever becomes certain.
-        variance = max(1.02 * (column[p] + sign * column[one + q]), error * error / OUTLIER, 1e-30)
+        variance = FADING * (column[p] + sign * column[one + q])
+        variance = max(variance, error * error / OUTLIER, 1e-30)
         for r in range(both):
             share = column[r] / variance
             values[r] -= share * error

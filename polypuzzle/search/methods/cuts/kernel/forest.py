@@ -45,11 +45,9 @@ def _survey(forest: Forest, choice_cost: float) -> int:
     while done < count:
         block = blocks[loose[done]]
         done += 1
-        hold = (
-            block.hold * math.exp((choice_cost - block.evidence) / heat)
-            if block.first >= 0
-            else 0.0
-        )
+        if block.first < 0:
+            continue
+        hold = block.hold * math.exp((choice_cost - block.evidence) / heat)
         if hold > firmest:
             loose[count], loose[count + 1] = block.first, block.second
             blocks[block.first].hold = blocks[block.second].hold = hold

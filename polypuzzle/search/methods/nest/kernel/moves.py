@@ -6,10 +6,18 @@ import numpy as np
 
 from polypuzzle.search.compiling import Record, scramble
 from polypuzzle.search.methods.nest.kernel.options import index, inlined, kernel
-from polypuzzle.search.methods.nest.kernel.overlap import FAR, cost, facing_edge, place
+from polypuzzle.search.methods.nest.kernel.overlap import (
+    BOXES_PER_WORK,
+    FAR,
+    cost,
+    facing_edge,
+    place,
+)
 from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes, WorkingSpace
 from polypuzzle.search.methods.nest.kernel.relax import copy, refine
 from polypuzzle.search.methods.nest.tuning import Guidance
+
+LOOK_WORK = 15  # of a look for the nearest edge, besides the boxes
 
 
 @inlined
@@ -72,7 +80,7 @@ def _sample(
         else:
             spot = shapes.spots[pick(cursor, len(shapes.spots))]
             new.x, new.y = spot.real, spot.imag
-        cursor.work += 15 + len(space.boxes) // 4
+        cursor.work += LOOK_WORK + len(space.boxes) // BOXES_PER_WORK
         apart, nx, ny = _nearest_edge(shapes, space, body, new.x, new.y)
         if apart > 0:
             break

@@ -13,6 +13,7 @@ from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes, Workin
 
 FAR = 1e30
 HULL = -1  # the body of a contact with the frame's hull
+COST_WORK, BOXES_PER_WORK = 20, 4  # the work of taking a cost at all, and the boxes tested in one
 
 
 @inlined
@@ -186,7 +187,7 @@ def cost(
     It may stop at any sum past `bound`. If `noting`, the contacts are added to the list.
     """
     cursor, box, count, near = layout.cursor[0], space.boxes[body], index(0), space.near
-    cursor.work += 20 + (len(space.boxes) - first) // 4
+    cursor.work += COST_WORK + (len(space.boxes) - first) // BOXES_PER_WORK
     mask, total, other, at = len(layout.weights) - 1, 0.0, body, index(0)
     while True:  # the walls come first, as the body's pair with itself
         noted = cursor.contacts

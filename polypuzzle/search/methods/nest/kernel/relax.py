@@ -7,9 +7,7 @@ from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes, Workin
 from polypuzzle.search.methods.nest.tuning import Guidance
 
 STEP, RESIDUAL, DIRECTION, PRODUCT, DIAGONAL = range(5)
-BACKING = (
-    3.0  # a step that does harm is tried again so many times shorter, and damped as much more,
-)
+BACKING = 3.0  # a harmful step is tried again so many times shorter, and damped as much more,
 MOST_TRIES = 4  # so often
 SOLVED = 1e-4  # of its first squared residual, at which a system is solved well enough
 

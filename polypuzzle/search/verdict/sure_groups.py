@@ -24,13 +24,20 @@ NOISES, JUNCTION, BLEMISH, BLEMISH_NOISES = 20.0, 0.03, 0.1, 50.0
 
 
 @dataclass(frozen=True, eq=False)
-class Assembled:
-    """Groups of pieces, the largest first, each in its own coordinates or in the frame's."""
+class SureGroups:
+    """Groups of pieces, the largest first, each in its own coordinates or in the frame's.
+
+    `solved` is the result that all the pieces make, sure or not, if that has passed `verify`.
+    """
 
     groups: Sequence[Sequence[Pose]]
     model: ErrorModel
     merit: float
     solved: Result | None = None
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        return bool(self.solved), self.merit
 
     @property
     def placed(self) -> int:
@@ -56,19 +63,18 @@ def solved(standard: Standard, model: ErrorModel, poses: Sequence[Pose]) -> Resu
     claim = _claim(standard, model, poses, "solved")
     if instance.frame:
         turned = None if instance.hints else upright_in_frame(instance, poses, model.scale)
-        return (checked(_claim(standard, model, turned, "solved")) if turned else None) or checked(
-            claim
-        )
+        result = checked(_claim(standard, model, turned, "solved")) if turned else None
+        return result or checked(claim)
     # A socket in the rim passes for a hole if its neck is within the tolerance, so less may do.
     least = standard.in_units(tolerance_of(standard, model, blemished=False))
     result = checked(claim) or checked(replace(claim, tolerance=least))
     return result and with_outline(result)
 
 
-def partial(standard: Standard, assembled: Assembled) -> Result:
+def partial(standard: Standard, found: SureGroups) -> Result:
     """The groups side by side, without any piece that overlaps another."""
-    instance, model = standard.instance, assembled.model
-    poses = _side_by_side(instance, assembled.groups)
+    instance, model = standard.instance, found.model
+    poses = _side_by_side(instance, found.groups)
     if not (result := checked(_claim(standard, model, poses, "partial"))):
         hinted = {hint.piece for hint in instance.hints}
         poses = [*instance.hints, *(pose for pose in poses if pose.piece not in hinted)]
