@@ -68,9 +68,8 @@ def _drawn(puzzle: Puzzle, placements: Sequence[Placement]) -> np.ndarray:
     """The pieces in their places, as valid polygons."""
     shapes = np.array([puzzle.shapes[each.piece].polygon for each in placements], dtype=object)
     motions = np.array([(each.flipped, each.rotation, *each.translation) for each in placements])
-    flipped, degrees, dx, dy = (
-        motions.reshape(-1, 4).repeat(shapely.get_num_coordinates(shapes), 0).T
-    )
+    by_corner = motions.reshape(-1, 4).repeat(shapely.get_num_coordinates(shapes), 0)
+    flipped, degrees, dx, dy = by_corner.T
     x, y = shapely.get_coordinates(shapes).T
     moved = (np.where(flipped, -x, x) + 1j * y) * np.exp(1j * np.radians(degrees))
     shapes = shapely.set_coordinates(shapes, np.column_stack([moved.real + dx, moved.imag + dy]))

@@ -45,11 +45,9 @@ class _Evidence:
         """The evidence for one pose, given the frame and some other poses."""
         if time.monotonic() > self.deadline:
             return -math.inf
-        board, settled = (
-            self.instance.remember(WalkBoard, self.found.model, True),
-            self.found.settled,
-        )
-        given, _ = board.moves([settled.poses[each] for each in (*others, index)])
+        board = self.instance.remember(WalkBoard, self.found.model, True)
+        poses = self.found.settled.poses
+        given, _ = board.moves([poses[each] for each in (*others, index)])
         walk = TreeWalk(board, PLAN, given)
         next(walk.solutions(Meter()), None)
         return float(walk.tree.given[-1]["gain"]) + self.of_exact_edges([index], others)
@@ -109,9 +107,8 @@ def _in_a_group(evidence: _Evidence) -> np.ndarray:
             joints[two].remove(one)
     group = max(map(sorted, groups(joints)), key=len, default=[])
     merit = found.gains[group[1:]].sum() + evidence.of_exact_edges(group, group)
-    if len(evidence.instance.pieces) > 1 and merit < needed + min(
-        BEYOND_CHANCE * (2 + len(group)), FAR_BEYOND
-    ):
+    beyond_chance = needed + min(BEYOND_CHANCE * (2 + len(group)), FAR_BEYOND)
+    if len(evidence.instance.pieces) > 1 and merit < beyond_chance:
         group = []
     if _sprawls(evidence, group):
         ringed = evidence.cover >= SURROUNDED
