@@ -9,9 +9,10 @@ from dataclasses import replace
 
 import shapely
 
+from polypuzzle.formats.clipping import visible
 from polypuzzle.formats.inks import by_colour
 from polypuzzle.formats.readings import Reading, readings
-from polypuzzle.formats.strokes import Drawing, Stroke, flattened, parted
+from polypuzzle.formats.strokes import Drawing, Stroke, parted
 from polypuzzle.model import InputError
 
 MOST_NAMED = 4  # colours or layers in one message
@@ -22,13 +23,13 @@ def cut_readings(drawing: Drawing, named: Sequence[str]) -> list[Reading]:
     pens = {stroke.pen for stroke in drawing.strokes}
     if chosen := {pen for pen in pens if any(map(pen.answers_to, named))}:
         cuts, rest = parted(drawing.strokes, lambda stroke: stroke.pen in chosen)
-        ways = readings(flattened(cuts))
+        ways = readings(visible(cuts))
         return [way.leaving(len(rest), "line", "that --cut does not name") for way in ways]
     lines = [s for s in drawing.strokes if not s.pen.background] or drawing.strokes
     engraved, lines = parted(lines, lambda stroke: bool(stroke.pen.marking_layer))
     if not lines:
         lines, engraved = engraved, []
-    ways, coloured = by_colour(flattened(lines))
+    ways, coloured = by_colour(visible(lines))
     ways = [_in_order_of(engraved, way) for way in ways] if engraved else ways
     layers = _listed([repr(stroke.pen.marking_layer[:40]) for stroke in engraved])
     inks = _listed([stroke.pen.ink for stroke in coloured])

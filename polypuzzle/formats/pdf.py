@@ -2,8 +2,9 @@
 
 import ctypes
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import groupby, islice
 from typing import Any
 
@@ -13,11 +14,12 @@ from pypdfium2 import raw
 
 from polypuzzle.files import PathLike
 from polypuzzle.formats.curves import bezier
-from polypuzzle.formats.pens import Pen, hex_colour
+from polypuzzle.formats.pens import FILL, Pen, hex_colour
 from polypuzzle.formats.strokes import (
     MAX_DEPTH,
     MAX_ELEMENTS,
     MAX_POINTS,
+    Clip,
     Drawing,
     Stroke,
     Tracer,
@@ -77,14 +79,36 @@ def _strokes(document: pypdfium2.PdfDocument) -> Iterator[Stroke]:
         check_limit(elements, MAX_ELEMENTS, "elements")
         paths = {item: _pen(item) for item in items if item.type == raw.FPDF_PAGEOBJ_PATH}
         hidden = _hidden_layers(page, items, paths)
+        known: dict[int, Clip] = {}
         for path, pen in paths.items():
             if pen and pen.layers not in hidden:
-                matrix = pypdfium2.PdfMatrix()
-                for holder in _outward(path):
-                    matrix = matrix.multiply(holder.get_matrix())
-                rows = np.reshape(matrix.multiply(onto_page).get(), (3, 2))
-                for stroke in _traced(path).strokes(pen):
-                    yield stroke.transformed(rows).on_page(*edges)
+                clips = [clip for item in _outward(path) for clip in _clips(item, onto_page, known)]
+                segment = partial(raw.FPDFPath_GetPathSegment, path)
+                tracer = _traced(segment, raw.FPDFPath_CountSegments(path))
+                rows = _matrix(path, onto_page)
+                for stroke in tracer.strokes(pen):
+                    yield stroke.transformed(rows).on_page(edges, clips)
+
+
+def _matrix(item: Any, onto_page: pypdfium2.PdfMatrix) -> np.ndarray:
+    """From an object's own coordinates, or with None the page's, as `Stroke.transformed` wants."""
+    matrix = pypdfium2.PdfMatrix()
+    for holder in _outward(item):
+        matrix = matrix.multiply(holder.get_matrix())
+    return np.reshape(matrix.multiply(onto_page).get(), (3, 2))
+
+
+def _clips(item: Any, onto_page: pypdfium2.PdfMatrix, known: dict[int, Clip]) -> Iterator[Clip]:
+    """Objects under one clip share its points, so it is `known` by the address of the first."""
+    paths = raw.FPDFPageObj_GetClipPath(item)
+    for index in range(raw.FPDFClipPath_CountPaths(paths)):
+        segment = partial(raw.FPDFClipPath_GetPathSegment, paths, index)
+        address = ctypes.cast(segment(0), ctypes.c_void_p).value or 0
+        if address not in known:
+            tracer = _traced(segment, raw.FPDFClipPath_CountPathSegments(paths, index))
+            rows = _matrix(item.container, onto_page)
+            known[address] = Clip.of([[ring.transformed(rows) for ring in tracer.strokes(FILL)]])
+        yield known[address]
 
 
 def _hidden_layers(
@@ -141,14 +165,13 @@ def _layers(item: Any) -> Iterator[str]:
             yield bytes(name).decode("utf-16-le", "replace").rstrip("\0")
 
 
-def _traced(path: Any) -> Tracer:
-    count = raw.FPDFPath_CountSegments(path)
+def _traced(segment_at: Callable[[int], Any], count: int) -> Tracer:
     check_limit(count / 3, MAX_POINTS, "points")
     tracer = Tracer()
     pending: list[Point] = []  # where the pen is, and then the controls of a curve
     x, y = ctypes.c_float(), ctypes.c_float()
     for index in range(count):
-        segment = raw.FPDFPath_GetPathSegment(path, index)
+        segment = segment_at(index)
         kind = raw.FPDFPathSegment_GetType(segment)
         raw.FPDFPathSegment_GetPoint(segment, x, y)
         pending.append((x.value, y.value))

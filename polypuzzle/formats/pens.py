@@ -86,6 +86,9 @@ class Pen:
         return name.strip().casefold() in layers or css_colour(name)[0] == self.colour
 
 
+FILL = Pen(filled=True)  # for a shape that only marks out an area
+
+
 def role_named(name: str) -> Role:
     """What a layer, group or element of this name holds, if the name says."""
     name = name.strip().lower()

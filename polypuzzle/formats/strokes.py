@@ -20,18 +20,22 @@ FINE = 0.01  # mm; half of what a cut may stray from its curve, as it is tidied 
 # As shares of a drawing's longer side. A small one may be enlarged, or be in inches.
 FINEST, COARSEST = 1e-7, 4e-5
 
+Bounds = tuple[float, float, float, float]  # left, top, right, bottom
+
 
 @dataclass(frozen=True, eq=False)
 class Stroke:
     """A line through `points`, shaped (n, 2) with y downward. A closed one ends where it starts.
 
     It runs straight to each point, unless `curves` has a curve under that point's index.
+    It shows only where all its `clips` let it.
     """
 
     points: np.ndarray
     pen: Pen = field(default_factory=Pen)
     name: str = ""
     curves: Mapping[int, Curve] = field(default_factory=dict)
+    clips: tuple["Clip", ...] = ()
 
     @property
     def closed(self) -> bool:
@@ -49,20 +53,43 @@ class Stroke:
         curves = {index: moved(curve) for index, curve in self.curves.items()}
         return replace(self, points=move(self.points), curves=curves)
 
-    def on_page(self, left: float, top: float, right: float, bottom: float) -> "Stroke":
-        """This stroke, marked as the background if it is a filled rectangle over all that page."""
-        if not self.pen.filled or self.curves or len(np.unique(self.points, axis=0)) > 4:
-            return self
-        slack = PAGE_SLACK * max(right - left, bottom - top)
-        page = shapely.box(left + slack, top + slack, right - slack, bottom - slack)
-        is_finite = np.isfinite(self.points).all()
-        if is_finite and shapely.MultiPoint(self.points).convex_hull.contains(page):
+    def on_page(self, page: Bounds, clips: Iterable["Clip"]) -> "Stroke":
+        """This stroke under `clips`, and marked as the background if it is one.
+
+        Programs clip all that they export to its page, which says nothing about the cuts.
+        """
+        kept = tuple(clip for clip in clips if not clip.spans(page))
+        if self.pen.filled and not kept and self.spans(page):
             return replace(self, pen=replace(self.pen, background=True))
-        return self
+        return replace(self, clips=kept)
+
+    def spans(self, page: Bounds) -> bool:
+        """Whether it is a rectangle over all of a page."""
+        if self.curves or len(np.unique(self.points, axis=0)) > 4:
+            return False
+        left, top, right, bottom = page
+        slack = PAGE_SLACK * max(right - left, bottom - top)
+        inner = shapely.box(left + slack, top + slack, right - slack, bottom - slack)
+        is_finite = np.isfinite(self.points).all()
+        return bool(is_finite and shapely.MultiPoint(self.points).convex_hull.contains(inner))
 
     def rough(self) -> np.ndarray:
         """Points on the line, in no order, that show its extent."""
         return np.vstack([self.points, *(curve(SAMPLES[8::16]) for curve in self.curves.values())])
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """A region outside which nothing shows: the union of some shapes, each given by its rings."""
+
+    shapes: tuple[tuple[Stroke, ...], ...]
+
+    @classmethod
+    def of(cls, shapes: Iterable[Iterable[Stroke]]) -> "Clip":
+        return cls(tuple(Drawing.of(rings, None).strokes for rings in shapes))
+
+    def spans(self, page: Bounds) -> bool:
+        return any(len(rings) == 1 and rings[0].spans(page) for rings in self.shapes)
 
 
 class Tracer:
@@ -132,12 +159,14 @@ def resolution(size: float) -> float:
     return min(max(FINE, FINEST * size), COARSEST * size)
 
 
-def flattened(strokes: Sequence[Stroke]) -> list[Stroke]:
+def fineness(strokes: Sequence[Stroke]) -> float:
+    """The `resolution` of a drawing of these."""
+    return resolution(np.ptp(np.vstack([stroke.rough() for stroke in strokes]), axis=0).max())
+
+
+def flattened(strokes: Sequence[Stroke], tolerance: float) -> list[Stroke]:
     """`strokes` with corners in place of their curves."""
-    if not any(stroke.curves for stroke in strokes):
-        return list(strokes)
-    extent = np.ptp(np.vstack([stroke.rough() for stroke in strokes]), axis=0)
-    tolerance, total, flat = resolution(extent.max()), 0, []
+    total, flat = 0, []
     for stroke in strokes:
         runs = np.split(stroke.points, list(stroke.curves))
         parts = runs[:1]

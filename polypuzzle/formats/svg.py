@@ -3,16 +3,17 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import cache
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
 from polypuzzle.files import Warn, warn_of_doubt
-from polypuzzle.formats.pens import BLACK, Pen
-from polypuzzle.formats.strokes import Drawing, Stroke
+from polypuzzle.formats.pens import BLACK, FILL, Pen
+from polypuzzle.formats.strokes import Clip, Drawing, Stroke
 from polypuzzle.formats.svg_shapes import SHAPES
 from polypuzzle.formats.svg_style import paint
-from polypuzzle.formats.svg_tree import INKSCAPE, Document, Place
+from polypuzzle.formats.svg_tree import INKSCAPE, ClipPath, Document, Place
 from polypuzzle.formats.svg_values import tag
 from polypuzzle.formats.units import CSS_PIXEL, MILLIMETRES
 
@@ -27,8 +28,17 @@ def read(text: str, unit: str | None = None, warn: Warn = warn_of_doubt) -> Draw
     # An unpainted shape among painted ones only marks out a page or a selection.
     shapes = [shape for shape in shapes if shape[2]] or shapes
     width, height = (side * scale for side in document.size)
-    strokes = (stroke for shape in shapes for stroke in _strokes(*shape, scale))
-    drawing = Drawing.of((stroke.on_page(0, 0, width, height) for stroke in strokes), "mm")
+
+    @cache
+    def clip(path: ClipPath) -> Clip:
+        return Clip.of(_strokes(*shape, FILL, scale) for shape in path.shapes)
+
+    strokes = (
+        stroke.on_page((0, 0, width, height), map(clip, place.clips))
+        for element, place, pen in shapes
+        for stroke in _strokes(element, place, pen, scale)
+    )
+    drawing = Drawing.of(strokes, "mm")
     if not unit and "viewBox" in document.root.attrib and (not size or "%" in size):
         warn(
             f"it gives no size, so its page was taken to be {width:.4g} × {height:.4g} mm, at 96 "

@@ -29,7 +29,9 @@ INHERITED = {
     "stroke-width": "1",
     "font-size": "16",
 }
-INITIAL = INHERITED | {"display": "inline", "opacity": "1", "transform": "none"}
+# These take "none", or a value in which case matters.
+VERBATIM = dict.fromkeys(("transform", "clip-path", "mask"), "none")
+INITIAL = INHERITED | VERBATIM | {"display": "inline", "opacity": "1"}
 
 
 class Cascade:
@@ -57,7 +59,7 @@ class Cascade:
         declared += _inline(element.get("style", ""))
         style = INITIAL | {key: parent[key] for key in INHERITED}
         for key, value, _ in sorted(declared, key=lambda declaration: declaration[2]):
-            word = value if key == "transform" else value.lower()
+            word = value if key in VERBATIM else value.lower()
             if word == "inherit" or (word == "unset" and key in INHERITED):
                 style[key] = parent[key]
             elif word:

@@ -4,6 +4,7 @@ svgelements' own walk expands `use` without bound, and draws symbols, markers an
 are defined.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element, ParseError, fromstring
@@ -25,6 +26,8 @@ INKSCAPE = "http://www.inkscape.org/namespaces/inkscape"
 _OUTLINES = {"rect", "circle", "ellipse", "polygon"}
 _DRAWN = {*SHAPES, "g", "a", "switch", "svg", "use"}
 _ALTERNATIVES = _DRAWN | {"text", "image", "foreignObject"}  # among which a `switch` chooses
+_LINK = re.compile(r"""url\(\s*["']?#([^"')\s]+)""")
+_CLIPPING = {"clip-path": "clipPathUnits", "mask": "maskContentUnits"}  # and what gives their units
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,17 @@ class Place:
     layers: tuple[str, ...] = ()
     name: str = ""
     depth: int = 0
+    clips: tuple["ClipPath", ...] = ()
 
     def values(self, element: Element) -> Values:
         return Values(element, self.viewport, self.style["font-size"])
+
+
+@dataclass(frozen=True, eq=False)
+class ClipPath:
+    """The shapes of a `clipPath` or a `mask`, placed for one element that refers to it."""
+
+    shapes: tuple[tuple[Element, Place], ...]
 
 
 class Document:
@@ -75,6 +86,7 @@ class Document:
         place = _named(element, replace(outer, style=style, depth=outer.depth + 1))
         try:
             place = _positioned(element, place, use)
+            place = replace(place, clips=(*place.clips, *self._clips(place)))
             children = self._children(element)
         except InputError:
             if visible:
@@ -84,6 +96,18 @@ class Document:
             yield element, place
         for child in children:
             yield from self._walk(child, place, element if kind == "use" else None)
+
+    def _clips(self, place: Place) -> Iterator[ClipPath]:
+        """Those that an element's style names. One with no shapes, as of a picture, hides none."""
+        for key, units in _CLIPPING.items():
+            link = _LINK.match(place.style[key])
+            source = self.by_id.get(link[1]) if link else None
+            if source is None or source.get(units) == "objectBoundingBox":
+                continue
+            style = self.cascade.style(source, INITIAL)
+            inner = _positioned(source, replace(place, style=style, clips=()), None)
+            if shapes := tuple(shape for child in source for shape in self._walk(child, inner)):
+                yield ClipPath(shapes)
 
     def _count(self, element: Element, depth: int) -> None:
         self.elements += 1
