@@ -17,6 +17,7 @@ from polypuzzle.model import InputError, Picture, Piece, Puzzle, Ring, Shape
 from polypuzzle.vision.overlay import Doubt, draw_overlay
 from polypuzzle.vision.picture.figures import Figure
 from polypuzzle.vision.picture.scene import Scene, read_scene
+from polypuzzle.vision.puzzle.bites import without_bites
 from polypuzzle.vision.puzzle.camera import View
 from polypuzzle.vision.puzzle.cropping import take_in_cropped
 from polypuzzle.vision.puzzle.doubts import doubts_about
@@ -61,7 +62,7 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
     joined = {} if any(scene.found.frames for scene in candidates) else stitch(candidates)
     for scene in scenes:
         take_in_cropped(scene, is_named=scene in frame_scenes)
-    roles = assign_roles(scenes, frame_scenes, guess=need_frame)
+    roles = without_bites(assign_roles(scenes, frame_scenes, guess=need_frame))
     _check_complete(scenes, roles, need_frame)
 
     scales = scale_scenes(scenes, roles.pieces)

@@ -36,3 +36,9 @@ def crossings(first: Array, second: Array) -> Array:
     sine = cross(first[:, :2], second[:, :2])
     along = cross(second[:, 2:] - first[:, 2:], second[:, :2]) / np.where(sine, sine, 1e-9)
     return first[:, 2:] + along[:, None] * first[:, :2]
+
+
+def meeting(before: Array, start: Array, end: Array, after: Array) -> Array:
+    """Where the line through the first two points crosses that through the last two."""
+    first, second = (fit_line(np.array(ends))[None] for ends in ((before, start), (end, after)))
+    return crossings(first, second)[0]

@@ -59,6 +59,31 @@ def test_one_printed_piece_among_plain_ones_stays_whole(tmp_path):
     assert misfit(read(table, tmp_path).puzzle.pieces, PIECES, scale=1) < 2
 
 
+def bitten_table(tab=False):
+    """Print of the table's colour in the middle of one piece's edge, and on another's corner."""
+    laid = in_rows([affinity.scale(piece, 1.6, 1.6) for piece in PIECES], right=1300, gap=45)
+    spots = [shapely.LineString(piece.exterior.coords[:2]).centroid for piece in laid]
+    bites = spots[0].buffer(22), shapely.Point(max(laid[2].exterior.coords)).buffer(35)
+    if tab:
+        laid[4] |= spots[4].buffer(22)
+    table = Table((1350, 800)).lay_printed(laid, blotches(0, 0, 200))
+    return laid, table.lay(*bites, colour=WHITE, grain=0)
+
+
+def test_bites_of_print_in_the_backgrounds_colour_are_filled_and_named(tmp_path):
+    laid, table = bitten_table()
+    found = read(table, tmp_path)
+    assert misfit(found.puzzle.pieces, laid, scale=1) < 2
+    assert ["taken for print" in doubt.message for doubt in found.doubts] == [True, True]
+
+
+def test_a_dent_is_a_socket_if_some_piece_has_a_tab(tmp_path):
+    laid, table = bitten_table(tab=True)
+    found = read(table, tmp_path)
+    assert strays(found, laid) > 20
+    assert not found.doubts
+
+
 def test_white_margin_is_told_from_white_paper_by_its_faint_edge(tmp_path):
     table = Table(SIZE).lay(*JIGSAW, colour=(222, 222, 218), grain=0)
     table.lay(*shapely.buffer(JIGSAW, -1.5), colour=WHITE, grain=0)

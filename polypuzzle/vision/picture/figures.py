@@ -50,6 +50,8 @@ class Figure:
     """A piece, a frame or a silhouette. Parts of one blob share their `group`.
 
     A `fault` says why it cannot be used. `edge_print` is RGB at even steps round the outline.
+    One that is `printed` was told from the background by no colour of its own, and is `bitten` if a
+    dent in its outline has been put down to that print.
     """
 
     outline: Outline
@@ -61,6 +63,8 @@ class Figure:
     at_border: bool = False
     fault: str = ""
     edge_print: Array | None = None
+    printed: bool = False
+    bitten: bool = False
 
     @property
     def area(self) -> float:
@@ -118,7 +122,8 @@ def find_figures(copies: Copies, rule: Rule, wanted: Callable[[Blob], bool]) -> 
         return measure_closely(copies, rule, cue, boundary)
 
     def figure(blob: Blob) -> Figure:
-        return _figure(without_slits(blob, pixels.shape), pixels, contrast, ruler)
+        found = _figure(without_slits(blob, pixels.shape), pixels, contrast, ruler)
+        return replace(found, printed=rule.ignores_print)
 
     clutter = [blob for blob in blobs if _is_clutter(blob, pixels.shape)]
     found = [figure(blob) for blob in clutter]

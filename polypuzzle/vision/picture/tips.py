@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from polypuzzle.vision.lines import crossings, fit_line
+from polypuzzle.vision.lines import meeting
 from polypuzzle.vision.picture.figures import Figure
 from polypuzzle.vision.picture.polygons import Outline
-from polypuzzle.vision.rings import Array, edge_lengths, following, norm, signed_area
+from polypuzzle.vision.rings import edge_lengths, following, norm, signed_area
 
 ON_EDGE = 2.0  # pixels; a corner so near the picture's edge is on it
 TIP = 0.04  # of a piece's area: the most that may be put back
@@ -25,7 +25,7 @@ def with_tips(figure: Figure, size: tuple[int, ...]) -> Figure:
     near = np.hstack([ring, size - ring - 1]) < ON_EDGE
     for index in np.flatnonzero((near & following(near)).any(axis=1))[::-1]:
         before, start, end, after = (corners[(index + k) % len(corners)] for k in (-1, 0, 1, 2))
-        tip = _meeting(before, start, end, after)
+        tip = meeting(before, start, end, after)
         added = signed_area(np.array([start, tip, end]))
         is_aimed = norm(tip - start) < norm(start - before) and norm(tip - end) < norm(end - after)
         if len(corners) > 3 and is_aimed and 0 <= added < room:
@@ -36,8 +36,3 @@ def with_tips(figure: Figure, size: tuple[int, ...]) -> Figure:
     if not shapely.Polygon(corners).is_valid:
         return figure
     return replace(figure, outline=Outline(np.array(corners), tuple(edges)), at_border=False)
-
-
-def _meeting(before: Array, start: Array, end: Array, after: Array) -> Array:
-    first, second = (fit_line(np.array(ends))[None] for ends in ((before, start), (end, after)))
-    return crossings(first, second)[0]

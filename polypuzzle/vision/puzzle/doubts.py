@@ -24,6 +24,12 @@ def doubts_about(scene: Scene, roles: Roles, numbered: dict[str, Figure]) -> dic
     found, openings = scene.found, roles.openings.get(scene, [])
     doubles = _doubles(found.pieces)
     messages = {
+        figure: f"a dent in piece {name} is taken for print of the background's colour, and is"
+        " filled. If it is real, use a background of another colour."
+        for name, figure in numbered.items()
+        if figure.bitten
+    }
+    messages |= {
         figure: f"piece {name} may be two pieces that touch. {apart}"
         for name, figure in numbered.items()
         if figure.doubtful or figure in doubles
