@@ -16,6 +16,10 @@ MAX_BYTES = 64_000_000
 STANDARD_INPUT = "standard input"  # its name in messages
 
 
+class NotTextError(InputError):
+    """A file is in none of the ENCODINGS."""
+
+
 def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
     """The content of a file of at most `limit` bytes. Raises InputError, naming the file."""
     try:
@@ -54,7 +58,7 @@ def _decoded(data: bytes, name: object) -> str:
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf)
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None:
-        raise InputError(f"{name}: not a text file. Save it as UTF-8 text.")
+        raise NotTextError(f"{name}: not a text file. Save it as UTF-8 text.")
     return str(match)
 
 

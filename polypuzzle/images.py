@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,6 +29,7 @@ _FORMATS = {
     "HEIF": (".heic", ".heif"),
 }
 SUFFIXES = frozenset({".pdf"}.union(*_FORMATS.values()))
+KINDS = "PNG, JPEG, TIFF, BMP, WebP, AVIF, HEIC"  # for messages
 
 MAX_PIXELS = 160_000_000  # a page; A3 at 600 dpi is 70 million
 MAX_SIDE = 30_000  # pixels; OpenCV's resampling stops at 32,767
@@ -37,6 +39,9 @@ SCANNER_DPI = (99, 10_000)  # 72 and 96 are what programs write when they do not
 SCANNER_SETTINGS = (100, 150, 200, 240, 300, 360, 400, 500, 600, 720, 800, 1200, 2400, 4800)  # dpi
 DRAWING_DPI = 300  # for a PDF page that holds no picture
 NOT_A_PAGE = 0b101  # the bits of a TIFF's NewSubfileType that mark a preview and a mask
+PREVIEW = 0.9  # of a page's width: the most that its preview has
+SAME_SHAPE = 0.02  # by which rounding makes their proportions differ
+GLANCE, SAME_COLOUR = (24, 24), 25  # pixels, and the levels within which the two agree at that size
 QUARTER_TURNS = (5, 6, 7, 8)  # the EXIF orientations that swap width and height
 FILM_DIAGONAL = math.hypot(36, 24)  # mm, of the frame that EXIF's equivalent focal length means
 
@@ -65,14 +70,32 @@ def page_numbers(path: str | os.PathLike[str]) -> list[int]:
             raise InputError(f"{count:,} pages is past the limit of {MAX_PAGES}. Split the file.")
         if _is_pdf(path) or count == 1:
             return list(range(count))
-        return [page for page in range(count) if not _is_preview(file, page)] or [0]
+        return _without_previews(file, count) or [0]
 
 
-def _is_preview(tiff: Any, page: int) -> bool:
-    from PIL import ExifTags
+def _without_previews(tiff: Any, count: int) -> list[int]:
+    """A preview is marked as one, or else is a smaller copy of another page."""
+    import numpy as np
+    from PIL import ExifTags, Image
 
-    tiff.seek(page)
-    return bool(tiff.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & NOT_A_PAGE)
+    sizes = {}
+    for page in range(count):
+        tiff.seek(page)
+        if not tiff.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & NOT_A_PAGE:
+            sizes[page] = tiff.size
+
+    @cache
+    def glance(page: int) -> np.ndarray:
+        tiff.seek(page)
+        _check_size(*tiff.size)
+        return np.asarray(_as_rgb(tiff).resize(GLANCE, Image.Resampling.BILINEAR), int)
+
+    def is_copy(small: int, large: int) -> bool:
+        across, down = np.divide(sizes[small], sizes[large])
+        is_shrunk = across < PREVIEW and math.isclose(across, down, rel_tol=SAME_SHAPE)
+        return is_shrunk and abs(glance(small) - glance(large)).max() < SAME_COLOUR
+
+    return [page for page in sizes if not any(is_copy(page, other) for other in sizes)]
 
 
 def read_page(path: str | os.PathLike[str], page: int = 0, max_side: int | None = None) -> Page:
@@ -118,10 +141,7 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[Any]:
     except Image.DecompressionBombError:
         raise InputError(f"{path}: {_TOO_LARGE}") from None
     except Image.UnidentifiedImageError:
-        raise InputError(
-            f"{path}: not a picture that can be read. Use PNG, JPEG, TIFF, BMP, WebP, AVIF, HEIC"
-            " or PDF."
-        ) from None
+        raise InputError(f"{path}: not a picture that can be read. Use {KINDS} or PDF.") from None
     except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
         raise InputError(f"{path}: {error.strerror}. Check the name.") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, KeyError) as error:

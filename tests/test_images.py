@@ -101,13 +101,20 @@ def test_unequal_dpi_in_exif_follows_the_rotation(tmp_path, picture, suffix, ori
 
 
 @pytest.mark.parametrize("preview_first", [False, True])
-def test_preview_in_a_tiff_is_no_page(tmp_path, picture, preview_first):
-    pages = [(picture, 0), (picture.reduce(2), 1)]
+@pytest.mark.parametrize("is_marked", [False, True])
+def test_preview_in_a_tiff_is_no_page(tmp_path, picture, preview_first, is_marked):
+    pages = [(picture, 0), (picture.reduce(2), int(is_marked))]
     with TiffImagePlugin.AppendingTiffWriter(tmp_path / "a.tif", new=True) as file:
         for image, kind in reversed(pages) if preview_first else pages:
             image.save(file, "TIFF", tiffinfo={ExifTags.Base.NewSubfileType: kind})
             file.newFrame()
     assert difference(tmp_path / "a.tif", picture) == 0
+
+
+def test_a_smaller_page_that_shows_something_else_is_no_preview(tmp_path, picture):
+    other = ImageOps.mirror(picture).reduce(2)
+    picture.save(tmp_path / "a.tif", save_all=True, append_images=[other])
+    assert page_numbers(tmp_path / "a.tif") == [0, 1]
 
 
 def test_transparent_background_is_unlike_black_and_white_print(tmp_path):

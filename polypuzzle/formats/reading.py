@@ -6,10 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from backtrack.files import NotTextError
 from polypuzzle.files import PathLike, Warn, blame, read_bytes, read_text, warn_of_doubt
 from polypuzzle.formats import counted, json_file, qr
 from polypuzzle.formats.combine import combine, with_unit, without_frame
 from polypuzzle.formats.units import real_unit
+from polypuzzle.images import KINDS
 from polypuzzle.model import InputError, Puzzle, Result
 
 if TYPE_CHECKING:
@@ -72,6 +74,16 @@ def _text(path: PathLike) -> str:
     return text
 
 
+def _text_of_unknown_kind(path: str) -> str:
+    try:
+        return _text(path)
+    except NotTextError:
+        raise InputError(
+            f"{path}: cannot read this kind of file. Give a picture ({KINDS}), a drawing (SVG, DXF,"
+            " PDF), JSON or text, with its usual extension."
+        ) from None
+
+
 def _read(path: str, unit: str | None, warn: Warn) -> "Puzzle | Drawing":
     suffix = Path(path).suffix.lower()
     if suffix == ".dxf":
@@ -86,7 +98,7 @@ def _read(path: str, unit: str | None, warn: Warn) -> "Puzzle | Drawing":
         data = read_bytes(path, pdf.MAX_BYTES)
         with blame(path):
             return pdf.read(data)
-    text = _text(path)
+    text = _text(path) if suffix in SUFFIXES else _text_of_unknown_kind(path)
     start = text.lstrip()[0]
     with blame(path):
         if suffix == ".json" or start in "{[":

@@ -80,10 +80,10 @@ def render_scan(
     inches = (high - low + 2 * MARGIN) / 25.4
     if dpi is None:
         dpi = max(1, min(USUAL_DPI, math.floor(math.sqrt(USUAL_PIXELS / inches.prod()))))
-    if not (
-        dpi >= 1 and inches.prod() * dpi**2 <= MOST_PIXELS and max(inches) * dpi < LONGEST_SIDE
-    ):
-        raise InputError(f"cannot draw this puzzle at {dpi:g} dpi. Use from 1 up to a lower dpi.")
+    most = math.floor(min(math.sqrt(MOST_PIXELS / inches.prod()), LONGEST_SIDE / max(inches)))
+    if not 1 <= dpi <= most:
+        advice = f"Use from 1 to {most:,}." if most else "It is too large to scan."
+        raise InputError(f"cannot draw this puzzle at {dpi:g} dpi. {advice}")
     scale = dpi / 25.4
     boards, pieces = (
         [shapely.transform(polygon, lambda xy: (xy - low + MARGIN) * scale) for polygon in group]

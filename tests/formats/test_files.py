@@ -1,3 +1,4 @@
+import gzip
 import subprocess
 import sys
 
@@ -5,6 +6,7 @@ import pytest
 
 from polypuzzle.files import refuse_overwrite, write_whole
 from polypuzzle.model import InputError
+from tests.formats.drawn import refusal
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits and links")
 
@@ -39,6 +41,12 @@ def test_a_full_disk_keeps_the_old_file_and_leaves_nothing_else(tmp_path):
 def test_a_run_killed_while_writing_keeps_the_old_file(tmp_path):
     assert write_past_limit(tmp_path / "a.json", "SIG_DFL").returncode < 0
     assert (tmp_path / "a.json").read_text() == "the good file"
+
+
+def test_a_file_of_another_kind_is_told_which_kinds_are_read(tmp_path):
+    packed = gzip.compress(bytes(range(256)), mtime=0)
+    assert "a drawing (SVG, DXF, PDF)" in refusal(tmp_path, "a.svgz", packed)
+    assert "not a text file" in refusal(tmp_path, "a.txt", packed)
 
 
 def test_a_missing_folder_is_bad_input(tmp_path):
