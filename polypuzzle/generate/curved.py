@@ -26,6 +26,12 @@ CRACK_SWING = 0.055  # of a fracture's length: the standard deviation of its wid
 CRACK_FADING = 1.45  # the power of its frequency by which a wave is smaller
 NARROWEST = 0.07  # neck that a curve may leave in a piece
 BOLDNESS = (1, 1, 1, 1, 0.85, 0.85, 0.7, 0.7, 0.5, 0.25, 0)  # of a cut, each time it is drawn anew
+GRIDS_TRIED = 4  # the best few; a frame that suits none is left to straight cuts
+# So that no two knobs are alike, each is drawn evenly from these.
+KNOB_LEAN, KNOB_RISE = (-0.2, 0.2), (-0.04, 0.04)  # a slope, and a length
+KNOB_PLACE, KNOB_SIZE = (0.44, 0.56), (0.85, 1.1)  # along its cut, and times the usual
+BOW = 0.04  # of a cut with no knob: the standard deviation of its middle
+SPLINE_POINTS = 200  # along a die's cut, before they are thinned to `SLACK`
 
 Bend = Callable[[float, float, Generator], np.ndarray]  # (length, boldness) to a line from 0 to it
 Cut = tuple[int, int]  # the junctions at its ends, the lower first
@@ -56,23 +62,24 @@ def _grids(standard: PieceStandard) -> list[shapely.MultiLineString]:
             lines = [[(x, top - 1), (x, bottom + 1)] for x in xs[1:-1]]
             lines += [[(left - 1, y), (right + 1, y)] for y in ys[1:-1]]
             found.append(((spare < 0, oblong > math.log(OBLONG), abs(spare), oblong), lines))
-    return [shapely.MultiLineString(lines) for _, lines in sorted(found)[:4]]
+    return [shapely.MultiLineString(lines) for _, lines in sorted(found)[:GRIDS_TRIED]]
 
 
 def _knob(length: float, boldness: float, rng: Generator) -> np.ndarray:
     from scipy.interpolate import CubicSpline
 
     if length < KNOBBED:
-        through = np.array([0, length * complex(0.5, boldness * rng.normal(0, 0.04)), length])
+        through = np.array([0, length * complex(0.5, boldness * rng.normal(0, BOW)), length])
     else:
         knob = np.r_[-HALF_KNOB.conj(), KNOB_TIP, HALF_KNOB[::-1]]
         knob += KNOB_SPREAD * (rng.normal(size=len(knob)) + 1j * rng.normal(size=len(knob)))
-        knob += rng.uniform(-0.2, 0.2) * knob.imag + 1j * rng.uniform(-0.04, 0.04)  # lean and rise
-        middle = length * rng.uniform(0.44, 0.56)
-        size = boldness * min(1, length) * rng.uniform(0.85, 1.1)
+        knob += rng.uniform(*KNOB_LEAN) * knob.imag + 1j * rng.uniform(*KNOB_RISE)
+        middle = length * rng.uniform(*KNOB_PLACE)
+        size = boldness * min(1, length) * rng.uniform(*KNOB_SIZE)
         through = np.r_[0, middle + size * (knob if rng.integers(2) else knob.conj()), length]
     along = np.r_[0, np.sqrt(abs(np.diff(through))).cumsum()]  # centripetal, which makes no loops
-    curve = CubicSpline(along, through, bc_type="natural")(np.linspace(0, along[-1], 200))
+    spline = CubicSpline(along, through, bc_type="natural")
+    curve = spline(np.linspace(0, along[-1], SPLINE_POINTS))
     return thinned(np.column_stack([curve.real, curve.imag]), SLACK) @ (1, 1j)
 
 
@@ -150,7 +157,6 @@ def _is_sound(piece: shapely.Polygon, straight: shapely.Polygon, neck: float) ->
     """Whether it is a polygon with no more narrow necks than it had with straight cuts."""
     if not piece.is_valid or piece.exterior.is_ccw != straight.exterior.is_ccw:
         return False
-    now, before = shapely.get_num_geometries(
-        shapely.buffer([piece, straight], -neck / 2, quad_segs=1)
-    )
+    cores = shapely.buffer([piece, straight], -neck / 2, quad_segs=1)
+    now, before = shapely.get_num_geometries(cores)
     return bool(now <= before and piece.area > straight.area / 2)

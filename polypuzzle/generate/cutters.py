@@ -14,6 +14,20 @@ from polypuzzle.model import InputError
 TRIES = 60  # cuts tried on a piece before the best passable one is taken
 CELLS = 25  # grid squares to a piece, on average; with 9, many puzzles have a second solution
 WORTH_CROSSING = 0.8  # the least quality of a part: a long line is worth some smaller pieces
+MOST_TRIES = 10 * TRIES  # after which a piece with no passable cut stays whole
+LINES_TRIED, LINES_IN_ALL = (2, 40), 2000  # for each crossing cut, and as a budget for a puzzle
+
+# A path on the grid.
+COLUMNS = 0.85, 1.2  # times those wanted: leeway for squares that fill the height too
+SIDE_LUCK = 0.7, 1.3  # factors on a piece's sides, so that it is not always cut the shorter way
+START = 0.3, 0.7  # of the way across the piece, clear of its ends
+JOG_CHANCE, JOGS = 0.5, (-2, -1, -1, 1, 1, 2)  # at each square, and by how many
+
+# A bent line. Lengths are in sides of a square of the piece's area, and angles in radians.
+BENDS = 0, 1, 1, 2, 2  # to choose from; straight cuts make pieces that are too much alike
+SLANT = 0.5  # the standard deviation from straight across the piece
+OFF_CENTRE = -0.2, 0.2  # where it first bends, along each axis
+TURN, LEG = (0.4, 1.2), (0.25, 0.4)  # at a bend and between two: plain enough to see in a scan
 
 Knife = Callable[[shapely.Polygon], shapely.LineString]
 
@@ -22,7 +36,7 @@ def cuts(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
     """The largest piece is cut again and again, by a line with up to two bends."""
 
     def knife(piece: shapely.Polygon) -> shapely.LineString:
-        return bent_line(piece, rng.choice([0, 1, 1, 2, 2]), rng)
+        return bent_line(piece, rng.choice(BENDS), rng)
 
     return divide(standard.frame.geoms, knife, standard)
 
@@ -30,7 +44,7 @@ def cuts(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
 def crossing(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
     """Straight lines across the frame. A line stops short only where it would leave a sliver."""
     pieces = list(standard.frame.geoms)
-    lines_tried = max(2, min(40, 2000 // standard.pieces))
+    lines_tried = int(np.clip(LINES_IN_ALL // standard.pieces, *LINES_TRIED))
     for _ in range(standard.pieces):
         room = standard.pieces - len(pieces)
         if room == 0:
@@ -47,18 +61,18 @@ def grid(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
     origin = np.array(standard.frame.bounds[:2])
     width, height = standard.frame.bounds[2:] - origin
     wanted = width * math.sqrt(CELLS) / standard.side
-    counts = range(max(1, round(0.85 * wanted)), math.ceil(1.2 * wanted) + 1)
+    counts = range(max(1, round(COLUMNS[0] * wanted)), math.ceil(COLUMNS[1] * wanted) + 1)
     # Squares should fill the height too, as nearly as they can.
     cell = width / min(counts, key=lambda n: round(abs(math.remainder(n * height / width, 1)), 6))
 
     def knife(piece: shapely.Polygon) -> shapely.LineString:
         low, high = np.rint((np.reshape(piece.bounds, (2, 2)) - origin) / cell).astype(int)
-        along = int(np.argmin((high - low) * rng.uniform(0.7, 1.3, 2)))
-        level = round(low[1 - along] + rng.uniform(0.3, 0.7) * (high - low)[1 - along])
+        along = int(np.argmin((high - low) * rng.uniform(*SIDE_LUCK, 2)))
+        level = round(low[1 - along] + rng.uniform(*START) * (high - low)[1 - along])
         path = [(low[along] - 1, level)]
         for step in range(low[along] + 1, high[along]):
-            if rng.random() < 0.5:
-                path += [(step, level), (step, level := level + rng.choice([-2, -1, -1, 1, 1, 2]))]
+            if rng.random() < JOG_CHANCE:
+                path += [(step, level), (step, level := level + rng.choice(JOGS))]
         path.append((high[along] + 1, level))
         return shapely.LineString(origin + cell * np.array(path)[:, :: -1 if along else 1])
 
@@ -80,7 +94,7 @@ def divide(
         islands = shapely.get_num_interior_rings(pieces)
         piece = pieces.pop(np.lexsort((shapely.area(pieces), islands > 0))[-1])
         best: tuple[float, list[shapely.Polygon]] = (0.0, [])
-        for tried in range(10 * TRIES):
+        for tried in range(MOST_TRIES):
             attempt = _split(piece, knife(piece), room, standard)
             best = max(best, attempt, key=lambda cut: cut[0])
             if best[0] >= (1 if tried < TRIES else PASSABLE):
@@ -97,15 +111,16 @@ def bent_line(piece: shapely.Polygon, bends: int, rng: Generator) -> shapely.Lin
     corners = shapely.get_coordinates(piece) @ (1, 1j)
     centre = complex(*piece.centroid.coords[0])
     long_axis = np.angle(((corners - centre) ** 2).sum()) / 2
-    direction = np.exp(1j * (long_axis + math.pi / 2 + rng.normal(0, 0.5)))
+    direction = np.exp(1j * (long_axis + math.pi / 2 + rng.normal(0, SLANT)))
     size = math.sqrt(piece.area)
     reach = 2 * np.abs(corners - centre).max() + size
-    first = centre + size * complex(*rng.uniform(-0.2, 0.2, 2)) - (bends > 1) * size * direction / 6
+    first = centre + size * complex(*rng.uniform(*OFF_CENTRE, 2))
+    first -= (bends > 1) * size * direction / 6  # about half a leg, to centre two bends
     path = [first - reach * direction, first]
     side = rng.choice([-1, 1])
     for bend in range(bends):
-        direction *= np.exp(1j * side * (-1) ** bend * rng.uniform(0.4, 1.2))
-        path.append(path[-1] + direction * size * rng.uniform(0.25, 0.4))
+        direction *= np.exp(1j * side * (-1) ** bend * rng.uniform(*TURN))
+        path.append(path[-1] + direction * size * rng.uniform(*LEG))
     path[-1] = path[-1] + reach * direction
     return shapely.LineString([(point.real, point.imag) for point in path])
 

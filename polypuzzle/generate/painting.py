@@ -16,6 +16,13 @@ FIBRE = 15, 0.6  # mm along the grain and across it
 DUST_EVERY = 4000  # square mm for each speck
 FALL_OFF = 0.1  # the share of the light that is lost at the ends of the lamp
 BLUR, NOISE = 0.7, 2  # standard deviations, in pixels and in levels
+SHADOW_SLANT = 0.3  # how far it falls across, for each length that it falls down
+DUST_RADIUS, DUST_COLOUR = (0.05, 0.2), (130, 126, 120)  # mm; a grey that shows on any lid
+PAINT_SATURATION, PAINT_VALUE = 0.75, (0.6, 0.85)  # vivid, and darker than a white lid
+BOARD_SHADES = 0.92, 1.05  # times its colour, from one piece to the next
+LAMP_SHIFT = -0.3, 0.3  # of half the width: where the lamp is brightest
+GRAIN_TILE = 256  # fibres each way, before the grain repeats
+BAND = 256  # rows that are lit at a time, to spare memory
 
 
 @dataclass(frozen=True)
@@ -47,18 +54,19 @@ def paint(
     width, height = size
     pixels = np.full((height, width, 3), look.lid, np.uint8)
     for x, y in rng.integers(size, size=(int(width * height / scale**2 / DUST_EVERY), 2)):
-        dust = round(rng.uniform(0.05, 0.2) * scale)
-        cv2.circle(pixels, (int(x), int(y)), dust, (130, 126, 120), cv2.FILLED, cv2.LINE_AA)
+        dust = round(rng.uniform(*DUST_RADIUS) * scale)
+        cv2.circle(pixels, (int(x), int(y)), dust, DUST_COLOUR, cv2.FILLED, cv2.LINE_AA)
     if frame is not None:
         _lay(pixels, frame, look.board, look.grain, scale, rng)
     for piece, face in pieces:
-        vivid = 255 * np.array(colorsys.hsv_to_rgb(rng.random(), 0.75, rng.uniform(0.6, 0.85)))
-        colour = vivid if look.painted else np.multiply(look.board, rng.uniform(0.92, 1.05))
+        hue, value = rng.random(), rng.uniform(*PAINT_VALUE)
+        vivid = 255 * np.array(colorsys.hsv_to_rgb(hue, PAINT_SATURATION, value))
+        colour = vivid if look.painted else np.multiply(look.board, rng.uniform(*BOARD_SHADES))
         _lay(pixels, piece, face or tuple(colour), 0 if face else look.grain, scale, rng)
     cv2.GaussianBlur(pixels, (0, 0), BLUR, dst=pixels)
-    lamp = 1 - FALL_OFF * (np.linspace(-1, 1, width) + rng.uniform(-0.3, 0.3)) ** 2
-    for top in range(0, height, 256):  # in bands, to spare memory
-        band = pixels[top : top + 256]
+    lamp = 1 - FALL_OFF * (np.linspace(-1, 1, width) + rng.uniform(*LAMP_SHIFT)) ** 2
+    for top in range(0, height, BAND):
+        band = pixels[top : top + BAND]
         noise = NOISE * rng.standard_normal((*band.shape[:2], 1), np.float32)
         band[:] = (band * lamp.astype(np.float32)[:, None] + noise + 0.5).clip(0, 255)
     return pixels
@@ -81,13 +89,13 @@ def _lay(
     size = patch.shape[1::-1]
     cover = _coverage(shapely.transform(thing, lambda xy: xy - (left, top)), *size)
 
-    fall = np.array([[1, 0, 0.3 * SHADOW * scale], [0, 1, SHADOW * scale]])
+    fall = np.array([[1, 0, SHADOW_SLANT * SHADOW * scale], [0, 1, SHADOW * scale]])
     shadow = cv2.GaussianBlur(cv2.warpAffine(cover, fall, size), (0, 0), SHADOW * scale)
     angle = rng.uniform(0, math.pi)
     along = np.array([math.cos(angle), math.sin(angle)]) / scale / FIBRE[0]
     across = np.array([-math.sin(angle), math.cos(angle)]) / scale / FIBRE[1]
     fibres = cv2.warpAffine(
-        rng.standard_normal((256, 256), np.float32),
+        rng.standard_normal((GRAIN_TILE, GRAIN_TILE), np.float32),
         np.array([[*along, 0], [*across, 0]]),
         size,
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,

@@ -8,6 +8,9 @@ import shapely
 from polypuzzle.model import Result
 
 CARDS = ((40, 150, 70), (190, 50, 160), (40, 70, 190), (30, 160, 170), (210, 190, 40))
+SAMPLES = 100  # of the print, each way, against which a card is chosen
+BLACK_LEVEL = 20.0  # added before tints are taken, as those of dark colours are all noise
+RARE = 0.5  # percent of the print, which may be near the card's colour
 
 Face = Callable[[int, int, int, int], np.ndarray]  # (left, top, width, height) of a scan to its RGB
 
@@ -25,9 +28,7 @@ class Print:
         low, high = np.reshape(bounds, (2, 2))
         size = np.array(pixels.shape[1::-1])
         self._zoom = min(size / (high - low))  # its pixels to a millimetre
-        sample = pixels[:: size[1] // 100 + 1, :: size[0] // 100 + 1].reshape(-1, 1, 3) + 20.0
-        tints, cards = (c / c.sum(axis=-1, keepdims=True) for c in (sample, np.add(CARDS, 20)))
-        self.card = CARDS[np.percentile(abs(tints - cards).max(axis=2), 0.5, axis=0).argmax()]
+        self.card = _unlike(pixels)
         self._origin = size / 2 - self._zoom * (low + high) / 2
 
     def face(self, name: str, lying: shapely.Polygon, scale: float) -> Face | None:
@@ -52,3 +53,11 @@ class Print:
             )
 
         return colours
+
+
+def _unlike(pixels: np.ndarray) -> tuple[int, int, int]:
+    """The card whose tint is farthest from nearly all of the print."""
+    down, across = np.array(pixels.shape[:2]) // SAMPLES + 1
+    lifted = (np.add(c, BLACK_LEVEL) for c in (pixels[::down, ::across].reshape(-1, 1, 3), CARDS))
+    tints, cards = (colours / colours.sum(axis=-1, keepdims=True) for colours in lifted)
+    return CARDS[np.percentile(abs(tints - cards).max(axis=2), RARE, axis=0).argmax()]

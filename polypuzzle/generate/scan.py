@@ -24,6 +24,8 @@ MOST_PIXELS = 100e6
 LONGEST_SIDE = 32_000  # pixels
 MARGIN = 10.0  # mm
 PAGE_PIECES = 30  # about what a flatbed holds
+ASKEW = -3, 3  # degrees; nobody lays a frame down straight
+JPEG_QUALITY = 88  # with the faint ringing that a scanner's own files have
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Scan:
             raise InputError(f"{path}: a scan's name must end in {', '.join(SCAN_SUFFIXES)}.")
         data = io.BytesIO()
         picture = Image.fromarray(self.pixels)
-        picture.save(data, kind, dpi=(self.dpi, self.dpi), quality=88, compress_level=1)
+        picture.save(data, kind, dpi=(self.dpi, self.dpi), quality=JPEG_QUALITY, compress_level=1)
         write_whole(path, data.getvalue())
 
 
@@ -67,7 +69,7 @@ def render_scan(
     rng = random_source(seed)
     boards = []
     if puzzle.frame and part != "pieces":
-        askew = Placement("", False, rng.uniform(-3, 3), (0, 0))  # nobody lays it down straight
+        askew = Placement("", False, rng.uniform(*ASKEW), (0, 0))
         openings = [askew.polygon(opening) for opening in puzzle.frame]
         outer = askew.polygon(Shape.of(board(puzzle.frame)))
         boards = [outer, *openings]

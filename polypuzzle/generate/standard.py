@@ -15,6 +15,9 @@ BEND = 14.0  # degrees: a fainter corner is lost in a scan
 NECK_DETOUR = 4.0
 # Where a frame allows no piece of quality 1, this much will do.
 PASSABLE = 0.5
+# A cut may end almost anywhere on a curve of the frame, which is a row of faint corners: edges
+# there may be this many times shorter.
+ON_CURVE = 8
 
 
 class PieceStandard:
@@ -52,8 +55,7 @@ class PieceStandard:
 
         turns = np.abs(np.angle(edges / edges[before], deg=True))
         shortest = np.where(rim_edges, self.rim_edge, EDGE * self.side)
-        # A cut may end almost anywhere on a curve of the frame, which is a row of faint corners.
-        shortest[rim_edges & (np.minimum(turns, np.roll(turns, -1)) < BEND)] /= 8
+        shortest[rim_edges & (np.minimum(turns, np.roll(turns, -1)) < BEND)] /= ON_CURVE
         edge = (lengths / shortest).min()
         turns = turns[~(rim_edges & rim_edges[before])]
         quality = min(quality, edge, (180 - turns.max(initial=0)) / TIP)

@@ -20,10 +20,9 @@ GOOD = 0.8  # a cell of lower quality is joined to a neighbour, if that makes a 
 
 def voronoi(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
     def ridges() -> shapely.Geometry:
-        points, around = _scatter(standard, rng), standard.frame.buffer(standard.side)
-        return shapely.voronoi_polygons(
-            shapely.multipoints(points), extend_to=around, only_edges=True
-        )
+        points = shapely.multipoints(_scatter(standard, rng))
+        around = standard.frame.buffer(standard.side)
+        return shapely.voronoi_polygons(points, extend_to=around, only_edges=True)
 
     return pieces_from_cells((ridges() for _ in range(SCATTERS)), standard, rng)
 

@@ -16,6 +16,9 @@ WAVE_STEPS = 2  # points of a straight edge in that length
 CRUMBS = 0.01  # of a piece: what a kerf may part from it, as at the pinched tip of a shard
 BLUNTING = 2.0  # times the depth of erosion: the radius to which it rounds a tip
 WEAR_TRIES = 100  # for a worn outline that does not cross itself
+FINEST = 20  # times less than the depth of erosion: detail that is not kept
+LONGEST_MITRE = 20  # times half the kerf: a notch as sharp as 6° stays sharp
+LEAST_LEFT = 0.25  # of a piece, after its kerf
 
 Wear = Callable[[shapely.Polygon, float, Generator], shapely.Polygon]
 
@@ -44,7 +47,7 @@ def eroded(piece: shapely.Polygon, depth: float, rng: Generator) -> shapely.Poly
     if core.is_empty:
         return core
     blunt = max(shapely.get_parts(core), key=shapely.area).buffer(BLUNTING * depth, 4)
-    return warped(blunt.simplify(depth / 20), depth / FARTHEST / math.sqrt(2), rng)
+    return warped(blunt.simplify(depth / FINEST), depth / FARTHEST / math.sqrt(2), rng)
 
 
 def _moved(
@@ -103,9 +106,9 @@ def _burnt(piece: shapely.Polygon, kerf: float) -> shapely.Polygon:
     """A cut of width `kerf` takes half of it from each side."""
     if kerf == 0:
         return piece
-    parts = piece.buffer(-kerf / 2, join_style="mitre", mitre_limit=20)
+    parts = piece.buffer(-kerf / 2, join_style="mitre", mitre_limit=LONGEST_MITRE)
     left = max(shapely.get_parts(parts), key=shapely.area, default=parts)
-    if left.area < max(piece.area / 4, (1 - CRUMBS) * parts.area):
+    if left.area < max(LEAST_LEFT * piece.area, (1 - CRUMBS) * parts.area):
         raise InputError(f"a kerf of {kerf:g} mm would burn a piece away. Use a narrower one.")
     return left
 

@@ -6,20 +6,23 @@ import numpy as np
 from polypuzzle.vision.rings import Array, cross
 
 STRAY = 0.3  # pixels; a point no farther than this from its line is never left out
+FEW = 8  # points, of which none can be spared
+REFITS = 2
+ACCURACY = 0.01, 0.01  # of the distance and the angle, as OpenCV advises
 
 
 def fit_line(points: Array) -> Array:
     """The line through `points`. Stray points are left out."""
-    if len(points) > 8:
+    if len(points) > FEW:
         points = points[1:-1]
     points = points.astype(np.float32)
-    line = cv2.fitLine(points, cv2.DIST_L2, 0, 0.01, 0.01).ravel()
-    for _ in range(2 if len(points) > 8 else 0):
+    line = cv2.fitLine(points, cv2.DIST_L2, 0, *ACCURACY).ravel()
+    for _ in range(REFITS if len(points) > FEW else 0):
         misses = abs((points - line[2:]) @ (line[1], -line[0]))
         limit = max(STRAY, 2 * misses.sum() / len(misses))
         if misses.max() <= limit:
             break
-        line = cv2.fitLine(points[misses <= limit], cv2.DIST_L2, 0, 0.01, 0.01).ravel()
+        line = cv2.fitLine(points[misses <= limit], cv2.DIST_L2, 0, *ACCURACY).ravel()
     return line.astype(float)
 
 

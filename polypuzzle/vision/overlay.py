@@ -18,6 +18,8 @@ SIDE = 1800  # pixels, of one picture in it at most
 CROWDED = 4  # times a dot's radius: corners that lie closer get none, or they would hide the line
 GUTTER = 8  # pixels
 FRACTION = 4  # bits of a coordinate that OpenCV takes as sub-pixel
+PEN_EVERY = 900  # pixels of a picture's side, for each pixel of a line's width
+LABEL_ROOM, SMALLEST_FONT = 130, 0.45  # pixels across a piece for a full label; the least legible
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def draw_overlay(pictures: Sequence[Picture], doubts: Sequence[Doubt]) -> Array:
 
 def _panel(picture: Picture, doubts: list[Doubt], side: int) -> Array:
     panel = read_page(picture.path, picture.page, side).pixels.copy()
-    scale, pen = panel.shape[1] / picture.size[0], max(1, round(max(panel.shape) / 900))
+    scale, pen = panel.shape[1] / picture.size[0], max(1, round(max(panel.shape) / PEN_EVERY))
 
     def draw(ring: Ring, colour: tuple[int, int, int], weight: int) -> None:
         corners = ((np.array(ring) * scale - 0.5) * 2**FRACTION).round().astype(np.int32)
@@ -71,7 +73,7 @@ def _label(panel: Array, text: str, piece: shapely.Polygon) -> None:
     """Black on a white tag, where the piece is widest."""
     x, y = shapely.maximum_inscribed_circle(piece, 1).coords[0]
     font = cv2.FONT_HERSHEY_SIMPLEX
-    size = min(max(math.sqrt(piece.area) / 130, 0.45), 1.0)
+    size = min(max(math.sqrt(piece.area) / LABEL_ROOM, SMALLEST_FONT), 1.0)
     (width, height), _ = cv2.getTextSize(text, font, size, 1)
     left, top = round(x - width / 2), round(y - height / 2)
     cv2.rectangle(panel, (left - 2, top - 2), (left + width + 2, top + height + 3), (255,) * 3, -1)

@@ -5,6 +5,9 @@ import numpy as np
 
 Array = np.ndarray
 
+CURL = 30  # the edges of a sheet of paper stray by its width over this
+FEWEST_POINTS = 8  # of a resampled ring, so that each has a direction
+
 
 def following(values: Array) -> Array:
     """For each item of a ring, the next one."""
@@ -59,9 +62,13 @@ def off_border(points: Array, shape: tuple[int, ...]) -> Array:
     return points[((points > 0) & (points < np.array(shape[1::-1]) - 1)).all(axis=1)]
 
 
+def main_corners(ring: Array) -> Array:
+    """Those that a sheet of paper has, for all its curl."""
+    return simplified(ring, abs(signed_area(ring)) ** 0.5 / CURL)
+
+
 def is_four_sided(ring: Array) -> bool:
-    """Roughly, as a sheet of paper is, for all its curl."""
-    return len(simplified(ring, abs(signed_area(ring)) ** 0.5 / 30)) == 4
+    return len(main_corners(ring)) == 4
 
 
 def shrunk(pixels: Array, factor: int) -> Array:
@@ -87,7 +94,8 @@ def distances_along(ring: Array) -> Array:
 def resampled(ring: Array, step: float) -> Array:
     """Points at even steps of about this length, from the first corner."""
     along = distances_along(ring)
-    wanted = np.linspace(0, along[-1], max(8, round(along[-1] / step)), endpoint=False)
+    count = max(FEWEST_POINTS, round(along[-1] / step))
+    wanted = np.linspace(0, along[-1], count, endpoint=False)
     return np.column_stack([np.interp(wanted, along, np.r_[axis, axis[0]]) for axis in ring.T])
 
 

@@ -63,5 +63,5 @@ def test_a_saved_scan_records_its_dpi_and_follows_from_its_seed(tmp_path, name):
 
 @pytest.mark.parametrize("dpi", [0, float("nan"), 1e6])
 def test_an_impossible_dpi_is_refused(dpi):
-    with pytest.raises(InputError, match=r"dpi. Use from 1 to \d{3}\."):
+    with pytest.raises(InputError, match=r"dpi. Use from 1 to [\d,]+\."):
         render_scan(PUZZLE, dpi=dpi)

@@ -10,4 +10,5 @@
    `polygons`).
 5. The figures are mended (`crumbs`, `tips`) and sorted (`sorting`).
 6. Those with curved edges are measured again (`curves`).
+7. What shows the perspective is noted (`markers`, `paper`).
 """

@@ -14,6 +14,8 @@ LIGHT_STEPS = 12  # each follows the light by up to `FITS` more levels
 THUMBNAIL = 64  # pixels along its longer side, at least
 CANDIDATES = 50  # colours that are tried as the commonest
 FIT_ROUNDS = 6  # each fits the light to the samples that the last one explained
+STIFFNESS = 1e-5  # against slopes and bends of the light, which a small patch cannot show
+INERTIA = 0.05  # a share of bare surface that is taken to be unchanged, for where little is bare
 
 
 def fit_background(
@@ -37,7 +39,7 @@ def fit_background(
     chosen = errors < max(SAME_SURFACE, errors.min() + 1)
     for _ in range(FIT_ROUNDS):
         known = terms[chosen]
-        stiffness = np.diag([0, 1, 1, 1, 1, 1]) * 1e-5 * len(known)  # for a small patch of it
+        stiffness = np.diag([0, 1, 1, 1, 1, 1]) * STIFFNESS * len(known)
         fitted = terms @ np.linalg.solve(known.T @ known + stiffness, known.T @ colours[chosen])
         errors = np.abs(fitted - colours).max(axis=1)
         chosen = errors <= max(FITS, np.median(errors[chosen]))
@@ -51,7 +53,7 @@ def with_local_light(background: Array, preview: Array) -> Array:
     sigma = LIGHT_REACH * max(small.shape)
     for _ in range(LIGHT_STEPS):
         near = (abs(small - fitted).max(axis=2) < FITS).astype(np.float32)
-        weight = cv2.GaussianBlur(near, (0, 0), sigma)[..., None] + 0.05  # where little is bare
+        weight = cv2.GaussianBlur(near, (0, 0), sigma)[..., None] + INERTIA
         fitted += cv2.GaussianBlur((small - fitted) * near[..., None], (0, 0), sigma) / weight
     return fitted.clip(0, 255).round().astype(np.uint8)
 

@@ -27,6 +27,12 @@ RAGGED = 0.35  # straightness below which an outline is no polygon
 CRINKLED = 1.2  # times its length when smoothed: a longer outline is no curve either
 SMALLEST_CURVE = 30  # pixels across; anything round and smaller is a crumb
 CORNER_COST = 6  # pixels of edge; a ragged outline has no longer runs than this
+SPECK_OUTLINE = 16  # pixels; an outline no longer than this holds no more than a speck
+SLIT_RADIUS, SLIT_MARGIN = 2.5, 4  # pixels: half the width of a pencil's stroke, and room for that
+COLOUR_SAMPLES = 20  # across a blob, which are enough for a median
+JUDGED_WIDTH, MOST_SHRUNK = 60, 2.5  # a ring is shrunk toward so many pixels, by this at most
+STAIRS = 1.5  # points of an outline, over which the steps of its pixels are smoothed away
+CRINKLES = 3, 25  # the same for crinkles: at least so many, and else its width over this
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,22 +97,23 @@ class Blob:
 
     def colour(self, pixels: Array) -> Array:
         """The median colour of the material."""
-        step = max(1, int(self.area**0.5 / 20))
+        step = max(1, int(self.area**0.5 / COLOUR_SAMPLES))
         chosen = pixels[self.window][::step, ::step][self.mask[::step, ::step] > 0]
         return np.median(chosen if len(chosen) else pixels[self.window][self.mask > 0], axis=0)
 
 
 def without_slits(blob: Blob, size: tuple[int, ...]) -> Blob:
     """With its long, narrow slits filled: pencil strokes and scratches that reach an edge."""
-    mask = np.pad(blob.mask, 4)
-    gaps = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, disc(2.5)) - mask
+    mask = np.pad(blob.mask, SLIT_MARGIN)
+    gaps = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, disc(SLIT_RADIUS)) - mask
     contours = cv2.findContours(gaps, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     slits = [contour for contour in contours if len(contour) > 2 * SLIT]
     if not slits:
         return blob
     cv2.fillPoly(mask, slits, 1)
     rows, columns = blob.window
-    return max(trace(mask, size, (columns.start - 4, rows.start - 4)), key=lambda b: b.area)
+    corner = columns.start - SLIT_MARGIN, rows.start - SLIT_MARGIN
+    return max(trace(mask, size, corner), key=lambda b: b.area)
 
 
 def trace(mask: Array, size: tuple[int, ...] = (), offset: tuple[int, int] = (0, 0)) -> list[Blob]:
@@ -115,7 +122,7 @@ def trace(mask: Array, size: tuple[int, ...] = (), offset: tuple[int, int] = (0,
     contours, links = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE, offset=offset)
     outlines, holes = {}, dict[int, list[Array]]()
     for index, contour in enumerate(contours):
-        if len(contour) > 16 and cv2.contourArea(contour) >= SPECK:
+        if len(contour) > SPECK_OUTLINE and cv2.contourArea(contour) >= SPECK:
             ring, parent = contour[::-1, 0].copy(), links[0, index, 3]
             if parent < 0:
                 outlines[index] = ring
@@ -174,7 +181,7 @@ def straight_length(ring: Array) -> float:
 
 def straightness(ring: Array) -> float:
     """From 0 for a ragged ring to nearly 1 for a polygon. Fine noise on a large one passes."""
-    small = ring / np.clip(abs(signed_area(ring)) ** 0.5 / 60, 1, 2.5)
+    small = ring / np.clip(abs(signed_area(ring)) ** 0.5 / JUDGED_WIDTH, 1, MOST_SHRUNK)
     return straight_length(small) / max(1.0, edge_lengths(simplified(small, WOBBLE)).sum())
 
 
@@ -183,9 +190,8 @@ def is_ragged(ring: Array) -> bool:
     if straightness(ring) > RAGGED:
         return False
     width = abs(signed_area(ring)) ** 0.5
-    fine, coarse = (
-        edge_lengths(smoothed(ring, sigma)).sum() for sigma in (1.5, max(3, width / 25))
-    )
+    sigmas = STAIRS, max(CRINKLES[0], width / CRINKLES[1])
+    fine, coarse = (edge_lengths(smoothed(ring, sigma)).sum() for sigma in sigmas)
     return bool(width < SMALLEST_CURVE or fine > CRINKLED * coarse)
 
 

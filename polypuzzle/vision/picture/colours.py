@@ -10,6 +10,7 @@ SAME_TINT = 0.16  # the most that one material's chromaticity varies, with scorc
 SAME_LIGHT = 2.2  # the ratio by which shade may change its brightness
 WHITE = 110, 0.25  # paper in poor light: its least level, and its channels' spread as a share
 BLACK_LEVEL = 40  # added before ratios are taken, as those of dark colours are all noise
+LIFT = 0.85, 35  # a gain and an offset that do the same to a picture, and keep it within a byte
 
 
 def chroma(pixels: Array) -> Array:
@@ -19,7 +20,7 @@ def chroma(pixels: Array) -> Array:
 
 def chromaticity(pixels: Array) -> Array:
     """Each channel over the mean of the three, damped in the dark, where it is all noise."""
-    lifted = cv2.transform(pixels, np.column_stack([np.eye(3) * 0.85, np.full(3, 35)]))
+    lifted = cv2.transform(pixels, np.column_stack([np.eye(3) * LIFT[0], np.full(3, LIFT[1])]))
     return cv2.divide(lifted, cv2.transform(lifted, np.full((3, 3), 1 / 3)), scale=128)
 
 

@@ -14,6 +14,10 @@ CORNER_BLUR = 2.5  # so near a corner, an edge is not measured
 OFFSETS = np.arange(-REACH, REACH + STEP, STEP)
 MOSTLY = 0.96  # of an outline, along which they must agree
 MOST_SECTIONS = 3000  # round one outline; a shorter one gets one for each pixel
+OUTLIER = 2.5 * AGREED  # a point on which they differ by more is dropped
+LEAST_FALL = 0.1  # of the usual range in a section; with less, it crosses no edge
+SLOPE = 0.4  # of a fall, to each side of its middle: blur is measured from 10% to 90%
+PEAK = 2  # to each side of a change, over which it is centred
 
 
 class _Sections:
@@ -55,13 +59,13 @@ def follow(pixels: Array, cue: Array, corners: Array) -> tuple[Array, float]:
     apart = np.where(falls, abs(sharp - offsets - shift), np.inf)
     # Colour may spread past the edge, but a sharper change farther out is the foot of a side.
     if sharp_blur < blur and shift < AGREED and np.mean(apart < AGREED) > MOSTLY:
-        return sections.points(sharp, pixels.shape)[apart < 2.5 * AGREED], sharp_blur
+        return sections.points(sharp, pixels.shape)[apart < OUTLIER], sharp_blur
     return sections.points(offsets, pixels.shape), blur
 
 
 def _half_way(values: Array) -> tuple[Array, Array, float]:
     """Where each section's values have fallen half way, whether they fall, and over what width."""
-    least = 0.1 * np.ptp(values, axis=1).mean()
+    least = LEAST_FALL * np.ptp(values, axis=1).mean()
     middle = len(OFFSETS) // 2
     high, low = values[:, :middle].max(axis=1), values[:, middle:].min(axis=1)
     # Only the fall counts: past a thin tip or a narrow gap, the values turn back.
@@ -72,7 +76,7 @@ def _half_way(values: Array) -> tuple[Array, Array, float]:
     inner, outer = above[rows, last], above[rows, last + 1]
     crossing = OFFSETS[last] + STEP * (inner / np.maximum(inner - outer, 1e-6)).clip(0, 1)
     falls = high - low > least
-    on_slope = abs(above[falls]) < 0.4 * (high - low)[falls, None]
+    on_slope = abs(above[falls]) < SLOPE * (high - low)[falls, None]
     return np.where(falls, crossing, 0), falls, STEP * on_slope.sum() / max(1, falls.sum())
 
 
@@ -107,7 +111,7 @@ def face_edges(pixels: Array, corners: Array) -> list[Array]:
 
     # Each point is then the centre of that change in its own section.
     slope = np.einsum("nkc,nc->nk", change, which[sections.edge])
-    near = abs(offsets - offsets[first[sections.edge], None]) <= 2
+    near = abs(offsets - offsets[first[sections.edge], None]) <= PEAK
     slope = np.where(near, slope, 0)
     weights = peak_weights(slope)
     found = weights @ offsets / weights.sum(axis=1)

@@ -24,13 +24,7 @@ from polypuzzle.vision.picture.segment import (
     piece_width,
 )
 from polypuzzle.vision.picture.touching import part_all
-from polypuzzle.vision.rings import (
-    Array,
-    disc,
-    off_border,
-    signed_area,
-    simplified,
-)
+from polypuzzle.vision.rings import Array, disc, off_border, signed_area, simplified
 
 DUST = 0.003  # of a typical piece's area
 PINHOLE = 0.01  # of its piece's area
@@ -43,6 +37,11 @@ MARGIN = 4  # pixels around a blob, for the blur of its edge
 DARK_SIDE = 0.55  # of the top face's brightness
 WIDEST_SIDE = 0.2  # of a typical piece's width
 SEEN_THROUGH = 30  # levels by which the background differs when it is seen through a hole
+EDGE_WIDTH = 5  # pixels, across which an edge has all its contrast in the working copy
+LEAST_SIDE = 0.25  # pixels of side for each pixel of outline; fewer are specks of dirt
+FADE, FADE_BLUR = 3, 1.8  # pixels in which a side fades out, and the blur of the edge put there
+SURROUND_SAMPLES = 60  # round a ring
+SURROUND_REACH = 15, 6  # pixels out, past a shadow, or its width over this if that is less
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +99,7 @@ def find_figures(copies: Copies, rule: Rule, wanted: Callable[[Blob], bool]) -> 
     blobs = list(filter(wanted, trace(rule.mask(cue))))
     width = piece_width(blobs)
     # The background may end at an edge that is too faint to count under a rule of colour.
-    contrast = np.full_like(cue, 255) if rule.ignores_print else edge_contrast(pixels, 5)
+    contrast = np.full_like(cue, 255) if rule.ignores_print else edge_contrast(pixels, EDGE_WIDTH)
     blobs = [blob for blob in blobs if _is_solid(blob, contrast, width)]
     torn = width**2 / 2 if rule.ignores_print else math.inf  # a piece so large may be ragged
     ragged = [blob for blob in blobs if blob.area < torn and _is_ragged(blob)]
@@ -170,7 +169,7 @@ def _sides(blob: Blob, pixels: Array, width: float) -> Array | None:
     grey = cv2.cvtColor(pixels[window], cv2.COLOR_RGB2GRAY)
     depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
     sides = mask & (grey < DARK_SIDE * face) & (depth < WIDEST_SIDE * width)
-    return sides if sides.sum() >= len(blob.outline) / 4 else None
+    return sides if sides.sum() >= LEAST_SIDE * len(blob.outline) else None
 
 
 def _top_faces(blob: Blob, sides: Array, cue: Array, width: float) -> list[Blob]:
@@ -178,8 +177,9 @@ def _top_faces(blob: Blob, sides: Array, cue: Array, width: float) -> list[Blob]
     window, mask = blob.with_margin(MARGIN, cue.shape)
     depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
     # Where a side fades into the background, a thin line has the face's own brightness.
-    top = mask - (sides | cv2.dilate(sides, disc(3)) & mask & (depth < 3))
-    cv2.copyTo(cv2.GaussianBlur(255 * top, (0, 0), 1.8), cv2.dilate(mask, disc(3)), cue[window])
+    top = mask - (sides | cv2.dilate(sides, disc(FADE)) & mask & (depth < FADE))
+    blurred = cv2.GaussianBlur(255 * top, (0, 0), FADE_BLUR)
+    cv2.copyTo(blurred, cv2.dilate(mask, disc(FADE)), cue[window])
     faces = trace(top, cue.shape, (window[1].start, window[0].start))
     return [face for face in faces if face.area > max(DUST * width**2, HAIR * len(face.outline))]
 
@@ -205,9 +205,9 @@ def _figure(
 
 def beside(ring: Array, pixels: Array) -> Array:
     """The median colour a little way out from the material."""
-    step = max(3, len(ring) // 60)
+    step = max(3, len(ring) // SURROUND_SAMPLES)
     along = (np.roll(ring, -step, axis=0) - ring)[::step].astype(float)
-    reach = min(15, math.sqrt(abs(signed_area(ring))) / 6)
+    reach = min(SURROUND_REACH[0], math.sqrt(abs(signed_area(ring))) / SURROUND_REACH[1])
     outward = along[:, ::-1] * (1, -1) / np.maximum(np.hypot(*along.T), 1)[:, None]
     points = off_border((ring[::step] + reach * outward).astype(int), pixels.shape)
     return np.median(pixels[points[:, 1], points[:, 0]] if len(points) else pixels[0], axis=0)

@@ -45,6 +45,8 @@ WALLED = 0.85  # the share of a real hole's boundary that lies along strong colo
 THIN_WALL = 12  # pixels, with the blur of both its edges
 RIM = 4  # pixels, at the mask's boundary, in which the true edge is sought
 HARD_SHADOW = 10  # the same, where the rim has the colour of a shadow
+NOISE_PERCENTILE = 80  # of the bare background; the rest may be dust
+SQUARE = np.ones((3, 3), np.uint8)
 
 
 class Foreground:
@@ -96,7 +98,7 @@ class Foreground:
     def exact(self) -> Array:
         """`rough`, which is a little too wide, drawn in to where the colour changes most."""
         # The background goes on into narrow gaps, but not through them into pale print.
-        gaps = cv2.morphologyEx(self._clear, cv2.MORPH_OPEN, disc(1.5))
+        gaps = cv2.morphologyEx(self._clear, cv2.MORPH_OPEN, SQUARE)
         gaps[cv2.dilate(self._wide & self.rough, disc(2)) > 0] = 0
         mask = self.without(gaps)
 
@@ -112,22 +114,18 @@ class Foreground:
 
     def _hard_shadows(self, mask: Array, inner: Array) -> Array:
         """Narrow strips of shade along the rim, if there are too many of them to be print."""
-        shade: Array = cv2.erode(
-            (~self.coloured & (self._shade > SAME_SURFACE)).view(np.uint8), disc(1)
-        )
+        is_shade = ~self.coloured & (self._shade > SAME_SURFACE)
+        shade: Array = cv2.erode(is_shade.view(np.uint8), disc(1))
         deep = shade & cv2.erode(mask, disc(HARD_SHADOW))
         strips = cv2.subtract(shade & mask, cv2.dilate(deep, disc(HARD_SHADOW)))
         rim: Array = inner - cv2.erode(inner, disc(1))
-        return (
-            strips
-            if cv2.countNonZero(strips & rim) > SHADOWED * cv2.countNonZero(rim)
-            else 0 * strips
-        )
+        are_many = cv2.countNonZero(strips & rim) > SHADOWED * cv2.countNonZero(rim)
+        return strips if are_many else 0 * strips
 
     def _noise(self, values: Array) -> float:
         """What most of the bare background stays under."""
         sample = values[::3, ::3][self._bare[::3, ::3]]
-        return float(np.percentile(sample, 80)) if len(sample) else 0.0
+        return float(np.percentile(sample, NOISE_PERCENTILE)) if len(sample) else 0.0
 
     def _stands_out(self, values: Array, least: float) -> Array:
         return values > max(least, NOISE * self._noise(values))
@@ -150,7 +148,7 @@ class Foreground:
         shaded = reached - lit
         soft = spread = cv2.dilate(lit, disc(2)) & reached
         for _ in range(EDGE_WIDTH):
-            spread = cv2.dilate(spread, disc(1.5)) & reached
+            spread = cv2.dilate(spread, SQUARE) & reached
         step = cv2.dilate(lit, disc(EDGE_WIDTH)) > spread
         if not (step & shaded).any():
             return np.zeros_like(step)

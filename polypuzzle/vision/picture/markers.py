@@ -22,6 +22,8 @@ PLACES = ((0, 0), (0.5, 0), (1, 0), (1, 0.5), (1, 1), (0.5, 1), (0, 1), (0, 0.5)
 PRINT_DPI = 254  # ten pixels a millimetre, so that a marker's cells are whole pixels
 FEWEST = 3  # markers that must be in sight
 MISFIT = 1.5  # mm by which a marker's corner may miss its place
+WINDOW = 23  # pixels, for thresholding: the largest of OpenCV's three, to make one pass do
+HALO = 0.15  # of a marker's size, by which it is taken larger, for its blur
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,7 @@ def find_markers(pixels: Array) -> Markers | None:
     """The markers of one sheet, if enough of them are in sight and lie as they were printed."""
     settings = cv2.aruco.DetectorParameters()
     settings.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
-    settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = 23  # one pass
+    settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = WINDOW
     squares, numbers, _ = cv2.aruco.ArucoDetector(_codes(), settings).detectMarkers(pixels)
     if len(squares) < FEWEST:
         return None
@@ -81,7 +83,7 @@ def marker_places(markers: Markers) -> list[Array]:
     """Where in the picture every marker of the sheet is, seen or not, with a margin."""
     matrix = cv2.findHomography(markers.printed, markers.seen)[0]
     squares = [_square(markers.paper, place) for place in range(len(PLACES))]
-    return [transformed(matrix, s + 0.15 * (s - s.mean(axis=0))) for s in squares]
+    return [transformed(matrix, s + HALO * (s - s.mean(axis=0))) for s in squares]
 
 
 def _codes() -> cv2.aruco.Dictionary:

@@ -4,7 +4,7 @@ The edge of the top face is measured all the way round, the measured points are 
 runs, a line is fitted to each run, and the corners are where the lines meet.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -48,6 +48,15 @@ CHORD, CHORD_SHARE = 0.9, 0.004  # how far a curve may be from its chords: in pi
 JITTER = 1.2  # points of a path, over which its noise is averaged
 HAIRLINE = 0.1  # half the width given to a ring where it crosses itself
 LONG_RUN, MOSTLY = 0.2, 0.85  # runs this long, of its width, make up this much of a plain polygon
+LEAST_BLUR = 1.5  # beyond that of sampling, which even the sharpest picture is taken to have
+FEWEST_POINTS = 6  # that show an edge's direction
+KINK = 0.6  # by which a path must stray for a cut to be tried there
+FEW_KINKS, NEAR_KINK = 60, (-2, 0, 2)  # with so few, there is time to try these points by each
+SHORTEST_EDGE = 2  # two corners that are nearer are one
+# In widths of a blunted corner.
+LONGEST_NICK, NARROW_NICK = 10, 2  # one with so narrow a mouth may be as deep as it is long
+LONGEST_BLUNTING, FARTHEST_TIP = 3, 6  # the runs that a tip replaces, and its distance from them
+SPUR = 4  # a spur strays from just one of two lines, and counts this many times less
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +75,8 @@ class Outline:
         """With no measured points but the corners. A ring that crosses itself is gone round."""
         if not _is_simple(corners):
             ring = shapely.LineString(np.vstack([corners, corners[:1]])).buffer(HAIRLINE, 1)
-            whole = shapely.orient_polygons(
-                shapely.Polygon(ring.exterior), exterior_cw=signed_area(corners) < 0
-            )
+            is_hole = signed_area(corners) < 0
+            whole = shapely.orient_polygons(shapely.Polygon(ring.exterior), exterior_cw=is_hole)
             corners = shapely.get_coordinates(whole.simplify(2 * HAIRLINE))[:-1]
         return cls(corners, tuple(np.stack([corners, following(corners)], axis=1)))
 
@@ -80,6 +88,10 @@ class Outline:
     def seen(self) -> Array:
         return self.corners if self.path is None else self.path
 
+    def runs(self) -> Iterator[tuple[Array, Array, Array]]:
+        """Each edge's first corner, measured points and last corner."""
+        return zip(self.corners, self.edges, following(self.corners), strict=True)
+
     def moved(self, move: Callable[[Array], Array]) -> "Outline":
         cuts = np.cumsum([len(edge) for edge in self.edges[:-1]])
         edges = tuple(np.split(move(np.vstack(self.edges)), cuts))
@@ -88,10 +100,8 @@ class Outline:
     def refitted(self) -> "Outline":
         """With its corners where lines through the measured points meet."""
         lines = []
-        for start, points, end in zip(
-            self.corners, self.edges, following(self.corners), strict=True
-        ):
-            if len(points) > 5:
+        for start, points, end in self.runs():
+            if len(points) >= FEWEST_POINTS:
                 lines.append(fit_line(points))
             else:  # too few to show a direction
                 lines.append(np.r_[fit_line(np.array([start, end]))[:2], points.mean(axis=0)])
@@ -111,7 +121,7 @@ class _Slack:
     def of(cls, path: Array, blur: float) -> "_Slack":
         # Along a frame's long, soft edges, chips and changes of light stray farther than blur does.
         wear = min(WORST_WEAR, WEAR * abs(signed_area(path)) ** 0.5) * np.interp(blur, SOFT, (0, 1))
-        blunt = max(BLUNT * max(blur - 1, 1.5), 2 * wear)
+        blunt = max(BLUNT * max(blur - 1, LEAST_BLUR), 2 * wear)
         return cls(blunt, max(BOW, wear))
 
 
@@ -123,9 +133,8 @@ def straighten(
     `face` measures the true edges of a polygon that lies near them. A `bite` so deep, or less, in
     a plain polygon is an error of the path.
     """
-    curve = simplified(
-        smoothed(path, JITTER), max(CHORD, CHORD_SHARE * abs(signed_area(path)) ** 0.5)
-    )
+    width = abs(signed_area(path)) ** 0.5
+    curve = simplified(smoothed(path, JITTER), max(CHORD, CHORD_SHARE * width))
     if bends(curve) > max(SURELY_CURVED, len(curve) / 2):
         return Outline.through(curve)
     slack = _Slack.of(path, blur)
@@ -142,18 +151,16 @@ def straighten(
     outline = _on_face(face, corners)
     # The face's edges are sharper than the cue's, and may show that a corner is not real.
     while True:
-        ends = zip(outline.corners, outline.edges, following(outline.corners), strict=True)
-        runs = _tidied([np.vstack(run) for run in ends], slack)
+        runs = _tidied([np.vstack(run) for run in outline.runs()], slack)
         corners = _corners(runs) if len(runs) < len(outline.corners) else outline.corners
         if len(corners) >= len(outline.corners):
             corners = _without_flattest(outline.corners, slack)
         if len(corners) == len(outline.corners) or not _is_simple(corners):
             break
         outline = _on_face(face, corners)
-    same_way = signed_area(outline.corners) * signed_area(path) > 0
-    return (
-        replace(outline, path=curve) if same_way else Outline.through(simplified(path, slack.blunt))
-    )
+    if signed_area(outline.corners) * signed_area(path) > 0:
+        return replace(outline, path=curve)
+    return Outline.through(simplified(path, slack.blunt))  # it was turned inside out
 
 
 def bends(corners: Array) -> int:
@@ -205,9 +212,9 @@ def _straight_runs(points: Array) -> list[Array]:
     np.cumsum([np.ones_like(x), x, y, x * x, x * y, y * y], axis=1, out=sums[:, 1:])
 
     # Cuts are tried only near where the path bends.
-    kinks = simplified(points, 0.6)
+    kinks = simplified(points, KINK)
     nearest = np.abs((kinks @ (1, 1j))[:, None] - points @ (1, 1j)).argmin(axis=1)
-    spread = (-2, 0, 2) if len(kinks) < 60 else (0,)
+    spread = NEAR_KINK if len(kinks) < FEW_KINKS else (0,)
     cuts = np.unique(np.r_[0, len(x), (nearest[:, None] + spread).ravel()].clip(0, len(x)))
     n, sx, sy, sxx, sxy, syy = sums[:, cuts, None] - sums[:, None, cuts]
     n = np.maximum(n, 1)
@@ -254,17 +261,18 @@ def _flaws(runs: list[Array], lines: Array, slack: _Slack) -> Array:
     for skip in range(min(NICK_RUNS + 1, len(runs) - 2)):
         later = (np.arange(len(runs)) + skip + 1) % len(runs)
         gap = norm(starts[later] - ends)
-        shallow = np.maximum(depth / (NICK * blunt), gap / (10 * blunt))
-        narrow = np.maximum(gap / (2 * blunt), skipped / (10 * blunt))
+        shallow = np.maximum(depth / (NICK * blunt), gap / (LONGEST_NICK * blunt))
+        narrow = np.maximum(gap / (NARROW_NICK * blunt), skipped / (LONGEST_NICK * blunt))
         nick = np.minimum(shallow, narrow) * (skip > 0)
         join = np.maximum(_bow(starts, ends, starts[later], ends[later], slack), nick)
 
         first, second = line_distance(starts[later], lines), line_distance(ends, lines[later])
         stray = first * second / np.maximum(first + second, 1e-9)  # from the nearer of the two
         beyond = norm(crossings(lines, lines[later]) - (starts[later] + ends) / 2)
-        room = np.minimum(6 * blunt, np.minimum(lengths, lengths[later]) + 1)
-        stray = np.maximum(stray, np.maximum(first, second) / 4)  # a spur strays from just one
-        tip = np.maximum.reduce([2 * stray / blunt, skipped / (3 * blunt), beyond / room])
+        room = np.minimum(FARTHEST_TIP * blunt, np.minimum(lengths, lengths[later]) + 1)
+        stray = np.maximum(stray, np.maximum(first, second) / SPUR)
+        blunting = skipped / (LONGEST_BLUNTING * blunt)
+        tip = np.maximum.reduce([2 * stray / blunt, blunting, beyond / room])
 
         left, never = len(runs) - skip, np.full(len(runs), np.inf)
         flaws.append([tip if skip else never, join if left > 3 else never])
@@ -298,12 +306,10 @@ def _corners(runs: list[Array]) -> Array:
     lines = np.array([fit_line(run) for run in runs])
     starts = projected(np.array([run[0] for run in runs]), lines)
     ends = preceding(projected(np.array([run[-1] for run in runs]), lines))
-    corners = []
-    for end, start, crossing, astray in zip(
-        ends, starts, *_meetings(lines, (starts + ends) / 2), strict=True
-    ):
+    corners, meetings = [], _meetings(lines, (starts + ends) / 2)
+    for end, start, crossing, astray in zip(ends, starts, *meetings, strict=True):
         if not astray:
             corners.append(crossing)
         else:
-            corners += [end, start] if norm(end - start) > 2 else [(end + start) / 2]
+            corners += [end, start] if norm(end - start) > SHORTEST_EDGE else [(end + start) / 2]
     return np.array(corners)

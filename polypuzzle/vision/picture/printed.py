@@ -24,6 +24,7 @@ MOST = 0.3  # the share of printed things from which all are read as print
 MAIN = 0.7  # of all that covers the background; less, at the picture's edge, is clutter
 SHARP = 0.88  # the share of a thing's outline that is a sharp edge, unlike that of glare or a stain
 DIM = 0.8  # of a face's brightness; anything darker beside it may be its side or its shadow
+SAMPLES = 2000  # of a face, at most
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ class _Maps:
         face = _face(thing)
         if not face.any():
             return 0.0
-        step = int(face.sum()) // 2000 + 1
+        step = int(face.sum()) // SAMPLES + 1
         maps = self.pixels, self.contrast, self.taken
         colours, contrast, taken = (each[thing.window][face][::step] for each in maps)
         odd = ~same_material(colours.astype(float), np.median(colours, axis=0))

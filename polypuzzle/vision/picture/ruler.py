@@ -28,9 +28,8 @@ class Copies:
 
 def measure(pixels: Array, cue: Array, boundary: Array, bite: float = 0) -> Outline:
     """The polygon along a blob's boundary, without dents up to `bite` deep."""
-    return straighten(
-        partial(face_edges, pixels), *follow(pixels, cue, simplified(boundary, ROUGH)), bite
-    )
+    path, blur = follow(pixels, cue, simplified(boundary, ROUGH))
+    return straighten(partial(face_edges, pixels), path, blur, bite)
 
 
 def measure_printed(pixels: Array, boundary: Array) -> Outline:

@@ -10,15 +10,15 @@ import numpy as np
 from polypuzzle.files import blame
 from polypuzzle.images import Page
 from polypuzzle.vision.picture.backdrop import Backdrop, sheet_on, table
-from polypuzzle.vision.picture.blobs import INTRICATE, Blob, trace
-from polypuzzle.vision.picture.colours import is_white
+from polypuzzle.vision.picture.blobs import INTRICATE, Blob
 from polypuzzle.vision.picture.crumbs import with_crumbs_joined
 from polypuzzle.vision.picture.curves import with_curves
 from polypuzzle.vision.picture.figures import Figure, find_figures
 from polypuzzle.vision.picture.markers import Markers, find_markers, marker_places
+from polypuzzle.vision.picture.paper import find_paper
 from polypuzzle.vision.picture.polygons import Outline
 from polypuzzle.vision.picture.printed import PrintCheck, find_print
-from polypuzzle.vision.picture.ruler import Copies, measure
+from polypuzzle.vision.picture.ruler import Copies
 from polypuzzle.vision.picture.segment import (
     Rule,
     RuleTrial,
@@ -29,7 +29,7 @@ from polypuzzle.vision.picture.segment import (
 )
 from polypuzzle.vision.picture.sorting import SortedFigures, sort_figures
 from polypuzzle.vision.picture.tray import Tray, find_tray
-from polypuzzle.vision.rings import Array, contains, is_four_sided, shrunk, simplified
+from polypuzzle.vision.rings import Array, shrunk, simplified
 
 PREVIEW_PIXELS = 550_000  # at most, in the copy on which rules are tried
 WORK_PIXELS = 3_200_000  # at most, in the copy that is measured, unless its pieces are small
@@ -40,6 +40,8 @@ THUMBNAIL = 100  # pixels
 UNDEREXPOSED = 140  # levels, of the brightest parts
 WHOLE = 0.6  # the least share of a thing, with its sides and shadow, that its top face is
 SMALLEST_SIDE = 16  # pixels
+LIGHT_SAMPLES, BRIGHTEST = 300, 99.5  # along the longer side, and their percentile, below glints
+WELL_EXPOSED, MOST_GAIN = 200, 3  # levels; more gain would raise noise to the strength of an edge
 
 
 @dataclass(eq=False)
@@ -100,7 +102,7 @@ def read_scene(picture: Page, path: str, page: int) -> Scene:
         scene.found = with_curves(scene.found, picture.pixels, factor)
     if not (scene.markers or scene.found.frames) and scene.found.pieces:
         centres = [piece.centre / survey.factor for piece in scene.found.pieces]
-        paper = _paper(survey.backdrop.preview, centres)
+        paper = find_paper(survey.backdrop.preview, centres)
         scene.paper = paper and paper.moved(_enlarger(survey.factor))
     return scene
 
@@ -195,11 +197,11 @@ def _is_part(blob: Blob, whole: Blob) -> bool:
 
 def _brightened(pixels: Array) -> Array:
     """An underexposed picture brought up to the usual range, which the thresholds are made for."""
-    step = math.ceil(max(pixels.shape) / 300)
-    brightest = np.percentile(pixels[::step, ::step].max(axis=2), 99.5)
+    step = math.ceil(max(pixels.shape) / LIGHT_SAMPLES)
+    brightest = np.percentile(pixels[::step, ::step].max(axis=2), BRIGHTEST)
     if brightest > UNDEREXPOSED:
         return pixels
-    return cv2.convertScaleAbs(pixels, alpha=min(3, 200 / max(1, brightest)))
+    return cv2.convertScaleAbs(pixels, alpha=min(MOST_GAIN, WELL_EXPOSED / max(1, brightest)))
 
 
 def _enlarger(factor: int) -> Callable[[Array], Array]:
@@ -217,23 +219,3 @@ def _without_markers(pixels: Array, markers: Markers | None, factor: int) -> Arr
         x, y = corners.clip(0, last).T
         cv2.fillConvexPoly(clean, corners, np.median(pixels[y, x], axis=0).tolist())
     return clean
-
-
-def _paper(preview: Array, centres: list[Array]) -> Outline | None:
-    """The outline of a white, four-sided sheet under most of the pieces."""
-    whiteness = cv2.GaussianBlur(preview.min(axis=2), (3, 3), 0)
-    level = cv2.threshold(whiteness, 0, 1, cv2.THRESH_OTSU)[0]
-    for share in (0, 0.3):  # the second parts white paper from a pale table
-        mask = (whiteness > level + share * (whiteness.max() - level)).astype(np.uint8)
-        for blob in trace(mask):
-            if blob.at_border or blob.area < mask.size / 10:
-                continue
-            hull = cv2.convexHull(blob.outline)[:, 0]
-            if (
-                is_four_sided(hull)
-                and is_white(blob.colour(preview))
-                and np.mean([contains(hull, centre) for centre in centres]) > 0.5
-                and blob.holes
-            ):
-                return measure(preview, whiteness, blob.outline)
-    return None

@@ -10,9 +10,16 @@ import numpy as np
 
 from polypuzzle.vision.picture.background import border, fit_background
 from polypuzzle.vision.picture.blobs import Blob, straight_length, trace, typical_area
-from polypuzzle.vision.picture.colours import DARK, chroma, chromaticity, is_white, largest_channel
+from polypuzzle.vision.picture.colours import (
+    BLACK_LEVEL,
+    DARK,
+    chroma,
+    chromaticity,
+    is_white,
+    largest_channel,
+)
 from polypuzzle.vision.picture.foreground import Foreground
-from polypuzzle.vision.rings import Array, contains, is_four_sided, signed_area, simplified
+from polypuzzle.vision.rings import Array, contains, is_four_sided, main_corners, signed_area
 
 CRISP = 40  # levels of colour across 3 pixels, from which an edge counts in full
 FAINT = 10  # levels; a weaker edge is shading or noise
@@ -38,6 +45,12 @@ TAKEN = 0.3, 0.1  # the shares of a new blob's outline and area that the best ru
 BARE_SHEET = 0.75  # of its area: with more left between its holes, a thing is no frame
 MOST_OPENINGS = 6  # more small holes than this are pieces on a mat
 ISLAND = 0.3  # of a hole in white paper: so much paper within it shows through an opening
+SMALL_HOLE = 0.25  # of a thing's area: a frame's opening is larger
+MOST_GAIN = 1.2  # on the weakest channel when the lamp's colour is taken out, lest it clip
+WARMTH = np.array([[0.7, 0, -0.7, 100]])  # red minus blue, scaled and shifted to fit a byte
+CALMING = 1.2, 1.6, 2.4  # pixels of blur, one on top of another
+NEW_WIDTH = 5  # times narrower than a typical piece: the least that a second rule may add
+INSET = 0.06  # of the way to a sheet's middle, which clears its own edge
 
 
 class Cues:
@@ -57,12 +70,12 @@ class Cues:
         lit = np.median(self._background.reshape(-1, 3), axis=0)
         if lit.max() < DARK or not CAST[0] * lit.min() < lit.max() < CAST[1] * lit.min():
             return self.pixels, self._background
-        gains = np.diag(min(lit.mean(), 1.2 * lit.min()) / lit)
+        gains = np.diag(min(lit.mean(), MOST_GAIN * lit.min()) / lit)
         return cv2.transform(self.pixels, gains), cv2.transform(self._background, gains)
 
     def warmth(self) -> Array:
         """Red minus blue: wood and card against black, white or grey."""
-        return cv2.transform(self._balanced[0], np.array([[0.7, 0, -0.7, 100]]))
+        return cv2.transform(self._balanced[0], WARMTH)
 
     def tint(self) -> Array:
         """The distance in hue and saturation from the background, which shade does not change."""
@@ -79,7 +92,8 @@ class Cues:
 
     def evened_brightness(self) -> Array:
         light = cv2.cvtColor(self.background, cv2.COLOR_RGB2GRAY)
-        return cv2.divide(self.brightness(), cv2.max(light, 40), scale=max(40, light.mean()))
+        usual = max(BLACK_LEVEL, light.mean())
+        return cv2.divide(self.brightness(), cv2.max(light, BLACK_LEVEL), scale=usual)
 
     def difference(self) -> Array:
         """The distance from the background in colour and brightness together."""
@@ -117,7 +131,7 @@ class Rule:
     def calmed(self, values: Array) -> Array:
         """`values`, blurred for as long as that clears the mask of much noise."""
         changes = _changes(values, self.level)
-        for sigma in (1.2, 1.6, 2.4):
+        for sigma in CALMING:
             smooth = cv2.GaussianBlur(values, (0, 0), sigma)
             fewer = _changes(smooth, self.level)
             if fewer >= CALMER * changes:
@@ -159,11 +173,8 @@ def try_rules(preview: Array) -> list[RuleTrial]:
                 mask = rule.mask(signed)
                 blobs = trace(mask)
                 clear = 1 - EDGE_IS_BARE * float(border(mask).mean())
-                trials.append(
-                    RuleTrial(
-                        rule, blobs, trust * favour * clear * _score(blobs, preview, contrast)
-                    )
-                )
+                score = trust * favour * clear * _score(blobs, preview, contrast)
+                trials.append(RuleTrial(rule, blobs, score))
     return sorted(trials, key=lambda trial: -trial.score)
 
 
@@ -172,9 +183,8 @@ def is_crowded(rule: Rule, preview: Array) -> bool:
     mask = rule.mask(rule.values(preview))
     contours = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
     areas = np.array([cv2.contourArea(contour) for contour in contours])
-    return bool(
-        ((areas > TINY[0]) & (areas < TINY[1])).sum() > max(CROWD, 2 * (areas >= TINY[1]).sum())
-    )
+    tiny, larger = ((areas > TINY[0]) & (areas < TINY[1])).sum(), (areas >= TINY[1]).sum()
+    return bool(tiny > max(CROWD, 2 * larger))
 
 
 def edge_contrast(pixels: Array, across: int = 3) -> Array:
@@ -217,7 +227,7 @@ def runner_up(trials: list[RuleTrial], preview: Array) -> RuleTrial | None:
     """
     best = trials[0]
     taken = cv2.dilate(best.rule.mask(best.rule.values(preview)), np.ones((5, 5), np.uint8))
-    contrast, least = edge_contrast(preview), (piece_width(best.blobs) / 5) ** 2
+    contrast, least = edge_contrast(preview), (piece_width(best.blobs) / NEW_WIDTH) ** 2
 
     background = Cues(preview, best.rule.background).background
 
@@ -249,9 +259,10 @@ def _has_things_on(ring: Array, contrast: Array) -> bool:
     area = abs(signed_area(ring))
     if area < contrast.size * LARGE or not is_four_sided(ring):
         return False
-    corners = simplified(ring, math.sqrt(area) / 30)
+    corners = main_corners(ring)
     inner = np.zeros_like(contrast)
-    cv2.fillPoly(inner, [(0.94 * corners + 0.06 * corners.mean(axis=0)).astype(np.int32)], 255)
+    drawn_in = (1 - INSET) * corners + INSET * corners.mean(axis=0)
+    cv2.fillPoly(inner, [drawn_in.astype(np.int32)], 255)
     return cv2.countNonZero(cv2.threshold(contrast & inner, CRISP, 1, 0)[1]) > len(ring) / 2
 
 
@@ -263,7 +274,7 @@ def _is_sheet(blob: Blob, blobs: list[Blob], pixels: Array, contrast: Array) -> 
     if not blob.holes or (len(blob.holes) > 2 and blob.area > BARE_SHEET * whole):
         return True
     hole = min(blob.holes, key=signed_area)
-    if -signed_area(hole) < whole / 4:
+    if -signed_area(hole) < SMALL_HOLE * whole:
         return white or len(blob.holes) > MOST_OPENINGS
     # A frame on paper leaves a large hole in it, with an island of paper in the opening.
     inside = [b.area for b in blobs if b is not blob and contains(hole, b.outline[0])]

@@ -20,6 +20,12 @@ STROKES = 35  # a typical letter's outline squared, over its area; a pentomino's
 ONE_COLOUR = 0.75  # the share of the pieces that are alike in a set of one material
 UNLIKE = 0.25  # a colour that fewer of the pieces have is odd
 TOO_ODD = 3  # the weight of oddities from which a figure is left out
+# Oddities, each well past what the pieces of one puzzle differ by. Areas are of a typical piece's.
+MAIN, SMALL, TINY, HUGE = 1 / 4, 1 / 12, 1 / 35, 5  # only the main ones say what is usual
+NARROW = 0.1  # of a typical piece's width
+STRINGY = 0.01  # a figure's breadth, over the length of its outline
+NO_SIDE = 0.2  # of an outline: a polygon has a longer edge
+SET_APART = 2.5  # times the usual distance to a neighbour
 
 
 @dataclass
@@ -119,7 +125,7 @@ def _judged(figures: list[Figure], unsure: list[Figure]) -> list[Figure]:
     sure = [figure for figure in figures if figure not in unsure]
     sure = sure if len(sure) > 2 else figures
     typical = typical_area([f.area for f in sure])
-    main = [f for f in sure if f.area > typical / 4]
+    main = [f for f in sure if f.area > MAIN * typical]
     colours, surrounds = np.array([f.colour for f in main]), np.array([f.surround for f in main])
     one_colour = alike(colours[:, None], colours).mean(axis=1).max() > ONE_COLOUR
     corners = float(np.median([len(f.outline.corners) for f in main]))
@@ -128,25 +134,26 @@ def _judged(figures: list[Figure], unsure: list[Figure]) -> list[Figure]:
 
     def to_nearest(figure: Figure) -> float:
         distances = norm(centres - figure.centre)
-        return float(distances[distances > 0].min(initial=1e9))
+        return float(distances[distances > 0].min(initial=math.inf))
 
     spacing = np.median([to_nearest(figure) for figure in main])
 
     def judged(figure: Figure) -> Figure:
         """No one oddity rules a piece out, nor does being both small and set apart."""
         lengths = edge_lengths(figure.outline.corners)
-        breadth, is_small = 2 * figure.area / lengths.sum(), figure.area < typical / 12
+        breadth, is_small = 2 * figure.area / lengths.sum(), figure.area < SMALL * typical
+        is_frayed = len(lengths) > 2 * corners + 2 and lengths.max() < NO_SIDE * lengths.sum()
         oddities = (
             (2, "colour", one_colour and alike(figure.colour, colours).mean() < UNLIKE),
             (2, "background", alike(figure.surround, surrounds).mean() < UNLIKE),
-            (2, "outline", len(lengths) > 2 * corners + 2 and lengths.max() < 0.2 * lengths.sum()),
-            (2, "outline", breadth < lengths.sum() / 100),
-            (1, "size", is_small or breadth < math.sqrt(typical) / 10),
-            (1, "size", figure.area < typical / 35),
+            (2, "outline", is_frayed),
+            (2, "outline", breadth < STRINGY * lengths.sum()),
+            (1, "size", is_small or breadth < NARROW * math.sqrt(typical)),
+            (1, "size", figure.area < TINY * typical),
             (1, "size", figure.area < SPECK * typical and len(lengths) > 3),  # a speck is round
-            (1, "size", figure in unsure and (is_small or figure.area > 5 * typical)),
+            (1, "size", figure in unsure and (is_small or figure.area > HUGE * typical)),
             (2, "size", is_small and in_jigsaw),
-            (1, "place", to_nearest(figure) > 2.5 * spacing),
+            (1, "place", to_nearest(figure) > SET_APART * spacing),
         )
         if sum(weight for weight, _, is_odd in oddities if is_odd) < TOO_ODD:
             return figure

@@ -23,13 +23,17 @@ SEAM_WIDTH = 7  # pixels, at most
 PATTERNED = 0.75  # lines on a larger share of the pieces are a pattern, not seams
 AS_STRAIGHT = 0.7  # of the whole's straightness, which each true part keeps
 GRAIN = 70  # the percentile of a face's line strength that is taken as its grain
+FEW_SEAMS = 4  # so many pieces with lines are no pattern, however few there are in all
+SMALLEST_CORE = 40  # square pixels; less has no shape
+NECK, WIDEST_PIECE = 2, 250  # pixels: half of what blur joins, and a width past which no neck grows
+CORNER = 2.5  # pixels by which an outline must stray from straight to have one
 
 
 @dataclass(frozen=True)
 class Evidence:
     """How narrow a neck, or how strong a seam, has to be."""
 
-    neck: float  # half its width, as a share of a typical piece's, beyond 2 pixels
+    neck: float  # half its width, as a share of a typical piece's, beyond `NECK`
     seam: float  # levels of brightness or tint
     grain: float  # times the level of the piece's own grain
 
@@ -60,7 +64,7 @@ def part_all(
     """
     partings = [part(blob, pixels, width, cover) for blob in blobs]
     marked = sum(len(p.parts) > 1 or p.doubtful for p in partings)
-    if marked > max(4, PATTERNED * len(blobs)):
+    if marked > max(FEW_SEAMS, PATTERNED * len(blobs)):
         return [Parting([blob]) for blob in blobs]
     return partings
 
@@ -74,10 +78,10 @@ def part(blob: Blob, pixels: Array, width: float, cover: Array | None = None) ->
         seams = _gaps(cover[window]) * (blob.area > TWO_PIECES * width**2)
         smallest, neck = SMALLEST_PRINTED, PRINTED_NECK
     grain = float(np.percentile(seams[::2, ::2][mask[::2, ::2] > 0], GRAIN))
-    least = max(40, smallest * min(width**2, blob.area))
+    least = max(SMALLEST_CORE, smallest * min(width**2, blob.area))
 
     def cores(evidence: Evidence) -> Array | None:
-        inner = cv2.erode(mask, disc(2 + max(neck, evidence.neck) * min(width, 250)))
+        inner = cv2.erode(mask, disc(NECK + max(neck, evidence.neck) * min(width, WIDEST_PIECE)))
         clear = (seams < evidence.level(grain)).astype(np.uint8)
         return _cores(inner, cv2.erode(clear, disc(1)), least)
 
@@ -97,7 +101,7 @@ def part(blob: Blob, pixels: Array, width: float, cover: Array | None = None) ->
         return Parting([blob])  # a stain, a knot or glare
 
     # Where two pieces meet, their joint outline nearly always has a corner.
-    corners = np.vstack([simplified(ring, 2.5) for ring in (blob.outline, *blob.holes)]) - offset
+    corners = np.vstack([simplified(ring, CORNER) for ring in (blob.outline, *blob.holes)]) - offset
     around = corners.astype(int)[:, None] + np.argwhere(disc(SEAM_WIDTH)) - SEAM_WIDTH
     x, y = around.clip(0, np.array(mask.shape[::-1]) - 1).transpose(2, 0, 1)
     meetings = [owners for near in owner[y, x] if len(owners := set(near) - {0}) > 1]

@@ -44,9 +44,10 @@ MAJORITY = 0.6  # of the cells' area: if so much is of one material, the rest is
 CHINK = 0.1  # of a typical piece's area: a smaller cell that is dark is a gap
 LETTERED = 0.02  # the least share of a cell that lettering takes up
 INK = 60  # levels by which lettering differs from its floor
+SCREW_HOLE = 0.05  # of a tray's largest hole: a smaller one is no opening
+RIM = 0.1  # of a cell's width: the margin in which its seams darken it
 
 FLOOR = "it is taken for the tray's floor"
-SCREW_HOLE = 0.05  # of a tray's largest hole: a smaller one is no opening
 
 
 @dataclass(frozen=True)
@@ -144,9 +145,8 @@ def _extent(things: list[Blob], zoom: float, shape: tuple[int, ...]) -> Array | 
 def _seeds(seams: Array) -> Array:
     """A label for each patch that seams keep apart."""
     level = SUSPECT.level(float(np.percentile(seams[::3, ::3], GRAIN)))
-    return large_patches(
-        cv2.erode(clear_of(seams > level), disc(BREAK)), SMALLEST_CELL * seams.size
-    )
+    clear = cv2.erode(clear_of(seams > level), disc(BREAK))
+    return large_patches(clear, SMALLEST_CELL * seams.size)
 
 
 def _within(ring: Array, cells: list[Blob]) -> list[Blob]:
@@ -157,11 +157,8 @@ def _within(ring: Array, cells: list[Blob]) -> list[Blob]:
 def _filled_cell(cells: list[Blob]) -> tuple[Blob, list[Blob]] | None:
     """The innermost cell with large holes that others fill, and those others."""
     for tray in sorted(cells, key=lambda cell: signed_area(cell.outline)):
-        holes = [
-            hole
-            for hole in tray.holes
-            if -signed_area(hole) > -SCREW_HOLE * min(map(signed_area, tray.holes))
-        ]
+        largest = -min(map(signed_area, tray.holes), default=0)
+        holes = [hole for hole in tray.holes if -signed_area(hole) > SCREW_HOLE * largest]
         room = -sum(map(signed_area, holes))
         if room < LEAST_OPENING * signed_area(tray.outline):
             continue
@@ -170,10 +167,8 @@ def _filled_cell(cells: list[Blob]) -> tuple[Blob, list[Blob]] | None:
             island for cell in inner for hole in cell.holes for island in _within(hole, inner)
         ]
         inner = [cell for cell in inner if cell not in islands]
-        if (
-            len(holes) < max(2, len(inner))
-            and sum(signed_area(c.outline) for c in inner) > FILLED * room
-        ):
+        covered = sum(signed_area(cell.outline) for cell in inner)
+        if len(holes) < max(2, len(inner)) and covered > FILLED * room:
             return tray, inner
     return None
 
@@ -237,6 +232,6 @@ def _floors(tray: Blob, cells: list[Blob], crop: Array) -> Array:
 
 def _ink(cell: Blob, crop: Array) -> float:
     """The share of a cell, away from its seams, that is far from the cell's colour."""
-    inner = cv2.erode(cell.mask, disc(math.sqrt(cell.area) / 10), borderValue=0) > 0
+    inner = cv2.erode(cell.mask, disc(RIM * math.sqrt(cell.area)), borderValue=0) > 0
     far = abs(crop[cell.window][inner] - cell.colour(crop)).max(axis=1) > INK
     return float(far.sum() / max(1, inner.sum()))

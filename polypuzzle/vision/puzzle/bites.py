@@ -73,9 +73,8 @@ def _mended(piece: Figure, short: float) -> Figure:
     ring = piece.outline.corners
     corners = dict(enumerate(ring))
     for stretch, bulge in _rough_stretches(ring, short):
-        flanks = ring.take(
-            [stretch[0] - 1, stretch[0], stretch[-1], stretch[-1] + 1], 0, mode="wrap"
-        )
+        first, last = stretch[[0, -1]]
+        flanks = ring[[first - 1, first, last, (last + 1) % len(ring)]]
         if bulge < -BULGE and (tips := _bridge(*flanks)) is not None:
             corners = {index: corner for index, corner in corners.items() if index not in stretch}
             corners |= zip(stretch.tolist(), tips, strict=False)

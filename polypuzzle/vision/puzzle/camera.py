@@ -23,6 +23,9 @@ ON_EDGE = 0.004  # of the picture's longer side: an edge so near its border is t
 SHORTEST_SIDE, STRAY, ROUNDED = 0.03, 0.003, 0.2
 FOCAL_ERROR = 0.4, 0.03  # the deviation of its logarithm: guessed, and given by the file
 ANGLE_ERROR = 0.004  # radians: the deviation of a rectangle's measured corner
+FOCAL_TRIALS = np.linspace(-2.5, 2.5, 101)  # in such deviations of the focal length
+FEWEST_BENDS = 4  # fewer long edges may agree on a lens by chance
+LEAST_TURN = 0.5  # radians, at a corner of a rectangle in any view
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +68,7 @@ def lens_distortion(outlines: list[Outline], size: tuple[int, int]) -> float:
                 bend, effect = np.polyfit(along, np.transpose(across), 2)[0]
                 bends.append(bend)
                 effects.append(effect)
-    if len(bends) < 4:
+    if len(bends) < FEWEST_BENDS:
         return 0.0
     coefficient = -np.dot(bends, effects) / max(1e-9, np.dot(effects, effects))
     left = np.array(bends) + coefficient * np.array(effects)
@@ -76,10 +79,8 @@ def lens_distortion(outlines: list[Outline], size: tuple[int, int]) -> float:
 def quadrilateral(outline: Outline, size: tuple[int, int]) -> Array | None:
     """The corners of a four-sided outline, even if they are rounded or out of the picture."""
     starts, ends = outline.corners, following(outline.corners)
-    middles = (starts + ends) / 2
-    in_sight = ((middles > ON_EDGE * max(size)) & (size - middles > ON_EDGE * max(size))).all(
-        axis=1
-    )
+    middles, margin = (starts + ends) / 2, ON_EDGE * max(size)
+    in_sight = ((middles > margin) & (size - middles > margin)).all(axis=1)
     lengths = edge_lengths(starts) * in_sight
     left, sides = lengths.copy(), {}
     for _ in range(4):
@@ -93,7 +94,7 @@ def quadrilateral(outline: Outline, size: tuple[int, int]) -> Array | None:
         left[[longest, *along]] = 0
     lines = np.array([sides[index] for index in sorted(sides)])
     corners = crossings(preceding(lines), lines)
-    is_convex = (turns(corners) > 0.5).all()
+    is_convex = (turns(corners) > LEAST_TURN).all()
     return corners if is_convex and left.sum() < ROUNDED * lengths.sum() else None
 
 
@@ -106,15 +107,15 @@ def find_tilt(corners: Array, size: tuple[int, int], focal: float | None) -> Til
     """
     centre, square = np.array(size) / 2, np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
     to_picture = cv2.getPerspectiveTransform(square, (corners - centre).astype(np.float32))
-    spread = np.linspace(-2.5, 2.5, 101)  # standard deviations
-    focals = (focal or USUAL_FOCAL * math.hypot(*size)) * np.exp(spread * FOCAL_ERROR[bool(focal)])
+    likeliest = focal or USUAL_FOCAL * math.hypot(*size)
+    focals = likeliest * np.exp(FOCAL_TRIALS * FOCAL_ERROR[bool(focal)])
     across, down = (
         np.column_stack([x / focals, y / focals, np.full_like(focals, z)])
         for x, y, z in to_picture.T[:2]
     )
     widths, heights = np.linalg.norm(across, axis=1), np.linalg.norm(down, axis=1)
     cosines = (across * down).sum(axis=1) / (widths * heights)
-    best = ((cosines / ANGLE_ERROR) ** 2 + spread**2).argmin()
+    best = ((cosines / ANGLE_ERROR) ** 2 + FOCAL_TRIALS**2).argmin()
     normal = np.cross(across[best], down[best])
     angle = math.acos(min(1.0, abs(normal[2]) / np.linalg.norm(normal)))
     if abs(cosines[best]) > OUT_OF_SQUARE or angle > STEEPEST:

@@ -15,6 +15,11 @@ LANDMARKS = 4000
 AGREEING = 20  # matches that must agree on one motion
 MISS = 1.5  # pixels of that copy, by which an agreeing match may miss
 LOWE_RATIO = 0.75  # a match is clear if it is so much nearer than the next best
+EDGE_MARGIN = 5  # pixels of that copy; outlines look alike everywhere
+# Grain is faint, so what is finer than this many pixels is made so many times stronger.
+GRAIN, GAIN = 4, 5
+CONTRAST = 0.02  # of a landmark: half of what SIFT asks by default
+TO_CORNER = 0.25  # pixels from SIFT's coordinates, which come from a doubled picture, to ours
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +43,12 @@ def landmarks(scene: Scene, figures: list[Figure], on_them: bool) -> Landmarks:
     grey = cv2.cvtColor(read_page(scene.path, scene.page, SIDE).pixels, cv2.COLOR_RGB2GRAY)
     pixel = np.array(scene.size) / grey.shape[::-1]
     covered = stencil(figures, grey.shape, float(pixel.mean()))
-    mask = cv2.erode(covered if on_them else 1 - covered, disc(5))
-    detail = cv2.addWeighted(grey, 5, cv2.GaussianBlur(grey, (0, 0), 4), -5, 128)  # grain is faint
-    sift = cv2.SIFT.create(contrastThreshold=0.02)
+    mask = cv2.erode(covered if on_them else 1 - covered, disc(EDGE_MARGIN))
+    detail = cv2.addWeighted(grey, GAIN, cv2.GaussianBlur(grey, (0, 0), GRAIN), -GAIN, 128)
+    sift = cv2.SIFT.create(contrastThreshold=CONTRAST)
     spots = sorted(sift.detect(detail, mask), key=lambda spot: -spot.response)[:LANDMARKS]
     spots, descriptors = sift.compute(detail, spots) if spots else ((), None)  # type: ignore[assignment]
-    points = (np.array([spot.pt for spot in spots]).reshape(-1, 2) + 0.25) * pixel
+    points = (np.array([spot.pt for spot in spots]).reshape(-1, 2) + TO_CORNER) * pixel
     return Landmarks(points, descriptors, float(pixel.mean()))
 
 

@@ -21,6 +21,12 @@ CERTAIN = 6.0  # the logarithm of the odds against every other scale
 MOST_EDGES = 200  # the longest, in each picture
 STEP, WIDEST = 0.001, 0.7  # logarithms of the scale
 RIVAL = 0.02  # likewise: a scale so far from the best is another answer
+UNMOVED = 2  # the logarithm of the odds for one scale: the camera mostly stays where it was
+SHORTEST = 3  # times shorter than the median: such an edge is measured too badly to pair
+SHARPEST = 8  # times the kerf: the most that a tip is taken to have lost
+LEAST_CHANCE = 0.01  # that corners add up by chance, even where no others do
+LEAST_ERROR = 0.4  # times that of a median edge, as a share of the length, however long the edge
+BASELINE = 301, 1  # steps of scale over which chance is averaged
 
 
 def scale_from_edges(known: list[Array], new: list[Array]) -> float | None:
@@ -36,7 +42,7 @@ def scale_from_edges(known: list[Array], new: list[Array]) -> float | None:
         trials.append(_scores(*both, np.ones_like(flushness), FINE_ERROR, steps))
     scores = np.max(trials, axis=0)
     best = scores.argmax()
-    if scores[abs(steps) < LENGTH_ERROR].max(initial=-np.inf) > scores[best] - 2:
+    if scores[abs(steps) < LENGTH_ERROR].max(initial=-np.inf) > scores[best] - UNMOVED:
         return 1.0 if scores[best] > CERTAIN / 2 else None
     rival = max(0, scores[abs(steps - steps[best]) > RIVAL].max())
     return math.exp(steps[best]) if scores[best] > rival + CERTAIN else None
@@ -46,13 +52,15 @@ def _edges(outlines: list[Array]) -> tuple[Array, Array]:
     """The lengths of the edges long enough to measure well, and the turns at their ends."""
     lengths = np.concatenate([edge_lengths(outline) for outline in outlines])
     ends = np.vstack([np.c_[t, following(t)] for t in map(turns, outlines)])
-    chosen = np.argsort(-lengths)[: min(MOST_EDGES, (lengths > np.median(lengths) / 3).sum())]
+    count = min(MOST_EDGES, (lengths > np.median(lengths) / SHORTEST).sum())
+    chosen = np.argsort(-lengths)[:count]
     return lengths[chosen], ends[chosen]
 
 
 def _uncut(lengths: Array, ends: Array, kerf: float) -> Array:
     """The edges' lengths before the kerf was taken."""
-    return lengths + kerf * np.median(lengths) * np.tan(ends / 2).clip(-8, 8).sum(axis=1)
+    lost = np.tan(ends / 2).clip(-SHARPEST, SHARPEST).sum(axis=1)
+    return lengths + kerf * np.median(lengths) * lost
 
 
 def _flushness(ends: Array, new_ends: Array) -> Array:
@@ -60,7 +68,7 @@ def _flushness(ends: Array, new_ends: Array) -> Array:
     sums = ends[:, None, :, None] + new_ends[None, :, None, :]
     misses = np.minimum(abs(sums), abs(sums - math.pi))
     fits = np.exp(-0.5 * (misses / ANGLE_ERROR) ** 2)
-    chance = fits.mean(axis=(1, 3), keepdims=True) + 0.01  # right angles add up all the time
+    chance = fits.mean(axis=(1, 3), keepdims=True) + LEAST_CHANCE  # high for right angles
     odds = 1 - FLUSH + FLUSH * fits / chance
     return (odds[..., 0, 1] * odds[..., 1, 0] + odds[..., 0, 0] * odds[..., 1, 1]) / 2  # or flipped
 
@@ -71,11 +79,11 @@ def _scores(
     """The log-likelihood of each scale in `steps`, against edges that have nothing in common."""
     total = np.zeros(len(steps))
     places = (np.log(lengths[:, None] / new_lengths) - steps[0]) / STEP
-    spreads = error / STEP * np.maximum(np.median(lengths) / lengths, 0.4)
+    spreads = error / STEP * np.maximum(np.median(lengths) / lengths, LEAST_ERROR)
     for row, weight, spread in zip(places, weights, spreads, strict=True):
         votes = np.histogram(row + 0.5, len(steps), (0, len(steps)), weights=weight)[0]
         near = cv2.GaussianBlur(votes[None], (0, 1), spread).ravel()
         around = np.histogram(row + 0.5, len(steps), (0, len(steps)))[0].astype(float)
-        around = cv2.blur(cv2.blur(around[None], (301, 1)), (301, 1)).ravel() + STEP
+        around = cv2.blur(cv2.blur(around[None], BASELINE), BASELINE).ravel() + STEP
         total += np.log(1 - PAIRED + PAIRED * near / around)
     return total

@@ -86,9 +86,8 @@ def _is_negative(figures: list[Figure], pieces: list[Figure]) -> bool:
     colour, surround = _tones(pieces)
     inside, outside = _tones(figures)
     swapped = np.linalg.norm(inside - surround) + np.linalg.norm(outside - colour)
-    return bool(
-        swapped < 0.5 * (np.linalg.norm(inside - colour) + np.linalg.norm(outside - surround))
-    )
+    same = np.linalg.norm(inside - colour) + np.linalg.norm(outside - surround)
+    return bool(swapped < same / 2)
 
 
 def _tones(figures: list[Figure]) -> np.ndarray:

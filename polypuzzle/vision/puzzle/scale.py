@@ -26,6 +26,7 @@ SAME_SHAPE = 0.05  # by which that ratio of two sheets of one size may differ
 CLAIMED_COVER = (0.97, 1.01)  # the pieces' area over the frame's, with a kerf and no more
 SCANNED_COVER = (0.3, 2.0)  # the same with whole sheets missing or surplus; half the size is 0.25
 FAR_OFF = 2.5  # a ratio of piece widths between sheets that sorting by size hardly explains
+FEWEST_TO_COMPARE = 6  # pieces, for their mean size to say anything
 
 
 @dataclass
@@ -55,9 +56,8 @@ def scale_scenes(
         elif scene.dpi and (scene.size, scene.dpi) not in photos:
             scales[scene] = PictureScale(View(scene.size).scaled(25.4 / scene.dpi), MILLIMETRES)
         elif tilt:
-            scales[scene] = PictureScale(
-                lens.then(tilt.matrix) if tilt.skew > SQUARE else lens, scene
-            )
+            view = lens.then(tilt.matrix) if tilt.skew > SQUARE else lens
+            scales[scene] = PictureScale(view, scene)
         else:
             scales[scene] = PictureScale(_borrowed_view(scene, lens, tilts, scales), scene)
     _share_paper(scales, tilts)
@@ -160,7 +160,7 @@ def _join_by_edges(scales: dict[Scene, PictureScale], pieces: dict[Scene, list[F
         factor = None if is_curved else scale_from_edges(known, new)
         if factor is None:  # then pixels are like pixels, or failing that, pieces are like pieces
             usual = math.sqrt(_mean_area(known) / _mean_area(new))
-            is_far_off = len(new) >= 6 and not 1 / FAR_OFF < usual < FAR_OFF
+            is_far_off = len(new) >= FEWEST_TO_COMPARE and not 1 / FAR_OFF < usual < FAR_OFF
             factor = usual if is_far_off or bases[0] == MILLIMETRES else 1
         known += [outline * factor for outline in new]
         for scale in scales.values():

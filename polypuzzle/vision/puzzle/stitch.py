@@ -21,6 +21,7 @@ SLACK = 0.003  # of a scan's longer side, by which two views of one corner may d
 AGREEMENT = 0.95  # of the material that two scans show where they overlap
 SAME_TURN = 0.03  # radians by which two views of one corner may differ
 ADDED = 0.15  # of the material in one scan: the least that the next must add to it
+SAME_MOTION = 5  # times `SLACK`, at a scan's corners, within which two motions are one
 
 
 def frame_parts(scene: Scene) -> list[Figure]:
@@ -132,22 +133,21 @@ def _by_corners(source: Scene, target: Scene) -> Registration | None:
         return None
     most, best = max(fits, key=lambda fit: fit[0])
     rivals = [motion for count, motion in fits if count == most]
-    is_alone = all(norm(_page(source, m) - _page(source, best)).max() < 5 * slack for m in rivals)
+    apart = max(norm(_page(source, rival) - _page(source, best)).max() for rival in rivals)
+    if apart >= SAME_MOTION * slack:
+        return None
     motion = np.median(rivals, axis=0)
-    return (
-        Registration(motion, _page(source, np.eye(3)), _page(source, motion)) if is_alone else None
-    )
+    return Registration(motion, _page(source, np.eye(3)), _page(source, motion))
 
 
 def _corners(scene: Scene) -> list[tuple[Array, float, float]]:
     """The frame's real corners: where each is, the heading of the edge that leaves it, its turn."""
-    margin, corners = SLACK * max(scene.size), []
+    margin = SLACK * max(scene.size)
+    corners: list[tuple[Array, float, float]] = []
     for ring in (r.corners for part in frame_parts(scene) for r in (part.outline, *part.holes)):
         x, y = (following(ring) - ring).T
         inside = ((ring > margin) & (scene.size - ring > margin)).all(axis=1)
-        corners += list(
-            zip(ring[inside], np.arctan2(y, x)[inside], turns(ring)[inside], strict=True)
-        )
+        corners += zip(ring[inside], np.arctan2(y, x)[inside], turns(ring)[inside], strict=True)
     return corners
 
 

@@ -23,6 +23,7 @@ SLIGHT_IN_SET = 5  # slight corners of the median piece, from which all may be; 
 BOWED = 0.3  # pixels; a polygon's edges keep nearer to three quarters of its boundary
 DETAIL = 250  # pixels across a piece; twice as many show nothing more but its fibres
 LONGEST = 20_000  # pixels round a ring; OpenCV samples no more at once
+BOW_SAMPLES, BOW_PERCENTILE = 50, 75  # to a piece's width; the rest may be nicks and blunt tips
 
 
 def with_curves(found: SortedFigures, pixels: Array, factor: int) -> SortedFigures:
@@ -74,5 +75,6 @@ def _bow(outline: Outline) -> float:
     """How far the boundary strays from the polygon. There is no bound if that is only chords."""
     if outline.path is None:
         return math.inf
-    points = shapely.points(resampled(outline.path, math.sqrt(outline.area) / 50))
-    return float(np.percentile(shapely.distance(shapely.LinearRing(outline.corners), points), 75))
+    points = shapely.points(resampled(outline.path, math.sqrt(outline.area) / BOW_SAMPLES))
+    strays = shapely.distance(shapely.LinearRing(outline.corners), points)
+    return float(np.percentile(strays, BOW_PERCENTILE))

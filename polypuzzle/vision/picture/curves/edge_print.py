@@ -20,6 +20,7 @@ ACROSS = np.array([-0.5, 0.5])  # pixels, at which colours are averaged across t
 BLUR = 0.6  # steps over which colours are averaged along it
 SETTLED = 1.5  # times the change of colour with depth that the print itself has
 LEAST_CHANGE = 1.0  # levels from one depth to the next, which does not count
+DEEPEST = 4  # changes, which are surely those of the print
 
 
 def edge_prints(pixels: Array, rings: list[Array]) -> list[Array]:
@@ -35,7 +36,7 @@ def edge_prints(pixels: Array, rings: list[Array]) -> list[Array]:
     normals = [outward(smoothed(points, 1)) for points in steps]
     profiles = [sample_across(pixels, *pair, -depths) for pair in zip(steps, normals, strict=True)]
     change = abs(np.diff(np.concatenate(profiles), axis=1)).mean(axis=(0, 2))
-    depth = depths[np.argmax(change <= SETTLED * change[-4:].mean() + LEAST_CHANGE) + 1]
+    depth = depths[np.argmax(change <= SETTLED * change[-DEEPEST:].mean() + LEAST_CHANGE) + 1]
     prints = []
     for ring, points, normal in zip(rings, steps, normals, strict=True):
         spots = _clear_of_edge(points - depth * normal, ring, depth)

@@ -19,6 +19,8 @@ ROUNDED_TRUST, TIP_TRUST = 0.01, 100  # the weights of a corner's rounded points
 STRAY = 0.5  # a point so far from the curve counts half
 STRAIGHT = (0.5, 0.002)  # an arc that strays less is a line: in pixels, and of its length
 THIRD_DIFFERENCE = np.array([-1.0, 3, -3, 1])  # penalised in place of bending, which would shrink
+RUN_UP = 8  # times the smoothing: how far the smoother feels the ends of a line
+REWEIGHTINGS = 3
 
 
 def faired(path: Array, size: float, slack: float) -> Array:
@@ -27,7 +29,7 @@ def faired(path: Array, size: float, slack: float) -> Array:
     blunt = round(max(BLUNT[0], BLUNT[1] * size))
     corners = _corners(path, blunt)
     if not corners:
-        margin = round(8 * smoothing)
+        margin = round(RUN_UP * smoothing)
         around = np.arange(-margin, len(path) + margin + 1) % len(path)
         ring = _smooth(path[around], np.ones(len(around)), smoothing)[margin:-margin]
         return chords(ring, slack)[:-1]
@@ -80,7 +82,7 @@ def _smooth(points: Array, weights: Array, length: float) -> Array:
         penalty[band, : count - band] = np.convolve(np.ones(count - order), products)
     penalty *= length ** (2 * order)
     centre, trust = points.mean(axis=0), weights
-    for _ in range(3):
+    for _ in range(REWEIGHTINGS):
         bands = penalty.copy()
         bands[0] += trust
         curve = centre + solveh_banded(bands, trust[:, None] * (points - centre), lower=True)

@@ -19,6 +19,7 @@ SHARPER = 1.0  # radians to and fro, by which a flaw exceeds the worst kink of a
 WIDEST = 30  # steps to each side of a kink that a bridge may span; a knob is longer
 SPAN_PRICE = 0.05  # radians of turning that a bridge must save, for each step that it spans
 MOST_BRIDGES = 4  # on one piece
+STAIRS = 1.5  # steps over which a path is smoothed, so that its pixels make no kinks
 
 
 def without_kinks(rings: list[Array], size: float) -> list[Array]:
@@ -36,7 +37,7 @@ def without_kinks(rings: list[Array], size: float) -> list[Array]:
 
 def _kinks(path: Array) -> Array:
     """How far the path turns to and fro near each point, as it does at no corner and in no arc."""
-    points = smoothed(np.column_stack([path.real, path.imag]), 1.5)
+    points = smoothed(np.column_stack([path.real, path.imag]), STAIRS)
     bends = np.pad(turns(points), KINK, "wrap")
     window = np.ones(2 * KINK + 1)
     return np.convolve(abs(bends), window, "valid") - abs(np.convolve(bends, window, "valid"))

@@ -22,6 +22,8 @@ COLOURFUL = 12  # levels of tint in the average print
 DIM = 0.7  # of the background's brightness, which a hard shadow stays under
 GREY = 0.05  # the weight of brightness beside tint, for print that has none
 EAR = 2.0  # pixels; half the width of what a corner leaves behind when one side is drawn in
+BLEND = 0.6  # directions over which widths are averaged, as each has few points
+DETAIL = 0.2  # pixels; a finer outline only costs time
 
 
 def tint_against(background: Array) -> Contrast:
@@ -48,7 +50,7 @@ def shadow_widths(
         return None
     rises = [np.maximum.accumulate(tints[group].mean(axis=0)) for group in groups]
     widths = np.array([np.interp((rise[0] + rise[-1]) / 2, rise, depths) for rise in rises])
-    widths = smoothed(widths, 0.6)
+    widths = smoothed(widths, BLEND)
     middle = colours[groups[widths.argmax()], depths.searchsorted(widths.max() / 2)]
     is_dim = np.median(middle @ LUMA) < DIM * background @ LUMA
     return widths if is_dim and widths.max() - np.median(widths) > NARROWEST else None
@@ -60,9 +62,8 @@ def without_shadow(path: Array, widths: Array) -> Array:
     path = resampled(path, 1)
     normals = outward(smoothed(path, FACING))
     width = np.interp(_direction(normals), np.arange(DIRECTIONS), widths, period=DIRECTIONS)
-    drawn_in = shapely.Polygon(path - normals * width[:, None]).simplify(
-        0.2, preserve_topology=False
-    )
+    drawn_in = shapely.Polygon(path - normals * width[:, None])
+    drawn_in = drawn_in.simplify(DETAIL, preserve_topology=False)
     face = shapely.make_valid(drawn_in, method="structure").buffer(-EAR, 2)
     parts = shapely.get_parts(shapely.orient_polygons(face.buffer(EAR, join_style="mitre")))
     if len(parts) != 1 or parts[0].is_empty:

@@ -26,6 +26,8 @@ PEAK = 3  # samples to each side, over which a change is centred
 RUN_UP = 40  # points that the path is followed before its start, so that it closes
 BATCH = 64  # rings that are followed at once
 LUMA = np.array([0.3, 0.59, 0.11])
+TRUE_AT = 30  # levels above the background, at which a change still counts as so many levels
+STAIRS = 1.5  # over which a ring is smoothed at least, so that its normals are steady
 
 Contrast = Callable[[Array], Array]  # from a table of colours to how they differ from background
 
@@ -33,7 +35,7 @@ Contrast = Callable[[Array], Array]  # from a table of colours to how they diffe
 def contrast_with(background: Array) -> Contrast:
     """Dim light counts for more on black, where a piece's bevel fades long before it ends."""
     knee = KNEE[0] + KNEE[1] * float(background @ LUMA)
-    mix = (LUMA + CHROMA * (np.eye(3) - LUMA)) / 3**0.5 * (knee + background.mean() + 30)
+    mix = (LUMA + CHROMA * (np.eye(3) - LUMA)) / 3**0.5 * (knee + background.mean() + TRUE_AT)
     matrix = np.column_stack([mix, -mix @ np.log(knee + background)])
     return lambda colours: cv2.transform(np.log(knee + colours), matrix)
 
@@ -46,7 +48,7 @@ def traced(
     found = []
     for start in range(0, len(rings), BATCH):
         even = [resampled(ring, 1) for ring in rings[start : start + BATCH]]
-        bases = [resampled(smoothed(ring, max(1.5, reach / 2)), 1) for ring in even]
+        bases = [resampled(smoothed(ring, max(STAIRS, reach / 2)), 1) for ring in even]
         slopes, gains = zip(*(_edges(pixels, b, offsets, contrast) for b in bases), strict=True)
         paths = _best_paths(gains)
         for base, slope, path in zip(bases, slopes, paths, strict=True):
