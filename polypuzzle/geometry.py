@@ -1,6 +1,7 @@
 """Plane geometry that several stages share: perspective, true corners, and closing seams."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import shapely
@@ -67,9 +68,7 @@ def straightened(polygon: shapely.Polygon, slack: float) -> shapely.Polygon:
 @quiet_mitres
 def without_seams(polygons: Sequence[shapely.Polygon], seam: float) -> list[shapely.Polygon]:
     """The union of `polygons`, with gaps up to `seam` wide closed and corners left sharp."""
-    grown = shapely.buffer(polygons, seam / 2, join_style="mitre", mitre_limit=LONGEST_MITRE)
-    union = shapely.union_all(grown).buffer(
-        -seam / 2, join_style="mitre", mitre_limit=LONGEST_MITRE
-    )
+    grown = partial(shapely.buffer, join_style="mitre", mitre_limit=LONGEST_MITRE)
+    union = grown(shapely.union_all(grown(polygons, seam / 2)), -seam / 2)
     valid = shapely.make_valid(union, method="structure", keep_collapsed=False)  # mitres may cross
     return [part for part in shapely.get_parts(valid) if not part.is_empty]

@@ -99,6 +99,5 @@ class Run:
         if noun:
             at_least = "at least " if self.meter.stopped else ""
             self.output.text([f"{at_least}{count} {noun}{'s' * (count != 1)}"])
-        return self.finish(count > 0, lacking, solutions=count, **fields) or int(
-            self.meter.stopped is not None
-        )
+        status = self.finish(count > 0, lacking, solutions=count, **fields)
+        return 1 if self.meter.stopped else status

@@ -166,6 +166,6 @@ def is_valid_fill(fill: Sequence[str], grid: Sequence[str], words: Iterable[str]
 
     pattern = re.escape("/".join(grid)).replace(re.escape(BLANK), r"\w")
     allowed = {word.upper() for word in words} | set(entries(grid))
-    return bool(re.fullmatch(pattern, "/".join(fill))) and (
-        len(set(entries(fill)) & allowed) == len(entries(fill))
-    )
+    if not re.fullmatch(pattern, "/".join(fill)):
+        return False
+    return len(set(entries(fill)) & allowed) == len(entries(fill))

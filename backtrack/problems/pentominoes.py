@@ -50,9 +50,8 @@ def pentominoes(rows: int, columns: int) -> ExactCover:
         for shape in _placements(letter, rows, columns):
             squares = sorted(shape)
             in_middle_line = mirrored(shape, rows % 2 == 1, columns % 2 == 1)
-            if letter == "X" and squares > min(
-                mirrored(shape, True, False), mirrored(shape, False, True)
-            ):
+            images = mirrored(shape, True, False), mirrored(shape, False, True)
+            if letter == "X" and squares > min(images):
                 continue
             has_middle_line = rows % 2 or columns % 2
             clashes = {"X": squares == in_middle_line, "F": squares > in_middle_line}.get(letter)

@@ -84,10 +84,8 @@ def record(problem: Problem[Any], view: BoardView, meter: Meter) -> list[Still]:
         if view.leaves_trail and walk.path and step == "enter":
             trail.add(view.square(len(walk.path) - 1, walk.path[-1]))
         if (checked - 1) % stride == 0:
-            pruned = step == "prune"
-            frames.append(
-                frame("pruned" if pruned else "promising", "path", step if pruned else "path")
-            )
+            caption, colour = ("pruned", step) if step == "prune" else ("promising", "path")
+            frames.append(frame(caption, "path", colour))
         if len(frames) == MAX_FRAMES:
             frames, stride = frames[::2], stride * 2
     return [*frames, frame("stopped" if meter.stopped else "no solution", "path", "path")]

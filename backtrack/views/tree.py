@@ -126,9 +126,8 @@ def _draw(nodes: list[_Node], caption: str) -> str:
         for child in node.children
     ]
     for node in nodes:
-        cross = f'<text class="cross" y="{tall / 2 + LINE_HEIGHT:g}">×</text>' * (
-            node.kind == "pruned"
-        )
+        below = tall / 2 + LINE_HEIGHT
+        cross = f'<text class="cross" y="{below:g}">×</text>' if node.kind == "pruned" else ""
         top = GAP / 2 - LINE_HEIGHT * (len(node.lines) - 1) / 2
         text = "".join(
             f'<text y="{top + index * LINE_HEIGHT:g}">{escape(line)}</text>'

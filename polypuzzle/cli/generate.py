@@ -210,9 +210,8 @@ def _scan(answer: Result, paths: list[str], pixels: np.ndarray | None, **scan: A
     from polypuzzle.generate import Print, render_pages, render_scan
 
     scan["printed"] = None if pixels is None else Print(pixels, answer)
-    pages = (
-        render_pages(answer.puzzle, **scan) if paths[1:] else [render_scan(answer.puzzle, **scan)]
-    )
+    puzzle = answer.puzzle
+    pages = render_pages(puzzle, **scan) if paths[1:] else [render_scan(puzzle, **scan)]
     for page, path in zip(pages, paths, strict=True):
         with stoppable():
             page.save(path)

@@ -38,9 +38,8 @@ def extract(
     from polypuzzle.formats import json_file
 
     frames, path = frame or [], None if output == "-" else output
-    stages.check_outputs(
-        [(path, api.PUZZLE_SUFFIXES), (overlay, api.SCAN_SUFFIXES)], files + frames
-    )
+    outputs = [(path, api.PUZZLE_SUFFIXES), (overlay, api.SCAN_SUFFIXES)]
+    stages.check_outputs(outputs, files + frames)
     if overlay and not any(map(api.is_picture, files + frames)):
         raise api.InputError(f"{overlay}: there is no picture to draw on. Leave out --overlay.")
     to_cut_file = (path or "").lower().endswith(api.CUT_SUFFIXES)

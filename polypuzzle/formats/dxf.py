@@ -164,6 +164,5 @@ class _Walk:
 def _colour(index: int, true: int | None) -> str:
     if true is not None:
         return hex_colour(*colors.int2rgb(true))
-    return (
-        hex_colour(*colors.aci2rgb(index)) if 0 < index < 256 and index != colors.BLACK else BLACK
-    )
+    is_coloured = BYBLOCK < index < BYLAYER and index != colors.BLACK
+    return hex_colour(*colors.aci2rgb(index)) if is_coloured else BLACK

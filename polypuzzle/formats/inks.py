@@ -119,9 +119,8 @@ def _span(lines: Sequence[Stroke]) -> float:
     """The diagonal of the largest figure that `lines` make, where they share their ends."""
     ends = np.array([line.points[[0, -1]] for line in lines]).reshape(-1, 2)
     spots, spot = np.unique(np.round(ends / FINE), axis=0, return_inverse=True)
+    figure_at = groups(len(spots), spot.reshape(-1, 2).T)
     figures = defaultdict(list)
-    for line, figure in zip(
-        lines, groups(len(spots), spot.reshape(-1, 2).T)[spot[::2]], strict=True
-    ):
+    for line, figure in zip(lines, figure_at[spot[::2]], strict=True):
         figures[figure].append(line.points)
     return max(math.hypot(*np.ptp(np.vstack(points), axis=0)) for points in figures.values())

@@ -66,9 +66,8 @@ def stretches(lines: Sequence[np.ndarray], fine: float) -> tuple[np.ndarray, np.
 
 def chains(segments: np.ndarray) -> np.ndarray:
     """Segments shaped (n, 2, 2) as line strings that run from one junction or end to the next."""
-    return shapely.get_parts(
-        shapely.line_merge(shapely.multilinestrings(shapely.linestrings(segments)))
-    )
+    lines = shapely.multilinestrings(shapely.linestrings(segments))
+    return shapely.get_parts(shapely.line_merge(lines))
 
 
 def enclosed(

@@ -41,12 +41,10 @@ class Tolerances:
         points = np.vstack([stroke.points for stroke in strokes])
         size = float(np.ptp(points, axis=0).max())
         self.origin, self.fine, self.reach = points.min(axis=0), resolution(size), REACH * size
+        self.sliver = SLIVER * self.reach
         # Thick lines look joined to whoever drew them, though their middles are apart.
         thinnest = min(stroke.pen.width or 0 for stroke in strokes)
-        self.sliver, self.reach = (
-            SLIVER * self.reach,
-            min(max(self.reach, thinnest), THICK_REACH * size),
-        )
+        self.reach = min(max(self.reach, thinnest), THICK_REACH * size)
 
     def where(self, point: np.ndarray) -> str:
         x, y = point - self.origin
@@ -94,9 +92,8 @@ def without_doubles(found: Sequence[Contour], others: Sequence[Contour] = ()) ->
     first, second = near_pairs(polygons, polygons, 0)
     slack = DOUBLE * shapely.area(polygons) / shapely.length(polygons)
     bounds = shapely.bounds(polygons)
-    alike = (first < second) & (
-        np.abs(bounds[first] - bounds[second]).max(axis=1) < 4 * slack[first]
-    )
+    apart = np.abs(bounds[first] - bounds[second]).max(axis=1)
+    alike = (first < second) & (apart < 4 * slack[first])
     doubles: set[int] = set()
     for a, b in zip(first[alike], second[alike], strict=True):
         if b in doubles or (a < len(others) and every[b].drawn):
@@ -116,12 +113,10 @@ def nest(found: Sequence[Contour]) -> list[Contour]:
     larger = areas[outer] > areas[inner]
     inner, outer = inner[larger], outer[larger]
     check_limit(np.bincount(inner).max(initial=0), MAX_NESTING, "outlines inside one another")
-    within = (
-        shapely.area(shapely.intersection(polygons[inner], polygons[outer])) > WITHIN * areas[inner]
-    )
-    parents = dict(
-        sorted(zip(inner[within], outer[within], strict=True), key=lambda p: -areas[p[1]])
-    )
+    shared = shapely.area(shapely.intersection(polygons[inner], polygons[outer]))
+    within = shared > WITHIN * areas[inner]
+    pairs = zip(inner[within], outer[within], strict=True)
+    parents = dict(sorted(pairs, key=lambda pair: -areas[pair[1]]))  # the smallest comes last
     for index, outline in enumerate(found):
         if index in parents:
             found[parents[index]].inside.append(outline)

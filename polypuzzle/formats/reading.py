@@ -54,9 +54,8 @@ def read_puzzle(
         if not frame:
             puzzle = without_frame(puzzle)
         if not pieces:
-            puzzle = replace(
-                puzzle, pieces=(), placed=(), flips=puzzle.flips or bool(puzzle.pieces)
-            )
+            flips = puzzle.flips or bool(puzzle.pieces)  # a ban goes with the pieces it was for
+            puzzle = replace(puzzle, pieces=(), placed=(), flips=flips)
         parts.append((name, puzzle))
     return combine(parts)
 

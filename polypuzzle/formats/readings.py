@@ -144,9 +144,8 @@ def _on_any_sheet(roots: list[Contour], tolerances: Tolerances, doubt: float) ->
         whole = (r for r in whole if r.frame or len(roots[0].inside) <= FEW_OPENINGS)
     yield from whole
     board = max(roots, key=lambda root: root.polygon.area * _cover(root))
-    if _cover(board) > OPEN and (
-        base := base_of(board.polygon, [r for r in roots if r is not board])
-    ):
+    others = [root for root in roots if root is not board]
+    if _cover(board) > OPEN and (base := base_of(board.polygon, others)):
         ways = _on_any_sheet([root for root in roots if root is not base], tolerances, doubt)
         yield from (way.leaving(1, "base", "for the tray") for way in ways if way.frame)
 
@@ -161,9 +160,8 @@ def _unnamed(roots: list[Contour], tolerances: Tolerances, doubt: float) -> Iter
         within = _material([inner for opening in openings for inner in opening.inside])
         # An island and a piece lying in the opening balance the areas equally well.
         if within and not any(map(_is_full, openings)):
-            alone = (
-                not beside and len(within) <= FEW_OPENINGS and max(map(_cover, openings)) < ISLANDS
-            )
+            sparse = len(within) <= FEW_OPENINGS and max(map(_cover, openings)) < ISLANDS
+            alone = sparse and not beside
             clear = all(_has_holes(opening) or not opening.inside for opening in openings)
             islands = doubt + (0 if alone and clear else MUCH)
             yield _without_fixings(Reading(_openings(openings, tolerances), beside, islands, plain))

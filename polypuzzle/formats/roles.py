@@ -47,9 +47,8 @@ def interpret(
     puzzles = []
     for name, content, reading in zip(names, contents, _choose(options, weights), strict=True):
         with blame(name):
-            puzzles.append(
-                content if isinstance(content, Puzzle) else _puzzle(reading, content.unit)
-            )
+            puzzle = content if isinstance(content, Puzzle) else _puzzle(reading, content.unit)
+        puzzles.append(puzzle)
         if reading.left_out:
             warn(f"{name}: left out {'; '.join(reading.left_out)}.")
     return puzzles

@@ -154,9 +154,8 @@ def _positioned(element: Element, place: Place, use: Element | None) -> Place:
     if kind in ("use", "svg", "symbol") and place.depth > 1:
         matrix = Matrix.translate(values.length("x"), values.length("y")) * matrix
     if kind in ("svg", "symbol"):
-        fitting, viewport = values.view(
-            *_size(values, values if use is None else place.values(use))
-        )
+        holder = values if use is None else place.values(use)
+        fitting, viewport = values.view(*_size(values, holder))
         matrix = fitting * matrix
     return replace(place, matrix=matrix, viewport=viewport)
 

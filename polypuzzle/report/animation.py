@@ -91,9 +91,8 @@ def _palette(pixels: np.ndarray) -> Image.Image:
     flat = bytes.fromhex(
         "".join([*scene.PALETTE, scene.BOARD, scene.ALARM, "ffffff"]).replace("#", "")
     )
-    image = Image.fromarray(pixels[..., :3]).quantize(
-        256 - len(flat) // 3, Image.Quantize.MAXCOVERAGE
-    )
+    others = 256 - len(flat) // 3
+    image = Image.fromarray(pixels[..., :3]).quantize(others, Image.Quantize.MAXCOVERAGE)
     image.putpalette([*flat, *(image.getpalette() or ())])
     return image
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from polypuzzle.images import read_page
+from polypuzzle.images import SAME_SHAPE, read_page
 from polypuzzle.layout import spread
 from polypuzzle.model import InputError, Picture, Placement, Result, Ring, Shape
 from polypuzzle.report import prints, scene, words
@@ -22,7 +22,6 @@ from polypuzzle.report.steps import Step, steps
 # that are coloured on both sides, in a tray that cannot be turned.
 FACE_DOWN = 0.9
 LEAST_COVER = 0.2  # a scan whose pieces cover less of it is shrunk as if they covered this much
-SAME_SHAPE = 0.02  # by which a picture's proportions may differ from those that were read
 
 
 @dataclass(frozen=True)
@@ -170,9 +169,8 @@ def _read(picture: Picture, title: str, rings: Mapping[str, Ring], budget: float
         pixels = read_page(picture.path, picture.page, max_side).pixels
     except InputError:
         return Source(f"{title} (not found)", rings, None)
-    alike = math.isclose(
-        np.divide(*pixels.shape[1::-1]), np.divide(*picture.size), rel_tol=SAME_SHAPE
-    )
+    now, before = np.divide(*pixels.shape[1::-1]), np.divide(*picture.size)
+    alike = math.isclose(now, before, rel_tol=SAME_SHAPE)
     if not (alike and shapely.box(0, 0, *picture.size).intersects(polygons).all()):
         return Source(f"{title} (has changed)", rings, None)
     part, _ = Raster(pixels, (0, 0, *picture.size)).window(bounds)

@@ -52,14 +52,10 @@ class KnightsTour(Problem[Square]):
     def choices(self, path: Sequence[Square]) -> list[Square]:
         if not path:
             return [self.origin] if self.origin else list(self.board)
+        (row, column), exits = path[-1], self.exits(path[-1])
         if self.order == "plain":
-            row, column = path[-1]
-            return sorted(
-                self.exits(path[-1]), key=lambda to: CLOCKWISE.index((to[0] - row, to[1] - column))
-            )
-        return sorted(
-            self.exits(path[-1]), key=lambda to: (len(self.exits(to)), self.board.centrality(to))
-        )
+            return sorted(exits, key=lambda to: CLOCKWISE.index((to[0] - row, to[1] - column)))
+        return sorted(exits, key=lambda to: (len(self.exits(to)), self.board.centrality(to)))
 
     def promising(self, path: Sequence[Square]) -> bool:
         if len(path) == len(self.board):
@@ -115,9 +111,8 @@ def why_no_tour(board: Board, start: Square | None = None, closed: bool = False)
             f"parity: a knight changes colour at each move, so a tour of {len(board)} squares "
             "starts on the commoner colour, that of the corners, where row + column is even"
         )
-    if start and (
-        (board.rows == 4 and start[0] in (1, 2)) or (board.columns == 4 and start[1] in (1, 2))
-    ):
+    places = zip((board.rows, board.columns), start or (), strict=False)
+    if any(side == 4 and place in (1, 2) for side, place in places):
         return (
             "parity: across a side of 4, the outer two lines lead only to the inner two, "
             "so a tour must start and end on an outer line"

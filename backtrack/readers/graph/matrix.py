@@ -71,9 +71,8 @@ def _bare(table: list[Row]) -> list[Row] | None:
     marks = {cell for row in entries for cell in row}
     is_symmetric = entries == list(map(list, zip(*entries, strict=True)))
     is_hollow = not any(_is_on(row[index]) for index, row in enumerate(entries))
-    if set(map(number_in, marks)) <= BITS or (
-        is_symmetric and is_hollow and all(map(_is_entry, marks))
-    ):
+    is_weighted = is_symmetric and is_hollow and all(map(_is_entry, marks))
+    if is_weighted or set(map(number_in, marks)) <= BITS:
         return _rows(table, names, names, entries)
     return None
 
