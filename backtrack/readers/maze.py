@@ -8,7 +8,7 @@ from backtrack.problems.maze import Maze
 from backtrack.readers.lines import Line, check_marks, is_title, lines, marks, rectangle
 
 START, GOAL = "Ss", "EeGg"
-POINT_ZERO = re.compile(r"(?<=\b[01])\.0+\b")  # as a spreadsheet or numpy writes 1.0
+POINT_ZERO = re.compile(r"(?<=\b[01])\.0+([eE]\+00)?\b")  # as a spreadsheet or numpy writes it
 
 
 def parse_maze(text: str, free: int = 1) -> Maze:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from backtrack.errors import InputError
 from backtrack.problems.colour import MAX_VERTICES
 from backtrack.readers.graph.dimacs import dimacs, is_dimacs
-from backtrack.readers.graph.edges import edges_of
+from backtrack.readers.graph.edges import edge_columns, edges_of
 from backtrack.readers.graph.matrix import matrix
 from backtrack.readers.graph.names import Graph, graph_of
 from backtrack.readers.graph.regions import regions
@@ -23,7 +23,7 @@ def parse_graph(text: str, note: Callable[[str], object] = lambda _: None) -> Gr
     if is_dimacs(given):
         graph = dimacs(given)
     else:
-        graph = graph_of(matrix(given) or edges_of(regions(given), note))
+        graph = graph_of(matrix(given) or edges_of(regions(edge_columns(given, note)), note))
     if not graph:
         raise InputError("there is no graph in it.")
     if len(graph) > MAX_VERTICES:

@@ -8,12 +8,36 @@ from backtrack.errors import InputError
 from backtrack.problems.colour import MAX_VERTICES
 from backtrack.readers.graph.doubts import check_names
 from backtrack.readers.graph.names import ADVICE, HYPHEN, Row, is_number, key_of
+from backtrack.readers.lines import CELL_BREAK, Line
 
 Note = Callable[[str], object]
 
 WEIGHT = "weight|cost|distance|length|value"
 END = "source|target|from|to|start|end|src|dst|node|vertex|region|neighbou?rs?"
 HEADING = re.compile(rf"({END}|{WEIGHT})[ _]?[0-9ab]?")
+END_HEADING = re.compile(rf"({END})[ _]?[0-9ab]?")
+
+
+def edge_columns(given: list[Line], note: Note) -> list[Line]:
+    """A sheet whose headings name the ends of edges, without its titles and its other columns."""
+    sheet = [(number, CELL_BREAK.split(line)) for number, line in given]
+    keys = [list(map(key_of, cells)) for _, cells in sheet]
+    top = next((index for index, row in enumerate(keys) if len(set(row) - {""}) > 1), None)
+    if top is None or ":" in given[top][1]:
+        return given
+    headings = set(keys[top]) - {""}
+    ends = [index for index, key in enumerate(keys[top]) if END_HEADING.fullmatch(key)]
+    if len(ends) < 2 or any(headings.intersection(row) for row in keys[top + 1 :]):
+        return given
+    if top:
+        note(f"What stands above line {given[top][0]} is read as a title.")
+    if all(map(HEADING.fullmatch, headings)):
+        return given[top:]
+    note("Only the columns that name the ends of edges are read.")
+    return [
+        (number, ",".join(cells[index] for index in ends if index < len(cells)))
+        for number, cells in sheet[top:]
+    ]
 
 
 def edges_of(rows: list[Row], note: Note) -> list[Row]:
