@@ -8,7 +8,16 @@ import numpy as np
 import shapely
 
 from polypuzzle.formats.network import near_pairs
-from polypuzzle.formats.strokes import MAX_POINTS, Clip, Stroke, check_limit, fineness, flattened
+from polypuzzle.formats.outlines import Contour, nest
+from polypuzzle.formats.strokes import (
+    MAX_OUTLINES,
+    MAX_POINTS,
+    Clip,
+    Stroke,
+    check_limit,
+    fineness,
+    flattened,
+)
 
 ON_EDGE = 2  # times the fineness: a line so near a clip's edge runs along it, and is seen
 
@@ -39,11 +48,13 @@ def visible(strokes: Sequence[Stroke]) -> list[Stroke]:
 
 def _filled(rings: Sequence[Stroke]) -> shapely.Geometry:
     """The area of one shape, in which a ring inside another is a hole."""
+    check_limit(len(rings), MAX_OUTLINES, "outlines")
     patches = [_patch(ring.points) for ring in rings if len(ring.points) > 3]
-    area = shapely.Polygon()
-    for patch in sorted(patches, key=lambda patch: -patch.area):
-        area = area - patch if area.covers(patch) else area | patch
-    return area
+    return _solid(nest([Contour(patch) for patch in patches if patch.area]))
+
+
+def _solid(outlines: Sequence[Contour]) -> shapely.Geometry:
+    return shapely.union_all([each.polygon - _solid(each.inside) for each in outlines])
 
 
 def _patch(ring: np.ndarray) -> shapely.Geometry:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -65,13 +66,17 @@ class Stroke:
 
     def spans(self, page: Bounds) -> bool:
         """Whether it is a rectangle over all of a page."""
-        if self.curves or len(np.unique(self.points, axis=0)) > 4:
+        if not self._has_four_corners:
             return False
         left, top, right, bottom = page
         slack = PAGE_SLACK * max(right - left, bottom - top)
         inner = shapely.box(left + slack, top + slack, right - slack, bottom - slack)
         is_finite = np.isfinite(self.points).all()
         return bool(is_finite and shapely.MultiPoint(self.points).convex_hull.contains(inner))
+
+    @cached_property
+    def _has_four_corners(self) -> bool:
+        return not self.curves and len(np.unique(self.points, axis=0)) == 4
 
     def rough(self) -> np.ndarray:
         """Points on the line, in no order, that show its extent."""

@@ -48,7 +48,7 @@ class Place:
 
 @dataclass(frozen=True, eq=False)
 class ClipPath:
-    """The shapes of a `clipPath` or a `mask`, placed for one element that refers to it."""
+    """The shapes of a `clipPath` or a `mask`, in the coordinates of what refers to it."""
 
     shapes: tuple[tuple[Element, Place], ...]
 
@@ -63,6 +63,7 @@ class Document:
         self.by_id = {element.get("id"): element for element in reversed(list(root.iter()))}
         sheets = ("".join(each.itertext()) for each in root.iter() if tag(each) == "style")
         self.cascade = Cascade(root, "\n".join(sheets))
+        self.clip_paths: dict[tuple, ClipPath] = {}  # some programs clip each shape on its own
         self.elements = self.outlines = self.characters = 0
         box = Values(root, NO_SIZE, "").numbers("viewBox").tolist()
         self.start = Place(Matrix(), (box[2], box[3]) if box else NO_SIZE, INITIAL)
@@ -104,10 +105,15 @@ class Document:
             source = self.by_id.get(link[1]) if link else None
             if source is None or source.get(units) == "objectBoundingBox":
                 continue
-            style = self.cascade.style(source, INITIAL)
-            inner = _positioned(source, replace(place, style=style, clips=()), None)
-            if shapes := tuple(shape for child in source for shape in self._walk(child, inner)):
-                yield ClipPath(shapes)
+            m = place.matrix
+            placing = source, place.viewport, m.a, m.b, m.c, m.d, m.e, m.f
+            if placing not in self.clip_paths:
+                style = self.cascade.style(source, INITIAL)
+                inner = _positioned(source, replace(place, style=style, clips=()), None)
+                shapes = (shape for child in source for shape in self._walk(child, inner))
+                self.clip_paths[placing] = ClipPath(tuple(shapes))
+            if self.clip_paths[placing].shapes:
+                yield self.clip_paths[placing]
 
     def _count(self, element: Element, depth: int) -> None:
         self.elements += 1

@@ -50,6 +50,12 @@ def test_a_pattern_ends_at_its_clip(tmp_path, body):
     assert_areas(read(tmp_path, "a.svg", svg(body)), pieces=SIX, rel=1e-3)
 
 
+def test_a_hole_in_a_clip_is_one_in_the_pieces(tmp_path):
+    clip = '<clipPath id="A"><path d="M0 0h100v60H0z M25 30v10h10v-10z"/></clipPath>'
+    body = f'{clip}<g clip-path="url(#A)">{CELLS}</g>'
+    assert_areas(read(tmp_path, "a.svg", svg(body)), [5900], [600, 600, 800, 1150, 1200, 1550])
+
+
 def test_a_fill_has_the_shape_of_its_clip(tmp_path):
     body = "".join(
         f'<clipPath id="{n}">{polygons(ring)}</clipPath>'
