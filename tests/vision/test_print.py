@@ -60,10 +60,12 @@ def test_one_printed_piece_among_plain_ones_stays_whole(tmp_path):
 
 
 def bitten_table(tab=False):
-    """Print of the table's colour in the middle of one piece's edge, and on another's corner."""
+    """Print of the table's colour on three pieces: a round bite, a flat one, and a corner."""
     laid = in_rows([affinity.scale(piece, 1.6, 1.6) for piece in PIECES], right=1300, gap=45)
     spots = [shapely.LineString(piece.exterior.coords[:2]).centroid for piece in laid]
     bites = spots[0].buffer(22), shapely.Point(max(laid[2].exterior.coords)).buffer(35)
+    edge = shapely.LineString(laid[5].exterior.coords[:2])
+    bites += ((edge & spots[5].buffer(20)).buffer(16, cap_style="flat"),)
     if tab:
         laid[4] |= spots[4].buffer(22)
     table = Table((1350, 800)).lay_printed(laid, blotches(0, 0, 200))
@@ -74,7 +76,7 @@ def test_bites_of_print_in_the_backgrounds_colour_are_filled_and_named(tmp_path)
     laid, table = bitten_table()
     found = read(table, tmp_path)
     assert misfit(found.puzzle.pieces, laid, scale=1) < 2
-    assert ["taken for print" in doubt.message for doubt in found.doubts] == [True, True]
+    assert ["taken for print" in doubt.message for doubt in found.doubts] == [True] * 3
 
 
 def test_a_dent_is_a_socket_if_some_piece_has_a_tab(tmp_path):

@@ -14,10 +14,11 @@ from polypuzzle.vision.lines import meeting
 from polypuzzle.vision.picture.figures import Figure
 from polypuzzle.vision.picture.polygons import Outline
 from polypuzzle.vision.puzzle.roles import Roles
-from polypuzzle.vision.rings import Array, edge_lengths, following, norm, signed_area
+from polypuzzle.vision.rings import Array, edge_lengths, following, norm, preceding, signed_area
 
 FEWEST_PIECES = 5  # among fewer, a tab may well be missing
 SHORT = 0.15  # of a typical piece's width: an edge that is no side of a plain polygon
+LONGER = 2  # times that: such an edge counts as short too, next to one that is
 FEWEST_EDGES = 3  # short ones in a row, in a bite or a tab; two are a corner of another piece
 BULGE = 0.1  # the least area of either, over the square of its mouth; a half disc has 0.39
 IN_LINE = 0.01  # of the length of two edges with their gap: how far they stray from one line
@@ -56,7 +57,9 @@ def _positive(ring: Array) -> Array:
 
 def _rough_stretches(ring: Array, short: float) -> Iterator[tuple[Array, float]]:
     """The indices of each row of short edges between long ones, and how far it bulges outward."""
-    long = np.flatnonzero(edge_lengths(ring) >= short)
+    lengths = edge_lengths(ring)
+    beside_short = np.minimum(preceding(lengths), following(lengths)) < short
+    long = np.flatnonzero(lengths >= np.where(beside_short, LONGER * short, short))
     for before, after in zip(long, following(long), strict=True):
         stretch = (before + 1 + np.arange((after - before - 1) % len(ring) + 1)) % len(ring)
         if len(stretch) > FEWEST_EDGES:
