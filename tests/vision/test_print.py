@@ -1,5 +1,7 @@
 """Printed pieces, whose outlines must not follow the print."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import shapely
@@ -64,8 +66,8 @@ def bitten_table(tab=False):
     laid = in_rows([affinity.scale(piece, 1.6, 1.6) for piece in PIECES], right=1300, gap=45)
     spots = [shapely.LineString(piece.exterior.coords[:2]).centroid for piece in laid]
     bites = spots[0].buffer(22), shapely.Point(max(laid[2].exterior.coords)).buffer(35)
-    edge = shapely.LineString(laid[5].exterior.coords[:2])
-    bites += ((edge & spots[5].buffer(20)).buffer(16, cap_style="flat"),)
+    edge = max(map(shapely.LineString, pairwise(laid[5].exterior.coords)), key=shapely.length)
+    bites += ((edge & edge.centroid.buffer(20)).buffer(16, cap_style="flat"),)
     if tab:
         laid[4] |= spots[4].buffer(22)
     table = Table((1350, 800)).lay_printed(laid, blotches(0, 0, 200))

@@ -55,11 +55,15 @@ def _positive(ring: Array) -> Array:
     return ring if signed_area(ring) > 0 else ring[::-1]
 
 
-def _rough_stretches(ring: Array, short: float) -> Iterator[tuple[Array, float]]:
-    """The indices of each row of short edges between long ones, and how far it bulges outward."""
+def _long_edges(ring: Array, short: float) -> Array:
     lengths = edge_lengths(ring)
     beside_short = np.minimum(preceding(lengths), following(lengths)) < short
-    long = np.flatnonzero(lengths >= np.where(beside_short, LONGER * short, short))
+    return np.flatnonzero(lengths >= np.where(beside_short, LONGER * short, short))
+
+
+def _rough_stretches(ring: Array, short: float) -> Iterator[tuple[Array, float]]:
+    """The indices of each row of short edges between long ones, and how far it bulges outward."""
+    long = _long_edges(ring, short)
     for before, after in zip(long, following(long), strict=True):
         stretch = (before + 1 + np.arange((after - before - 1) % len(ring) + 1)) % len(ring)
         if len(stretch) > FEWEST_EDGES:
@@ -68,7 +72,7 @@ def _rough_stretches(ring: Array, short: float) -> Iterator[tuple[Array, float]]
 
 
 def _has_tab(ring: Array, short: float) -> bool:
-    is_curve = (edge_lengths(ring) >= short).sum() < 3
+    is_curve = len(_long_edges(ring, short)) < 3
     return is_curve or any(bulge > BULGE for _, bulge in _rough_stretches(ring, short))
 
 
