@@ -170,13 +170,17 @@ class Findings:
             return min(patience, TUNING.second_look)
         return patience
 
+    @property
+    def solution(self) -> Result | None:
+        if self.groups and self.groups.solved:
+            return self.groups_finder.sign(self.groups.solved)
+        return self.finder.sign(self.answer.result) if self.answer else None
+
     def result(self, stopped: str | None) -> Result:
         """The answer, or else the best arrangement and why it is none."""
         standard, groups = self.goal.standard, self.groups
-        if groups and groups.solved:
-            return self.groups_finder.sign(groups.solved)
-        if self.answer:
-            return self.finder.sign(self.answer.result)
+        if solution := self.solution:
+            return solution
         if self.is_disproved:
             return self.finder.sign(unsolved.disproved(standard, self.best_exact.current))
         # Walks keep no more pieces than they placed, and it takes a while to tell how many.

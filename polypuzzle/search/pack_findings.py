@@ -61,6 +61,11 @@ class PackFindings(Findings):
         found, packing = outcome.found, outcome.packing
         if found and (outcome.answer or (is_progress and found.share_placed > POLICY.seed_share)):
             self.sow(Seed(found.settled.poses, finder.method, found.merit, not found.model.noisy))
+        if is_progress and (groups := outcome.groups):
+            solved, poses = groups.solved, [pose for group in groups.groups for pose in group]
+            poses = list(map(self.instance.pose, solved.placements)) if solved else poses
+            if len(poses) > POLICY.seed_share * len(self.instance.pieces):
+                self.sow(Seed(poses, finder.method, is_exact=True))
         if not packing or not self.goal.betters(packing.worth, self.packing.worth):
             return False
         result = Finder(packing.result.method or finder.method, finder.stage).sign(packing.result)
@@ -81,9 +86,8 @@ class PackFindings(Findings):
     @property
     def _filling(self) -> Result | None:
         """An answer that fills the frame with every piece, as far as measured outlines can."""
-        if not self.answer or self.answer.result.unplaced or self.goal.spacing:
-            return None
-        return self.finder.sign(self.answer.result)
+        filling = self.solution
+        return filling if filling and not (filling.unplaced or self.goal.spacing) else None
 
     def is_over(self, has_opened: bool) -> bool:
         if self.packing.result.status == "solved":

@@ -14,7 +14,6 @@ from polypuzzle.search.goal import Pack
 from polypuzzle.search.hypotheses import Hypotheses
 from polypuzzle.search.methods import METHODS
 from polypuzzle.search.methods.base import Method
-from polypuzzle.search.methods.curves import CurveMatching
 from polypuzzle.search.methods.lattice.packing import LatticePacking
 from polypuzzle.search.methods.nest.method import Nest
 from polypuzzle.search.methods.nest.tuning import POLICY
@@ -60,16 +59,14 @@ def pack(
 
 
 def _matching(puzzle: Puzzle) -> list[type[Method]]:
-    """The methods that match corners, if the pieces may have been cut from the frame."""
+    """The methods that match outlines, if the pieces may have been cut from the frame."""
     pieces = [shapely.Polygon(shape.outline) for shape in puzzle.shapes.values()]
     areas, room = shapely.area(pieces), size(puzzle) ** 2
     growth = (room - areas.sum()) / shapely.length(pieces).sum()
     if growth > POLICY.most_growth * math.sqrt(areas.mean()):
         return []
     curved = curved_share(puzzle)
-    return [
-        method for method in METHODS if method is not CurveMatching and method.suits(puzzle, curved)
-    ]
+    return [method for method in METHODS if method.suits(puzzle, curved)]
 
 
 def _check(puzzle: Puzzle, spacing: float, start: Sequence[Placement]) -> None:

@@ -219,3 +219,11 @@ def test_solve_points_to_pack_and_claims_no_packing(make_puzzle):
     assert result.status != "solved" and not result.packed
     assert "75.0%" in result.reason and result.reason.endswith("use pack")
     assert result.nodes < 20_000
+
+
+@pytest.mark.parametrize(("play", "missing"), [(0, 0), (4, 0), (0, 1)])
+def test_a_jigsaw_goes_back_into_its_tray(play, missing):
+    puzzle = polypuzzle.generate(6, "jigsaw", 1, kerf=0.4).puzzle
+    tray = Shape.of(puzzle.frame[0].polygon.buffer(play, join_style="mitre"))
+    puzzle = replace(puzzle, frame=(tray,), pieces=puzzle.pieces[missing:])
+    assert pack(puzzle).status == "solved"

@@ -59,11 +59,11 @@ class CurveMatching(Method):
     @property
     def is_leading(self) -> bool:
         is_fresh = self.is_first_choice and self.fruitless < CURVES.first_patience
-        return is_fresh or self.findings.are_groups_solved
+        return (is_fresh or self.findings.are_groups_solved) and not self.findings.is_settled
 
     def share(self) -> float:
         has_hope = self.best and not self._has_waited(CURVES.last_patience)
-        return CURVES.share if has_hope else 0.0
+        return CURVES.share if has_hope and not self.findings.is_settled else 0.0
 
     def next_task(self) -> Task:
         assert self.best and self.best.assembly

@@ -157,7 +157,10 @@ class Nest(Method):
 
     def _task(self, nesting: Nesting) -> Task:
         nodes = self._slice_nodes / (1 if nesting.layout else POLICY.first_slices)
-        run = NestSlice(nesting, self.shapes, self.slack, self.findings.packing, nodes)
+        shapes, slack = self.shapes, self.slack
+        if nesting.seed and (not shapes or shapes.is_coarse):  # its pieces lie too close for that
+            shapes, slack = None, min(slack, POLICY.seed_slack * self.findings.instance.piece_size)
+        run = NestSlice(nesting, shapes, slack, self.findings.packing, nodes)
         return Task(self.name, run, nodes, run)
 
     def learn(self, task: Task, outcome: Outcome) -> None:

@@ -77,6 +77,7 @@ class Policy:
     coarse_slices: int = 30  # then they are made
     finer: float = 3.0  # so much finer, and again whenever the work has grown as much
     finest_slack: float = 1e-6
+    seed_slack: float = 3e-4  # of a piece's size, for the first slice from a seed
 
     # Nestings
     bulk: float = 0.8  # an overlap costs this power of each piece's area, so large ones go first
