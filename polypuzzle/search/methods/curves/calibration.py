@@ -26,6 +26,7 @@ class Calibration:
     flips: bool = False  # whether pieces seem to lie both ways up
     typical: float = CURVES.least_typical
     density: float = CURVES.least_typical  # the same as `typical`, for a unit of length
+    misfit: float = math.inf  # of a good contact, likewise
     chance: float = CURVES.least_chance
     clarity: float = 0.0  # the usual margin of a good contact, over its evidence
 
@@ -60,6 +61,7 @@ class Calibration:
             errors=self.errors._replace(flip=0.0 if self.flips else CURVES.flip_doubt * typical),
             typical=typical,
             density=typical / float(np.median(best["length"])),
+            misfit=max(CURVES.least_misfit, float(np.median(best["misfit"] / best["length"]))),
             chance=float(np.quantile(rivals, CURVES.rival_quantile))
             + CURVES.beyond_rivals[0]
             + CURVES.beyond_rivals[1] / max(len(rivals), CURVES.fewest_rivals),

@@ -9,7 +9,7 @@ from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.methods.curves.calibration import Calibration
 from polypuzzle.search.methods.curves.groups import Groups
-from polypuzzle.search.methods.curves.sure import Blocks, lie_snugly, sure_blocks
+from polypuzzle.search.methods.curves.sure import Bar, Blocks, firm_blocks, lie_snugly, sure_blocks
 from polypuzzle.search.methods.curves.tuning import CURVES
 from polypuzzle.search.verdict.accounts import Standard
 from polypuzzle.search.verdict.sure_groups import SureGroups, solved
@@ -27,9 +27,9 @@ def judged(
     play = max(0.0, bare) / instance.frame_perimeter if instance.frame else 0.0
     model = ErrorModel(unit * calibration.noise, max(0.0, bias.growth), play, bias.scale)
     chance = calibration.chance
-    likely = sure_blocks(groups, CURVES.chance_if_whole * chance)
+    likely = sure_blocks(groups, Bar(CURVES.chance_if_whole * chance))
     whole = [poses[n] for n in _whole(instance, groups, bias, chance, likely)] if is_new else []
-    sure = [[poses[n] for n in block] for block in _sure(groups, chance, likely, len(poses))]
+    sure = [[poses[n] for n in block] for block in _sure(groups, calibration, likely, len(poses))]
     return SureGroups(sure, model, merit, solved(standard, model, whole) if whole else None)
 
 
@@ -47,7 +47,7 @@ def _whole(
 
 def _is_one_shape(groups: Groups, chance: float, likely: Blocks) -> bool:
     """Whether a group of all the pieces is one that chance would not give."""
-    if sure_blocks(groups, chance).count == 1:
+    if sure_blocks(groups, Bar(chance)).count == 1:
         return True
     every = np.ones(len(groups.places), bool)
     if not _is_compact(groups, every) or _loose(groups, every, chance).any():
@@ -81,9 +81,12 @@ def _loose(groups: Groups, among: np.ndarray, chance: float) -> np.ndarray:
     return among & sticks_out & (evidence <= chance * np.sqrt(length))
 
 
-def _sure(groups: Groups, chance: float, likely: Blocks, count: int) -> list[np.ndarray]:
+def _sure(groups: Groups, calibration: Calibration, likely: Blocks, count: int) -> list[np.ndarray]:
     """The pieces of each sure block. A frame holds its own block, and the largest in it."""
-    labels = sure_blocks(groups, CURVES.chance_if_shown * chance).labels
+    chance = calibration.chance
+    labels = firm_blocks(
+        groups, Bar(CURVES.chance_if_shown * chance, misfit=calibration.misfit)
+    ).labels
     if (shape := _nearly_whole(groups, chance, likely, count)).any():
         labels[np.isin(labels, labels[shape])] = labels[shape][0]
     sizes = np.bincount(labels[:count], minlength=len(labels))

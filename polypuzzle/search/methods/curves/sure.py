@@ -26,6 +26,7 @@ class Seam(NamedTuple):
     length: float = 0.0
     contacts: int = 0
     straight: float = 0.0  # the length of those that are straight cuts
+    misfit: float = 0.0
 
     def plus(self, other: "Seam") -> "Seam":
         return Seam._make(map(operator.add, self, other))
@@ -49,22 +50,36 @@ class Blocks:
         return self.labels[contacts["one"]] == self.labels[contacts["two"]]
 
 
-def sure_blocks(groups: Groups, chance: float, discount: float = CURVES.ring_discount) -> Blocks:
-    """`chance` is what a wrong seam of unit length seldom reaches. It grows as its root.
+@dataclass(frozen=True)
+class Bar:
+    """What a seam must clear. `chance` is what a wrong one of unit length seldom reaches.
 
-    A seam of several contacts is charged less, by their number to the power of `discount`.
+    A seam of several contacts is charged less, by their number to the power of `discount`. But
+    none is sure with far more `misfit` than is usual for a unit of length: among pieces of one die,
+    any two blocks that mesh at all gather evidence along a long seam.
     """
 
-    def surplus(seam: Seam, outline: float) -> float:
-        price = chance * math.sqrt(seam.length) / max(1, seam.contacts) ** discount
+    chance: float
+    discount: float = CURVES.ring_discount
+    misfit: float = math.inf
+
+    def surplus(self, seam: Seam, outline: float = 0.0) -> float:
+        by_length, by_root = CURVES.most_misfit
+        if seam.misfit > self.misfit * (by_length * seam.length + by_root * math.sqrt(seam.length)):
+            return -math.inf
+        price = self.chance * math.sqrt(seam.length) / max(1, seam.contacts) ** self.discount
         # Any two straight rims fit, and a short side of theirs may pass for a curved one.
         evidence = seam.evidence * (1 - seam.straight / seam.length)
         return evidence - max(CURVES.least_chance, price)
 
+
+def sure_blocks(groups: Groups, bar: Bar, among: np.ndarray | None = None) -> Blocks:
+    """The blocks that all the bodies make, or those `among` some."""
+    contacts = groups.contacts if among is None else groups.contacts_among(among)
     labels = np.arange(len(groups.places))
     labels[groups.fixed] = groups.fixed[:1]
     merged, whole, best = labels.copy(), np.zeros(len(labels)), np.zeros(len(labels))
-    for kept, gone, gain in _merges(groups, labels.copy(), surplus):
+    for kept, gone, gain in _merges(groups, contacts, labels.copy(), bar.surplus):
         merged[merged == gone] = kept
         whole[kept] += whole[gone] + gain
         best[kept], best[gone] = best[kept] + best[gone], 0
@@ -73,21 +88,41 @@ def sure_blocks(groups: Groups, chance: float, discount: float = CURVES.ring_dis
     return Blocks(labels, float(best.sum()))
 
 
+def firm_blocks(groups: Groups, bar: Bar) -> Blocks:
+    """Sure blocks in which each piece also clears the bar by itself, and does not ride along."""
+    among = np.ones(len(groups.places), bool)
+    while True:
+        blocks, seams = sure_blocks(groups, bar, among), defaultdict[int, Seam](Seam)
+        for one, two, seam in _seams(groups.contacts[blocks.hold(groups.contacts)]):
+            seams[one], seams[two] = seams[one].plus(seam), seams[two].plus(seam)
+        weak = [body for body, seam in seams.items() if bar.surplus(seam) < 0]
+        if not (weak := [body for body in weak if body not in groups.fixed]):
+            return blocks
+        among[weak] = False
+
+
 def lie_snugly(groups: Groups, blocks: Blocks) -> bool:
     """Whether the blocks make one, if it will do that much of an outline lies against another."""
 
     def snugness(seam: Seam, outline: float) -> float:
         return seam.length - outline * CURVES.snug[seam.contacts > 1]
 
-    gains = [gain for _, _, gain in _merges(groups, blocks.labels, snugness)]
+    gains = [gain for _, _, gain in _merges(groups, groups.contacts, blocks.labels, snugness)]
     return len(gains) == blocks.count - 1 and min(gains, default=0) >= 0
 
 
+def _seams(contacts: np.ndarray) -> Iterator[tuple[int, int, Seam]]:
+    """Each contact as the seam of its two bodies."""
+    fields = ["one", "two", "own", "telling", "length", "misfit"]
+    for one, two, own, telling, length, misfit in contacts[fields].tolist():
+        is_long = length > CURVES.short_contact
+        yield one, two, Seam(telling, length, is_long, length * (telling < own), misfit)
+
+
 def _merges(
-    groups: Groups, labels: np.ndarray, gain: Callable[[Seam, float], float]
+    groups: Groups, contacts: np.ndarray, labels: np.ndarray, gain: Callable[[Seam, float], float]
 ) -> Iterator[tuple[int, int, float]]:
     """Merge labelled blocks, each time the two that gain most by their seam and shorter outline."""
-    contacts = groups.contacts
     outlines = np.bincount(labels, groups.perimeters).tolist()
     seams: dict[int, dict[int, Seam]] = defaultdict(dict)
     waiting: list[tuple[float, int, int, Seam]] = []
@@ -97,13 +132,10 @@ def _merges(
         heapq.heappush(waiting, (-gain(seam, min(outlines[one], outlines[two])), one, two, seam))
 
     crossing = []
-    for one, two, own, telling, length in contacts[
-        ["one", "two", "own", "telling", "length"]
-    ].tolist():
+    for one, two, seam in _seams(contacts):
         if labels[one] == labels[two]:
-            outlines[labels[one]] -= 2 * length
+            outlines[labels[one]] -= 2 * seam.length
         else:
-            seam = Seam(telling, length, length > CURVES.short_contact, length * (telling < own))
             crossing.append((int(labels[one]), int(labels[two]), seam))
     for each in crossing:
         add(*each)

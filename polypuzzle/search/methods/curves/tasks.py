@@ -16,7 +16,7 @@ from polypuzzle.search.methods.curves.joining import Joining, fill_pockets, join
 from polypuzzle.search.methods.curves.judging import judged
 from polypuzzle.search.methods.curves.kernel.records import JOINT
 from polypuzzle.search.methods.curves.settling import review
-from polypuzzle.search.methods.curves.sure import Blocks, sure_blocks
+from polypuzzle.search.methods.curves.sure import Bar, Blocks, sure_blocks
 from polypuzzle.search.methods.curves.tuning import CURVES
 from polypuzzle.search.methods.curves.undoing import undo
 from polypuzzle.search.task import HaltedError, Outcome, Work
@@ -87,7 +87,7 @@ def _joined(
     if is_off and is_closed and work.goal.standard.kerf is None:
         calibration = calibration.grown(growth)
         review(groups := calibration.groups(work.instance, groups.places, groups.contacts))
-    blocks = sure_blocks(groups, calibration.chance, CURVES.merit_discount)
+    blocks = sure_blocks(groups, Bar(calibration.chance, CURVES.merit_discount, calibration.misfit))
     evidence = blocks.surplus + CURVES.unsure_weight * groups.contacts["own"].sum()
     merit = float(evidence / calibration.typical - CURVES.flip_cost * groups.flipped)
     is_poor = bool(groups.poor(CURVES.doubtful_fit * calibration.density).any())

@@ -101,6 +101,8 @@ class CurveTuning:
 
     # Sure joints
     short_contact: float = 0.2  # one that is shorter does not count as a contact of its own
+    most_misfit: Range = (1.8, 0.75)  # times the usual: for a seam's length, and for its root
+    least_misfit: float = 2.0  # taken as usual, though the best of exact contacts have far less
     # Chance seldom closes rings of pieces, so their seams are charged less: warily in a result,
     ring_discount: float = 0.1
     merit_discount: float = 0.5  # and boldly to steer the repairs

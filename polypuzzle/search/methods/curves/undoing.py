@@ -6,7 +6,7 @@ import numpy as np
 
 from polypuzzle.search.methods.curves.calibration import Calibration
 from polypuzzle.search.methods.curves.groups import Groups
-from polypuzzle.search.methods.curves.sure import sure_blocks
+from polypuzzle.search.methods.curves.sure import Bar, sure_blocks
 from polypuzzle.search.methods.curves.tuning import CURVES
 
 
@@ -18,7 +18,10 @@ def undo(groups: Groups, calibration: Calibration, random: Random, boldness: flo
     lot = np.random.default_rng(random.getrandbits(32))
     low, high = CURVES.chance_factor
     factor = random.uniform(low, 1 + (high - 1) * boldness * random.random())
-    blocks = sure_blocks(groups, calibration.chance * factor, random.uniform(*CURVES.undo_discount))
+    bar = Bar(
+        calibration.chance * factor, random.uniform(*CURVES.undo_discount), calibration.misfit
+    )
+    blocks = sure_blocks(groups, bar)
     groups.keep(groups.contacts[blocks.hold(groups.contacts)])
     contacts, points, count = groups.contacts, groups.curves.points, len(groups.places)
     poor = groups.poor(random.uniform(*CURVES.poor_fit) * calibration.density)

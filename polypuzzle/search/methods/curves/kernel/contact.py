@@ -18,6 +18,7 @@ PRINT_SAMPLES = 3.0  # colours in a unit of contact that are independent of each
 
 class Touch(NamedTuple):
     evidence: float
+    misfit: float  # what the gaps have cost it
     length: float
     is_straight: bool
     depth: float  # of the deepest overlap
@@ -115,7 +116,7 @@ def touch(
     turning, turning_back = Motion(motion.turn, 0j, motion.flip), Motion(back.turn, 0j, back.flip)
     reach, unit = max(reach_of(errors), 3 * spread), stride * curves.step
     printed = errors.seam < errors.contrast
-    evidence = length = straight = depth = 0.0
+    evidence = misfit = length = straight = depth = 0.0
     index = start = middle = one.first
     latest = longest = -BREAK * stride - 1
     while index < one.last:
@@ -136,10 +137,11 @@ def touch(
             straight += unit * (point.is_straight or mate.is_straight)
         if stride == 1 and (facing or gap < -2 * errors.noise):
             evidence += facing * min(point.worth, mate.worth)
-            evidence -= MISFIT * math.log(1 + (gap / errors.noise) ** 2)
+            misfit += MISFIT * math.log(1 + (gap / errors.noise) ** 2)
             if printed and not math.isnan(point.lightness + mate.lightness):
                 evidence += PRINT_SAMPLES * _print_evidence(point, mate, errors)
-    evidence = evidence * unit - (motion.flip and not two.is_frame) * errors.flip * min(length, 1.0)
+    evidence, misfit = (evidence - misfit) * unit, misfit * unit
+    evidence -= (motion.flip and not two.is_frame) * errors.flip * min(length, 1.0)
     for corner in range(one.first_corner, one.last_corner if length > CORNER_REACH else 0):
         at = move(motion, curves.corners[corner])
         other = points[locate(curves, two, at, CORNER_REACH)[0]].corner
@@ -150,7 +152,7 @@ def touch(
         weight = CORNER_PULL * spread**2 / (spread**2 + errors.slip**2 + dot(slip, slip))
         _add_row(system, lever, 1 + 0j, slip.real, weight)
         _add_row(system, lever, 1j, slip.imag, weight)
-    return Touch(evidence, length, 2 * straight > length, depth, middle)
+    return Touch(evidence, misfit, length, 2 * straight > length, depth, middle)
 
 
 @kernel

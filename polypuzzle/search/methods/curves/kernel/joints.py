@@ -72,6 +72,7 @@ def _fit(table: Table, joint: Record, motion: Motion, free: bool) -> None:
     strain = (moved**2 + abs(motion.turn - start.turn) ** 2 / 4) / errors.play**2
     cost = 0.0 if free else STRAIN * math.log(1 + strain) * min(1.0, found.length)
     joint.own = joint.evidence = found.evidence - cost
+    joint.misfit = found.misfit + cost
     is_blank = found.is_straight and not curves.bodies[joint.two].is_frame
     joint.telling, joint.contacts = min(0.0, joint.own) if is_blank else joint.own, 1
     joint.turn, joint.shift, joint.flip = motion.turn, motion.shift, motion.flip
@@ -177,16 +178,8 @@ def refit(table: Table, joints: Array) -> None:
     """Measure the contact of each pair of bodies where they now lie, if they have any."""
     for joint in joints:
         motions = _motion(table.places[joint.one]), _motion(table.places[joint.two])
-        found = touch(
-            table.curves,
-            table.errors,
-            joint,
-            motions,
-            0j,
-            table.errors.play,
-            4,
-            table.system,
-        )
+        errors = table.errors
+        found = touch(table.curves, errors, joint, motions, 0j, errors.play, 4, table.system)
         if found.length:
             joint.one_middle = found.middle
             _fit(table, joint, after(inverse(motions[1]), motions[0]), False)

@@ -23,12 +23,13 @@ BODY = record(
 # Where a body lies in its group. The members of a group form a ring, by `next`.
 PLACE = record(c16="turn shift", i8="group next", b1="flip")
 # Body `one` against body `two`, into whose coordinates the motion takes it. Their contact has its
-# middle at a point of each, and `own` is its evidence. `evidence` is that of all the `contacts`
-# which their groups would then have, and `telling` the part that is not from straight cuts.
-# `margin` is its lead over any rival for either place, with the `luck` of each added.
+# middle at a point of each, and `own` is its evidence, once its gaps have cost it `misfit`.
+# `evidence` is that of all the `contacts` which their groups would then have, and `telling` the
+# part that is not from straight cuts. `margin` is its lead over any rival for either place, with
+# the `luck` of each added.
 JOINT = record(
     c16="turn shift",
-    f8="own length evidence telling luck margin",
+    f8="own misfit length evidence telling luck margin",
     i8="one two one_middle two_middle contacts",
     b1="flip",
 )
