@@ -1,6 +1,7 @@
 import doctest
 import inspect
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -30,6 +31,13 @@ def test_load_solve_verify_save(workplace):
 def test_a_file_named_twice_is_read_once(workplace):
     name = "samples/tangram.json"
     assert len(polypuzzle.load(name, f"./{name}").pieces) == 7
+
+
+def test_a_copy_under_another_name_is_read_again_and_named(workplace):
+    polypuzzle.save(replace(polypuzzle.generate(4).puzzle, frame=()), "a.json")
+    shutil.copy("a.json", "a (1).json")
+    with pytest.warns(polypuzzle.DoubtWarning, match=r"a \(1\).json: it is a copy of a.json"):
+        assert len(polypuzzle.load("a.json", "a (1).json", need_frame=False).pieces) == 8
 
 
 def test_pieces_without_a_frame_are_refused_unless_none_is_needed(workplace):

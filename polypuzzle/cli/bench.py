@@ -105,12 +105,12 @@ def bench(
 
 def _puzzles(folder: Path) -> dict[str, list[str]]:
     """The files of each puzzle in `folder`, by the puzzle's name."""
-    from polypuzzle import api
+    from polypuzzle import api, loading
 
     groups, paths = defaultdict(list), sorted(folder.iterdir())
     names = {path.name for path in paths}
     for path in paths:
-        readable = api.is_picture(path) or path.suffix.lower() in api.PUZZLE_SUFFIXES
+        readable = loading.is_picture(path) or path.suffix.lower() in api.PUZZLE_SUFFIXES
         if not (readable and path.is_file()) or path.name.startswith("."):
             continue
         if path.suffix.lower() == ".json" and _holds_no_puzzle(path):
@@ -124,11 +124,11 @@ def _puzzles(folder: Path) -> dict[str, list[str]]:
 
 def _puzzle_name(path: Path, beside: set[str]) -> str:
     """`beside` are the names of the files in its folder."""
-    from polypuzzle import api
+    from polypuzzle import loading
 
     if page := PAGE.search(path.stem):
         whole = path.stem[: page.start()]
-        if f"{whole}-frame{path.suffix}" in beside and api.is_picture(path):
+        if f"{whole}-frame{path.suffix}" in beside and loading.is_picture(path):
             return whole
     return PART.sub("", path.stem) if PART.search(path.stem) else path.name
 

@@ -34,13 +34,13 @@ def extract(
     border: options.Border = None,
 ) -> None:
     """Read a puzzle from pictures or drawings, without solving it."""
-    from polypuzzle import api
+    from polypuzzle import api, loading
     from polypuzzle.formats import json_file
 
     frames, path = frame or [], None if output == "-" else output
     outputs = [(path, api.PUZZLE_SUFFIXES), (overlay, api.SCAN_SUFFIXES)]
     stages.check_outputs(outputs, files + frames)
-    if overlay and not any(map(api.is_picture, files + frames)):
+    if overlay and not any(map(loading.is_picture, files + frames)):
         raise api.InputError(f"{overlay}: there is no picture to draw on. Leave out --overlay.")
     to_cut_file = (path or "").lower().endswith(api.CUT_SUFFIXES)
     cutting = stages.cutting(beam, numbers, base, border, to_cut_file)
@@ -52,7 +52,7 @@ def extract(
         raise
     if overlay:
         _draw(seen, overlay)
-    puzzle = api.whole(puzzle, frames + files, not no_frame)
+    puzzle = loading.whole(puzzle, frames + files, not no_frame)
 
     found = f"Found {words.count(len(puzzle.pieces), 'piece')}"
     if puzzle.frame:

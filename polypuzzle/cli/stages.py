@@ -25,7 +25,7 @@ Output = tuple[str | None, Sequence[str]]
 
 def check_outputs(outputs: Sequence[Output], inputs: Sequence[str] = ()) -> None:
     """Refuse now, before the long work, an output that could not or must not be written."""
-    from polypuzzle import api
+    from polypuzzle import api, loading
     from polypuzzle.files import refuse_overwrite
     from polypuzzle.model import InputError
 
@@ -35,7 +35,7 @@ def check_outputs(outputs: Sequence[Output], inputs: Sequence[str] = ()) -> None
             continue
         if suffixes:
             api.suffix_of(path, suffixes)
-        elif api.is_picture(path) or Path(path).suffix.lower() in api.CUT_SUFFIXES:
+        elif loading.is_picture(path) or Path(path).suffix.lower() in api.CUT_SUFFIXES:
             # In `solve --json *.png` the first picture is taken as the output.
             raise InputError(f"{path}: this output is not a picture or drawing. Name another file.")
         target = Path(path).absolute()
@@ -68,10 +68,10 @@ def read(
     cut: Sequence[str] | None = None,
     unit: str | None = None,
 ) -> tuple[Puzzle, Extraction | None]:
-    from polypuzzle import api
+    from polypuzzle import loading
 
     ids = [name.strip() for listed in drop or () for name in listed.split(",") if name.strip()]
-    return api.read(files, frames, need_frame, drop=ids, cut=cut or (), unit=unit, warn=warn)
+    return loading.read(files, frames, need_frame, drop=ids, cut=cut or (), unit=unit, warn=warn)
 
 
 def read_whole(
@@ -82,10 +82,10 @@ def read_whole(
     **how: Any,
 ) -> Puzzle:
     """`how` is as for `read`."""
-    from polypuzzle import api
+    from polypuzzle import api, loading
 
     puzzle, _ = read(files, frames, need_frame, **how)
-    puzzle = api.whole(puzzle, [*frames, *files], need_frame)
+    puzzle = loading.whole(puzzle, [*frames, *files], need_frame)
     if flip is False and any(hint.flipped for hint in puzzle.placed):
         raise api.InputError(f'{files[0]}: "placed" flips a piece, which --no-flip forbids.')
     return puzzle if flip is None else replace(puzzle, flips=flip)

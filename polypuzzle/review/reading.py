@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from polypuzzle import api
+from polypuzzle import loading
 from polypuzzle.layout import board, spread
 from polypuzzle.model import InputError, Picture, Puzzle, Ring, Shape
 from polypuzzle.review.draft import Draft, Item, Remark, Sheet
@@ -45,9 +45,9 @@ def _read_all(
 
     def read(need_frame: bool) -> tuple[Puzzle, Extraction | None, list[str]]:
         warnings: list[str] = []
-        return *api.read(paths, frames, need_frame, warn=warnings.append), warnings
+        return *loading.read(paths, frames, need_frame, warn=warnings.append), warnings
 
-    if not all(map(api.is_picture, paths)):  # it does not fail then, as a drawing may hold either
+    if not all(map(loading.is_picture, paths)):  # a drawing may hold either, so it does not fail
         return read(need_frame=True)
     puzzle, _, _ = reading = read(need_frame=False)
     corners = sum(len(piece.shape.outline) for piece in puzzle.pieces)

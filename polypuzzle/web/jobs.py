@@ -11,7 +11,7 @@ from pathlib import Path
 import shapely
 from PIL import Image
 
-from polypuzzle import api
+from polypuzzle import api, loading
 from polypuzzle.files import write_whole
 from polypuzzle.images import read_page
 from polypuzzle.model import Picture, Point, Puzzle, Result, Ring, Shape
@@ -82,7 +82,7 @@ def search(
     """Search, and write the guide in `folder`."""
     from polypuzzle.search.verdict.unsolved import ADVICE_TO_PACK  # the page has a button instead
 
-    puzzle = api.whole(with_edge_prints(puzzle), (), need_frame=aim != "join")
+    puzzle = loading.whole(with_edge_prints(puzzle), (), need_frame=aim != "join")
     call = api.pack if aim == "pack" else api.solve
     with _telling_of_compiling(reporter):
         result = call(puzzle, leave=leave, time_limit=seconds, progress=reporter.progress)

@@ -8,8 +8,8 @@ from matplotlib.patches import Circle, Polygon
 from PIL import Image
 
 import polypuzzle
-from polypuzzle.api import is_picture
 from polypuzzle.formats import read_puzzle
+from polypuzzle.loading import is_picture
 from tests.formats.drawn import FRAME, PIECES, assert_areas, assert_usual, refusal
 
 

@@ -1,0 +1,136 @@
+"""Pictures, drawings and text read together as one puzzle, through `vision` and `formats`."""
+
+from __future__ import annotations
+
+import filecmp
+import math
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import shapely
+
+from polypuzzle import formats, images
+from polypuzzle.files import PathLike, Warn, blame, warn_of_doubt
+from polypuzzle.model import InputError, Puzzle, Shape
+from polypuzzle.report import words
+
+if TYPE_CHECKING:
+    from polypuzzle.vision import Extraction
+
+
+def read(
+    paths: Sequence[PathLike],
+    frames: Sequence[PathLike],
+    need_frame: bool,
+    *,
+    drop: Sequence[str | int] = (),
+    cut: Sequence[str] = (),
+    unit: str | None = None,
+    warn: Warn = warn_of_doubt,
+) -> tuple[Puzzle, Extraction | None]:
+    """Whatever frame and pieces the files hold, and what was seen in those that are pictures."""
+    frames, paths = _each_once(frames), _each_once(paths, but=frames)  # `*.png --frame f.png`
+    if not paths and not frames:
+        raise InputError("no file was given. Name the puzzle's files.")
+    names, parts, seen = _names([*frames, *paths]), [], None
+    shot = [list(filter(is_picture, group)) for group in (paths, frames)]
+    drawn = [[p for p in group if p not in shot[0] + shot[1]] for group in (paths, frames)]
+    if any(drawn):
+        puzzle = formats.read_puzzle(*drawn, cut=cut, unit=unit, warn=warn)
+        parts.append(_part(puzzle, drawn[0], drawn[1], frames))
+    elif cut or unit:
+        raise InputError(f"{names}: --cut and --unit do not apply to pictures.")
+    if any(shot):
+        from polypuzzle.vision import extract
+
+        seen = extract(*shot, need_frame=need_frame and not parts)
+        if need_frame and parts and not (parts[0][1].frame or seen.puzzle.frame):
+            seen = extract([], shot[0] + shot[1], need_frame=False)  # a silhouette
+        for doubt in seen.doubts:
+            warn(doubt.message)
+        parts.append(_part(seen.puzzle, shot[0], shot[1], frames))
+    _warn_of_copies(paths, warn)
+    puzzle = _combine(parts, seen.believable_cover) if seen and len(parts) > 1 else parts[0][1]
+    with blame(names):
+        return formats.without_pieces(puzzle, map(str, drop)) if drop else puzzle, seen
+
+
+def _part(
+    puzzle: Puzzle, paths: list[PathLike], frames: list[PathLike], all_frames: Sequence[PathLike]
+) -> tuple[str, Puzzle]:
+    """What some files hold, under their names. A frame that is named elsewhere replaces theirs."""
+    is_replaced = all_frames and not frames
+    return _names(frames + paths), formats.without_frame(puzzle) if is_replaced else puzzle
+
+
+def _warn_of_copies(paths: Sequence[PathLike], warn: Warn) -> None:
+    """A copy may be meant, for two of each piece, or be a stray that `*.jpg` took in."""
+    by_size = defaultdict[int, list[PathLike]](list)
+    for path in filter(os.path.isfile, paths):
+        others = by_size[os.path.getsize(path)]
+        if first := next((each for each in others if filecmp.cmp(each, path, False)), None):
+            warn(f"{path}: it is a copy of {first}, so its pieces are there twice.")
+        else:
+            others.append(path)
+
+
+def _combine(parts: Sequence[tuple[str, Puzzle]], believable_cover: tuple[float, float]) -> Puzzle:
+    """Drawings and pictures as one puzzle, though they may share no unit."""
+    (_, drawn), (_, seen) = parts
+    mixed = (drawn.pieces and seen.pieces) or (drawn.frame and seen.frame)
+    if drawn.unit not in (None, "px") and seen.unit != "px" and seen.scale_known:
+        puzzle, (least, most) = formats.combine(parts), believable_cover
+        if mixed or not (puzzle.frame and puzzle.pieces) or least < _cover(puzzle) < most:
+            return puzzle
+    elif mixed:
+        raise InputError(
+            f"{parts[1][0]}: nothing ties the pictures' scale to that of {parts[0][0]}. Scan them, "
+            "or photograph them on the marker sheet, and give the drawing a unit."
+        )
+    puzzle = formats.combine([(name, replace(part, unit=None)) for name, part in parts])
+    scale = math.sqrt(_cover(puzzle)) if puzzle.frame and puzzle.pieces else 1
+    fitted = (shapely.transform(opening.polygon, lambda xy: xy * scale) for opening in puzzle.frame)
+    unit = (drawn if drawn.pieces else seen).unit
+    return replace(puzzle, frame=tuple(map(Shape.of, fitted)), unit=unit, scale_known=False)
+
+
+def _cover(puzzle: Puzzle) -> float:
+    """The pieces' area over the frame's."""
+    pieces = sum(shape.polygon.area for shape in puzzle.shapes.values())
+    return pieces / sum(opening.polygon.area for opening in puzzle.frame)
+
+
+def whole(puzzle: Puzzle, paths: Sequence[PathLike], need_frame: bool) -> Puzzle:
+    """`puzzle` ready to solve: with pieces, and with a frame if and only if one is needed."""
+    if not puzzle.pieces:
+        raise InputError(f"{_names(paths)}: found no pieces. Add the file that holds them.")
+    if need_frame and not puzzle.frame:
+        raise InputError(
+            f"{_names(paths)}: found {words.count(len(puzzle.pieces), 'piece')} but no "
+            "frame. Add the frame's file, name it with --frame, or solve with --no-frame."
+        )
+    return puzzle if need_frame else formats.without_frame(puzzle)
+
+
+def is_picture(path: PathLike) -> bool:
+    """A PDF is a picture if it holds a scan or a photo, and not if it holds lines."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".pdf":
+        from polypuzzle.formats import pdf
+
+        return not pdf.is_drawing(path)
+    return suffix in images.SUFFIXES
+
+
+def _each_once(paths: Iterable[PathLike], but: Iterable[PathLike] = ()) -> list[PathLike]:
+    taken = set(map(os.path.realpath, but))
+    by_file = {os.path.realpath(path): path for path in paths}
+    return [path for file, path in by_file.items() if file not in taken]
+
+
+def _names(paths: Sequence[PathLike]) -> str:
+    return words.listing([str(path) for path in paths], 4)
