@@ -166,8 +166,9 @@ class Findings:
         patience = (math.inf, TUNING.long_look, TUNING.short_look)[signs]
         if self.is_disproved or faults.is_short_of_area(self.instance, self.instance.loosest):
             return min(patience, TUNING.second_look)
-        if self.top < TUNING.convincing and faults.has_room_to_spare(self.instance):
-            return min(patience, TUNING.second_look)
+        if faults.has_room_to_spare(self.instance):  # a sign too, though copies of a shape match
+            do_match = self.top >= TUNING.convincing
+            return min(patience, TUNING.long_look if do_match else TUNING.second_look)
         return patience
 
     @property

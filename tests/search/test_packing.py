@@ -227,3 +227,10 @@ def test_a_jigsaw_goes_back_into_its_tray(play, missing):
     tray = Shape.of(puzzle.frame[0].polygon.buffer(play, join_style="mitre"))
     puzzle = replace(puzzle, frame=(tray,), pieces=puzzle.pieces[missing:])
     assert pack(puzzle).status == "solved"
+
+
+def test_a_spare_piece_does_not_keep_a_jigsaw_out_of_its_tray():
+    puzzle, other = (polypuzzle.generate(6, "jigsaw", seed, kerf=0.4).puzzle for seed in (1, 2))
+    spare = replace(max(other.pieces, key=lambda piece: piece.shape.polygon.area), id="spare")
+    result = pack(replace(puzzle, pieces=(*puzzle.pieces, spare)))
+    assert (result.status, result.unplaced) == ("impossible", ("spare",))

@@ -9,7 +9,7 @@ from shapely import affinity, box
 
 from polypuzzle.generate import CLASSICS, STYLES, classic, generate
 from polypuzzle.model import InputError, Piece, Placement, Puzzle, Shape
-from polypuzzle.search import solve
+from polypuzzle.search import findings, solve
 from polypuzzle.verify import verify
 
 quick = settings(max_examples=15, deadline=None, derandomize=True, database=None)
@@ -309,3 +309,18 @@ def test_tangram_typed_to_few_digits_is_solved(digits):
     result = solve(replace(puzzle, pieces=pieces))
     assert result.status == "solved"
     assert result.gap < 3 * math.pow(10, -digits)
+
+
+def test_copies_with_room_to_spare_end_the_search_though_they_match(make_puzzle, monkeypatch):
+    monkeypatch.setattr(findings, "TUNING", replace(findings.TUNING, long_look=200))
+    stair = shapely.Polygon(
+        [(0, 0), (7.3, 0), (7.3, 2.1), (1.7, 2.1), (1.7, 8.9), (7.3, 8.9), (0, 10)]
+    )
+
+    def stop(done, total, nodes):
+        assert nodes < 30_000
+
+    result = solve(
+        make_puzzle(shapely.box(0, 0, 31, 29), [stair] * 20), time_limit=None, progress=stop
+    )
+    assert result.reason.endswith("use pack")

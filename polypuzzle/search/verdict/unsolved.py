@@ -184,13 +184,18 @@ def _frame_words(wider: float, higher: float) -> str:
 
 def _account_of(standard: Standard, result: Result, stopped: str | None, proven: bool) -> str:
     instance, left = standard.instance, result.unplaced
+    is_given, gap = standard.tolerance is not None, result.gap / instance.size
+    if is_given and not left and result.tolerance < result.gap and gap < instance.loosest:
+        return f"gaps are up to {_length(instance, gap)} wide, past the tolerance that was given"
     if result.open and not left and (proven or not stopped):
         hole = result.open[0].polygon.area / instance.size**2
         one = len(result.open) == 1 and hole < 2 * max(instance.areas)
         return "a piece may be missing" if one else "some pieces may be missing"
     if proven:
         share = instance.solid_area / instance.frame_area
-        return f"the pieces have only {share:.1%} of the frame's area, so some may be missing"
+        by_any = not is_given or faults.is_short_of_area(instance, instance.loosest)
+        cause = "some may be missing" + ", or the tolerance be less than their kerf" * (not by_any)
+        return f"the pieces have only {share:.1%} of the frame's area, so {cause}"
     if stopped:
         return STOPS[stopped]
     if not left:

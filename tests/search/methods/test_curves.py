@@ -192,6 +192,16 @@ def test_surplus_pieces_are_left_out_of_a_full_frame(swap_pieces):
     assert all(name.startswith("foreign") for name in result.unplaced)
 
 
+@pytest.mark.parametrize(("framed", "status"), [(True, "solved"), (False, "partial")])
+def test_a_piece_that_was_scanned_twice_is_not_laid_on_itself(framed, status):
+    puzzle = generate(12, "jigsaw", 3, kerf=0.4).puzzle
+    twins = puzzle.pieces[0], replace(puzzle.pieces[0], id="again")
+    frame = puzzle.frame if framed else ()
+    result = rebuilt(replace(puzzle, frame=frame, pieces=(*twins, *puzzle.pieces[1:])))
+    assert result.status == status
+    assert result.unplaced in [(twin.id,) for twin in twins]
+
+
 def test_a_jigsaw_may_lie_loose_in_its_tray():
     puzzle = generate(12, "jigsaw", 2).puzzle
     tray = puzzle.frame[0].polygon.buffer(1.5, join_style="mitre")

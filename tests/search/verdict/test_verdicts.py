@@ -209,3 +209,9 @@ def test_alike_jigsaw_pieces_are_not_strung_into_a_chain():
     result = solve(Puzzle((), tuple(pieces)), strategy="greedy", time_limit=None)
     assert result.status == "partial"
     assert len(result.placements) < 6
+
+
+def test_a_tolerance_that_is_less_than_the_kerf_is_blamed_and_no_piece():
+    result = solve(generate(6, "jigsaw", 1, kerf=0.6).puzzle, tolerance=0.3, time_limit=None)
+    assert result.status != "solved" and not result.unplaced
+    assert result.reason.startswith("gaps are up to 0.") and "tolerance" in result.reason

@@ -121,6 +121,10 @@ class Nest(Method):
         least, most = (share * instance.piece_size for share in POLICY.slacks)
         return min(max(POLICY.slack_of_spare * spare, least), most)
 
+    @property
+    def is_leading(self) -> bool:
+        return bool(self.findings.seeds)
+
     def share(self) -> float:
         findings = self.findings
         if findings.seeds:

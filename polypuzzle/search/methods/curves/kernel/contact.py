@@ -12,6 +12,7 @@ MISFIT = 7.0  # the evidence that a unit of contact loses, for each e-fold of it
 CORNER_REACH = 0.1  # corners that are further apart belong to different junctions
 CORNER_WORTH, CORNER_MISFIT = 2.5, 1.0  # as for contact, for two corners that meet
 CORNER_PULL = 0.1  # the length of contact that such a pair counts as, in a fit
+ON_TOP = 3.0  # noises: a piece that runs so near another, the same way round, lies on top of it
 BREAK = 6  # points: a shorter break does not end a stretch of contact
 PRINT_SAMPLES = 3.0  # colours in a unit of contact that are independent of each other
 
@@ -116,7 +117,7 @@ def touch(
     turning, turning_back = Motion(motion.turn, 0j, motion.flip), Motion(back.turn, 0j, back.flip)
     reach, unit = max(reach_of(errors), 3 * spread), stride * curves.step
     printed = errors.seam < errors.contrast
-    evidence = misfit = length = straight = depth = 0.0
+    evidence = misfit = length = straight = depth = on_top = 0.0
     index = start = middle = one.first
     latest = longest = -BREAK * stride - 1
     while index < one.last:
@@ -126,7 +127,9 @@ def touch(
         depth = max(depth, -gap)
         index += max(stride, int((abs(gap) - reach - curves.cell) / curves.step))
         mate = points[near]
-        facing = abs(gap) < reach and dot(move(turning, point.normal), mate.normal) < FACING
+        cosine = dot(move(turning, point.normal), mate.normal)
+        facing = abs(gap) < reach and cosine < FACING
+        on_top += stride * (abs(gap) < ON_TOP * errors.noise and cosine > -FACING)
         if facing:
             lever, normal = move(back, at) - pivot, move(turning_back, mate.normal)
             _add_row(system, lever, normal, gap, unit / (1 + (gap / spread) ** 2))
@@ -140,6 +143,8 @@ def touch(
             misfit += MISFIT * math.log(1 + (gap / errors.noise) ** 2)
             if printed and not math.isnan(point.lightness + mate.lightness):
                 evidence += PRINT_SAMPLES * _print_evidence(point, mate, errors)
+    if 2 * on_top > one.last - one.first:  # no point of a piece lies deep in its twin
+        depth = math.inf
     evidence, misfit = (evidence - misfit) * unit, misfit * unit
     evidence -= (motion.flip and not two.is_frame) * errors.flip * min(length, 1.0)
     for corner in range(one.first_corner, one.last_corner if length > CORNER_REACH else 0):
