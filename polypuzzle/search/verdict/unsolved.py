@@ -189,8 +189,9 @@ def _account_of(standard: Standard, result: Result, stopped: str | None, proven:
         return f"gaps are up to {_length(instance, gap)} wide, past the tolerance that was given"
     if result.open and not left and (proven or not stopped):
         hole = result.open[0].polygon.area / instance.size**2
-        one = len(result.open) == 1 and hole < 2 * max(instance.areas)
-        return "a piece may be missing" if one else "some pieces may be missing"
+        if len(result.open) > 1 or hole >= 2 * max(instance.areas):
+            return "some pieces may be missing"
+        return f"a piece{', or a chip of one,' * (hole < min(instance.areas) / 2)} may be missing"
     if proven:
         share = instance.solid_area / instance.frame_area
         by_any = not is_given or faults.is_short_of_area(instance, instance.loosest)

@@ -195,7 +195,8 @@ def test_surplus_pieces_are_left_out_of_a_full_frame(swap_pieces):
 @pytest.mark.parametrize(("framed", "status"), [(True, "solved"), (False, "partial")])
 def test_a_piece_that_was_scanned_twice_is_not_laid_on_itself(framed, status):
     puzzle = generate(12, "jigsaw", 3, kerf=0.4).puzzle
-    twins = puzzle.pieces[0], replace(puzzle.pieces[0], id="again")
+    again = changed(puzzle, lambda p: affinity.scale(p, 1.015, 0.99), slice(1)).pieces[0]
+    twins = puzzle.pieces[0], replace(again, id="again")
     frame = puzzle.frame if framed else ()
     result = rebuilt(replace(puzzle, frame=frame, pieces=(*twins, *puzzle.pieces[1:])))
     assert result.status == status

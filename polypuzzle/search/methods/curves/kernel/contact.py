@@ -12,7 +12,9 @@ MISFIT = 7.0  # the evidence that a unit of contact loses, for each e-fold of it
 CORNER_REACH = 0.1  # corners that are further apart belong to different junctions
 CORNER_WORTH, CORNER_MISFIT = 2.5, 1.0  # as for contact, for two corners that meet
 CORNER_PULL = 0.1  # the length of contact that such a pair counts as, in a fit
-ON_TOP = 3.0  # noises: a piece that runs so near another, the same way round, lies on top of it
+# With so much of its outline running the same way as another, a piece lies on top of its twin. A
+# sliver that lies beside a piece has up to half.
+ON_TOP = 0.6
 BREAK = 6  # points: a shorter break does not end a stretch of contact
 PRINT_SAMPLES = 3.0  # colours in a unit of contact that are independent of each other
 
@@ -129,7 +131,7 @@ def touch(
         mate = points[near]
         cosine = dot(move(turning, point.normal), mate.normal)
         facing = abs(gap) < reach and cosine < FACING
-        on_top += stride * (abs(gap) < ON_TOP * errors.noise and cosine > -FACING)
+        on_top += stride * (abs(gap) < reach and cosine > -FACING)
         if facing:
             lever, normal = move(back, at) - pivot, move(turning_back, mate.normal)
             _add_row(system, lever, normal, gap, unit / (1 + (gap / spread) ** 2))
@@ -143,7 +145,7 @@ def touch(
             misfit += MISFIT * math.log(1 + (gap / errors.noise) ** 2)
             if printed and not math.isnan(point.lightness + mate.lightness):
                 evidence += PRINT_SAMPLES * _print_evidence(point, mate, errors)
-    if 2 * on_top > one.last - one.first:  # no point of a piece lies deep in its twin
+    if on_top > ON_TOP * (one.last - one.first):  # no point of a piece lies deep in its twin
         depth = math.inf
     evidence, misfit = (evidence - misfit) * unit, misfit * unit
     evidence -= (motion.flip and not two.is_frame) * errors.flip * min(length, 1.0)
