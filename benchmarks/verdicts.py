@@ -128,10 +128,14 @@ def unrelated(puzzle, random):
     return replace(puzzle, frame=(), pieces=tuple(pieces))
 
 
+def loose_surplus(puzzle, random):
+    return frameless(with_surplus(puzzle, random), random)
+
+
 SOUND = (as_made, as_made, with_play, typed, with_surplus, frameless)
 SPOILED = (
     *(frame_too_small, frame_stretched, strip_missing, chip_missing, corner_off),
-    *(piece_missing, piece_swapped, wrong_frame, unrelated),
+    *(piece_missing, piece_swapped, wrong_frame, unrelated, loose_surplus),
 )
 
 
@@ -148,7 +152,7 @@ def case(seed):
         noise = random.choice((0, 0, 0.0002) if seed % 2 else (0, 0, 0.0002, 0.001, 0.002))
         kerf = 0 if change is with_play else random.choice((0, 0, 0.1 if seed % 2 else 0.5))
         frame = random.choice(("rectangle", "random"))
-        if change is frameless and style == "grid":  # those join in many ways, and all by chance
+        if change in (frameless, loose_surplus) and style == "grid":  # those join in many ways
             continue
         try:
             made = polypuzzle.generate(

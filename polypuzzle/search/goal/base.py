@@ -19,6 +19,7 @@ from polypuzzle.search.verdict.accounts import Account, Standard
 from polypuzzle.search.walk.weights import ANY, CELLS, SQUARES
 
 LEADER_MARGIN = 2.0  # the best matches are chosen for fitting well, so they flatter the rest
+MORE_CONTACT = 1.5  # piece sizes: more than one piece that is stuck on the rim by chance adds
 TIGHT = 3.0  # corner errors: a gap that leaves no room for a swap of near twins
 
 
@@ -33,12 +34,19 @@ class Answer:
     doubt: float
 
     def stands_beside(self, leader: Arrangement) -> bool:
-        """Whether the pieces are as rough as this answer needs, by what a better one shows."""
+        """Whether it holds up by what a better one shows, as of how rough the pieces are."""
         telling = leader.is_evident or leader.precision.is_exact
         if leader is self.found or not telling or 2 * len(leader.poses) < len(self.found.poses):
             return True
+        if not self.result.puzzle.frame and self._is_outdone_by(leader):
+            return False
         error = min(self.account.error, LEADER_MARGIN * leader.precision.error)
         return replace(self.account, error=error).explains(self.result)
+
+    def _is_outdone_by(self, leader: Arrangement) -> bool:
+        """With no frame, good joints can be broken up to make room for a piece that is spare."""
+        contact, merit = leader.contact - self.found.contact, leader.merit - self.found.merit
+        return contact > MORE_CONTACT and merit > 0
 
     @property
     def is_evident(self) -> bool:

@@ -24,6 +24,9 @@ HALF_SURROUNDED = 0.49
 # A group's merit has paid for every choice but the first. It needs as much, and more for each
 # piece, since the search has had that many tries at flattering it, up to what chance never reaches.
 BEYOND_CHANCE, FAR_BEYOND = 1.4, 16.0
+# A piece that belongs nowhere is tried all round the rim, and sticks out where it matches best. So
+# one with this little of its outline in contact needs so much more, and one with this much no more.
+STICKING_OUT, FOR_STICKING_OUT = (0.35, 0.7), 5.0
 MOST_RIM = 1.9  # times the share of all outlines that is rim in a square block of pieces
 EXACT_MATCH = 5.0  # more for a whole edge that matches to all its digits, if its length is rare
 PLAN = Plan(ANY._replace(choice_cost=0.0), nodes=0, anchors=1, breadth=1)
@@ -95,7 +98,8 @@ def _in_a_group(evidence: _Evidence) -> np.ndarray:
     kept, doubtful = np.ones(count, bool), np.flatnonzero(evidence.cover < SURROUNDED).tolist()
     while doubtful and count > 1:
         index = doubtful.pop()
-        if not kept[index] or (weight := evidence.beside(index, kept)) >= needed:
+        more = np.interp(evidence.cover[index], STICKING_OUT, (FOR_STICKING_OUT, 0.0))
+        if not kept[index] or (weight := evidence.beside(index, kept)) >= needed + more:
             continue
         kept[index] = False
         if weight > -math.inf:  # or it was not weighed at all

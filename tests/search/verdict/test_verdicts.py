@@ -9,9 +9,10 @@ from shapely import Polygon, affinity, box
 
 from benchmarks import verdicts
 from polypuzzle.generate import classic, generate
-from polypuzzle.model import Piece, Puzzle, Shape
+from polypuzzle.model import Piece, Placement, Puzzle, Result, Shape
 from polypuzzle.report import words
 from polypuzzle.search import solve
+from polypuzzle.search.verdict.results import with_outline
 from polypuzzle.verify import verify
 
 STYLES = ["cuts", "voronoi"]
@@ -141,6 +142,49 @@ def test_foreign_piece_is_left_off_a_frameless_group(swap_pieces):
     assert result.status == "partial"
     assert [name[:7] for name in result.unplaced] == ["foreign"]
     assert verify(result).ok
+
+
+def joined_with_a_spare(truth, other, nodes):
+    """The search is ended by a count of work, not by the clock."""
+
+    def stop(done, total, spent):
+        if spent > nodes:
+            raise KeyboardInterrupt
+
+    pieces = (*truth.puzzle.pieces, replace(other.puzzle.pieces[0], id="spare"))
+    return solve(replace(truth.puzzle, frame=(), pieces=pieces), time_limit=None, progress=stop)
+
+
+@pytest.mark.parametrize(("style", "seed"), [("cuts", 0), ("cuts", 3), ("crossing", 4)])
+def test_spare_piece_is_not_stuck_on_the_rim_where_it_matches_best(style, seed):
+    made = (generate(8, style, each, noise=0.001) for each in (seed, seed + 100))
+    result = joined_with_a_spare(*made, 8000)
+    assert (result.status, result.unplaced) == ("partial", ("spare",))
+
+
+def test_good_joints_are_not_broken_up_to_take_in_a_spare_piece():
+    truth = generate(12, "cuts", 107, noise=0.001, kerf=0.2, frame="random")
+    result = joined_with_a_spare(truth, generate(12, "cuts", 1107, noise=0.001, kerf=0.2), 12_000)
+    assert (result.status, result.unplaced) == ("partial", ("spare",))
+
+
+def test_outline_is_drawn_where_the_mitres_of_two_pieces_cross():
+    one = (
+        (9.673020774180912, -131.27008014787316),
+        (56.69861638742901, -135.60657479799355),
+        (48.89258838833132, -74.80962181164308),
+        (2.5026946229273506, -85.3077478375255),
+    )
+    two = (
+        (-48.642961071782366, -124.94282676584976),
+        (9.966262139136404, -131.29495915461635),
+        (2.3049507949673966, -85.32368629329322),
+        (-33.22891627483955, -83.04751391890579),
+    )
+    puzzle = Puzzle((), (Piece("1", Shape(one)), Piece("2", Shape(two))))
+    placements = tuple(Placement(name, False, 0, (0, 0)) for name in puzzle.shapes)
+    [outline] = with_outline(Result("solved", puzzle, placements, 2.03420792091)).outline
+    assert outline.polygon.area == pytest.approx(Polygon(one).area + Polygon(two).area, rel=0.01)
 
 
 @pytest.mark.parametrize("seed", range(6))
