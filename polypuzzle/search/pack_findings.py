@@ -38,7 +38,7 @@ class PackFindings(Findings):
         self.packing, self.bound = goal.first, goal.bound()
         self.seeds: list[Seed] = []
         self.growing = 0  # seeds that tasks have in hand
-        self.last_packing = 0
+        self.last_packing = 0  # the work at the last better packing, or the last assembly of curves
 
     @property
     def placed(self) -> int:
@@ -61,7 +61,9 @@ class PackFindings(Findings):
         found, packing = outcome.found, outcome.packing
         if found and (outcome.answer or (is_progress and found.share_placed > POLICY.seed_share)):
             self.sow(Seed(found.settled.poses, finder.method, found.merit, not found.model.noisy))
-        if is_progress and (groups := outcome.groups):
+        if groups := outcome.groups:  # their method has its own patience, and far cheaper nodes
+            self.last_packing = self.work
+        if groups and is_progress:
             solved, poses = groups.solved, [pose for group in groups.groups for pose in group]
             poses = list(map(self.instance.pose, solved.placements)) if solved else poses
             if len(poses) > POLICY.seed_share * len(self.instance.pieces):

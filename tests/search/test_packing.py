@@ -234,3 +234,10 @@ def test_a_spare_piece_does_not_keep_a_jigsaw_out_of_its_tray():
     spare = replace(max(other.pieces, key=lambda piece: piece.shape.polygon.area), id="spare")
     result = pack(replace(puzzle, pieces=(*puzzle.pieces, spare)))
     assert (result.status, result.unplaced) == ("impossible", ("spare",))
+
+
+def test_matching_curves_does_not_use_up_the_patience_of_the_nest():
+    puzzle = polypuzzle.generate(8, "shards", 24, frame="openings").puzzle
+    copies = tuple(replace(piece, id=f"copy {piece.id}") for piece in puzzle.pieces[:3])
+    result = pack(replace(puzzle, pieces=puzzle.pieces + copies), nodes=26_000, most="area")
+    assert len(result.placements) == 8
