@@ -40,7 +40,7 @@ WORK_PER_NODE = 8000  # takes as long as one node of a walk
 
 
 class CutStyle(NamedTuple):
-    """How a puzzle was cut, as log odds for and against its joints."""
+    """How a puzzle was cut, as log odds for and against its joints. See benchmarks/fit_cuts.py."""
 
     joint: float  # any joint
     bend: float  # each bend of its cut
