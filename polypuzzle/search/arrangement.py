@@ -49,6 +49,12 @@ class Arrangement:
     def precision(self) -> Precision:
         return precision(self.settled)
 
+    @cached_property
+    def joints(self) -> set[frozenset[int]]:
+        """The pairs of pieces that touch."""
+        pieces = np.array([pose.piece for pose in self.settled.poses])
+        return set(map(frozenset, pieces[self.settled.neighbours].tolist()))
+
     @property
     def is_convincing(self) -> bool:
         return self.merit > TUNING.convincing

@@ -19,7 +19,8 @@ from polypuzzle.search.verdict.accounts import Account, Standard
 from polypuzzle.search.walk.weights import ANY, CELLS, SQUARES
 
 LEADER_MARGIN = 2.0  # the best matches are chosen for fitting well, so they flatter the rest
-MORE_CONTACT = 1.5  # piece sizes: more than one piece that is stuck on the rim by chance adds
+CLEARLY_MORE = 8.0  # merit: a right answer trails the best arrangement by up to half of this
+CHANCE_JOINTS = 2  # that a leader may have from one piece which is stuck on its rim
 TIGHT = 3.0  # corner errors: a gap that leaves no room for a swap of near twins
 
 
@@ -45,8 +46,8 @@ class Answer:
 
     def _is_outdone_by(self, leader: Arrangement) -> bool:
         """With no frame, good joints can be broken up to make room for a piece that is spare."""
-        contact, merit = leader.contact - self.found.contact, leader.merit - self.found.merit
-        return contact > MORE_CONTACT and merit > 0
+        is_better = leader.merit > self.found.merit + CLEARLY_MORE
+        return is_better and len(leader.joints - self.found.joints) > CHANCE_JOINTS
 
     @property
     def is_evident(self) -> bool:

@@ -5,6 +5,7 @@ import time
 from functools import cached_property
 
 import numpy as np
+import shapely
 
 from backtrack import Meter
 from polypuzzle.search.arrangement import Arrangement
@@ -27,6 +28,7 @@ BEYOND_CHANCE, FAR_BEYOND = 1.4, 16.0
 # A piece that belongs nowhere is tried all round the rim, and sticks out where it matches best. So
 # one with this little of its outline in contact needs so much more, and one with this much no more.
 STICKING_OUT, FOR_STICKING_OUT = (0.35, 0.7), 5.0
+CONVEX = 0.98  # of its hull: nothing sticks out of a shape that covers so much
 MOST_RIM = 1.9  # times the share of all outlines that is rim in a square block of pieces
 EXACT_MATCH = 5.0  # more for a whole edge that matches to all its digits, if its length is rare
 PLAN = Plan(ANY._replace(choice_cost=0.0), nodes=0, anchors=1, breadth=1)
@@ -66,6 +68,12 @@ class _Evidence:
         low, high = (lengths.searchsorted(shared + way * settled.reach) for way in (-1, 1))
         return EXACT_MATCH * int((high - low <= 2).sum())
 
+    @property
+    def is_convex(self) -> bool:
+        corners = self.found.settled.edges["start"]
+        hull = shapely.linestrings(corners.real, corners.imag).convex_hull
+        return self.found.filled * self.instance.piece_size**2 > CONVEX * hull.area
+
     @cached_property
     def lengths(self) -> np.ndarray:
         return edge_lengths([loop for piece in self.instance.pieces for loop in piece])
@@ -96,9 +104,10 @@ def _in_a_group(evidence: _Evidence) -> np.ndarray:
     found, count = evidence.found, len(evidence.cover)
     needed = math.log(len(found.settled.edges) / found.share_placed)
     kept, doubtful = np.ones(count, bool), np.flatnonzero(evidence.cover < SURROUNDED).tolist()
+    most = 0.0 if evidence.is_convex else FOR_STICKING_OUT
     while doubtful and count > 1:
         index = doubtful.pop()
-        more = np.interp(evidence.cover[index], STICKING_OUT, (FOR_STICKING_OUT, 0.0))
+        more = np.interp(evidence.cover[index], STICKING_OUT, (most, 0.0))
         if not kept[index] or (weight := evidence.beside(index, kept)) >= needed + more:
             continue
         kept[index] = False

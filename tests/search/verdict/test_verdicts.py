@@ -168,6 +168,11 @@ def test_good_joints_are_not_broken_up_to_take_in_a_spare_piece():
     assert (result.status, result.unplaced) == ("partial", ("spare",))
 
 
+def test_rim_piece_of_a_convex_whole_needs_no_more_evidence_than_the_rest():
+    puzzle = replace(generate(30, "voronoi", 7, noise=0.001).puzzle, frame=())
+    assert solve(puzzle, time_limit=30).status == "solved"
+
+
 def test_outline_is_drawn_where_the_mitres_of_two_pieces_cross():
     one = (
         (9.673020774180912, -131.27008014787316),
