@@ -16,10 +16,11 @@ from polypuzzle.search.geometry.traits import (
     corner_angles,
 )
 from polypuzzle.search.verdict.accounts import Account, Standard
+from polypuzzle.search.verdict.support import is_convex
 from polypuzzle.search.walk.weights import ANY, CELLS, SQUARES
 
 LEADER_MARGIN = 2.0  # the best matches are chosen for fitting well, so they flatter the rest
-CLEARLY_MORE = 8.0  # merit: a right answer trails the best arrangement by up to half of this
+CLEARLY_MORE = 8.0  # merit: a right answer seldom trails the best arrangement by so much
 CHANCE_JOINTS = 2  # that a leader may have from one piece which is stuck on its rim
 TIGHT = 3.0  # corner errors: a gap that leaves no room for a swap of near twins
 
@@ -45,9 +46,14 @@ class Answer:
         return replace(self.account, error=error).explains(self.result)
 
     def _is_outdone_by(self, leader: Arrangement) -> bool:
-        """With no frame, good joints can be broken up to make room for a piece that is spare."""
+        """With no frame, good joints can be broken up to make room for a piece that is spare.
+
+        That leaves a ragged shape. Convex ones are ranked by their rims, whatever their merit.
+        """
         is_better = leader.merit > self.found.merit + CLEARLY_MORE
-        return is_better and len(leader.joints - self.found.joints) > CHANCE_JOINTS
+        if not is_better or is_convex(self.account.standard.instance, self.found):
+            return False
+        return len(leader.joints - self.found.joints) > CHANCE_JOINTS
 
     @property
     def is_evident(self) -> bool:

@@ -40,6 +40,13 @@ def held(instance: Instance, found: Arrangement, deadline: float = math.inf) -> 
     return _in_frame(evidence) if instance.frame else _in_a_group(evidence)
 
 
+def is_convex(instance: Instance, found: Arrangement) -> bool:
+    """Whether pieces with no frame make a convex shape."""
+    corners = found.settled.edges["start"]
+    hull = shapely.linestrings(corners.real, corners.imag).convex_hull
+    return bool(found.filled * instance.piece_size**2 > CONVEX * hull.area)
+
+
 class _Evidence:
     def __init__(self, instance: Instance, found: Arrangement, deadline: float) -> None:
         self.instance, self.found, self.deadline = instance, found, deadline
@@ -67,12 +74,6 @@ class _Evidence:
         lengths, shared = self.lengths, matched["high"] - matched["low"]
         low, high = (lengths.searchsorted(shared + way * settled.reach) for way in (-1, 1))
         return EXACT_MATCH * int((high - low <= 2).sum())
-
-    @property
-    def is_convex(self) -> bool:
-        corners = self.found.settled.edges["start"]
-        hull = shapely.linestrings(corners.real, corners.imag).convex_hull
-        return self.found.filled * self.instance.piece_size**2 > CONVEX * hull.area
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -104,7 +105,7 @@ def _in_a_group(evidence: _Evidence) -> np.ndarray:
     found, count = evidence.found, len(evidence.cover)
     needed = math.log(len(found.settled.edges) / found.share_placed)
     kept, doubtful = np.ones(count, bool), np.flatnonzero(evidence.cover < SURROUNDED).tolist()
-    most = 0.0 if evidence.is_convex else FOR_STICKING_OUT
+    most = 0.0 if is_convex(evidence.instance, found) else FOR_STICKING_OUT
     while doubtful and count > 1:
         index = doubtful.pop()
         more = np.interp(evidence.cover[index], STICKING_OUT, (most, 0.0))

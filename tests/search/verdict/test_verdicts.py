@@ -173,6 +173,12 @@ def test_rim_piece_of_a_convex_whole_needs_no_more_evidence_than_the_rest():
     assert solve(puzzle, time_limit=30).status == "solved"
 
 
+def test_rectangle_is_not_given_up_for_its_halves_joined_back_to_back():
+    puzzle = replace(generate(30, "crossing", 0, noise=0.001).puzzle, frame=())
+    [outline] = solve(puzzle, time_limit=30).outline
+    assert outline.polygon.area > 0.98 * outline.polygon.oriented_envelope.area
+
+
 def test_outline_is_drawn_where_the_mitres_of_two_pieces_cross():
     one = (
         (9.673020774180912, -131.27008014787316),
