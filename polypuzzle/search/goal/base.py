@@ -36,7 +36,7 @@ class Answer:
     doubt: float
 
     def stands_beside(self, leader: Arrangement) -> bool:
-        """Whether it holds up by what a better one shows, as of how rough the pieces are."""
+        """Whether it holds up beside a better one, which shows how rough the pieces are."""
         telling = leader.is_evident or leader.precision.is_exact
         if leader is self.found or not telling or 2 * len(leader.poses) < len(self.found.poses):
             return True

@@ -84,9 +84,8 @@ def _loose(groups: Groups, among: np.ndarray, chance: float) -> np.ndarray:
 def _sure(groups: Groups, calibration: Calibration, likely: Blocks, count: int) -> list[np.ndarray]:
     """The pieces of each sure block. A frame holds its own block, and the largest in it."""
     chance = calibration.chance
-    labels = firm_blocks(
-        groups, Bar(CURVES.chance_if_shown * chance, misfit=calibration.misfit)
-    ).labels
+    bar = Bar(CURVES.chance_if_shown * chance, misfit=calibration.misfit)
+    labels = firm_blocks(groups, bar).labels
     if (shape := _nearly_whole(groups, chance, likely, count)).any():
         labels[np.isin(labels, labels[shape])] = labels[shape][0]
     sizes = np.bincount(labels[:count], minlength=len(labels))
