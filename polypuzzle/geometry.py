@@ -65,10 +65,14 @@ def straightened(polygon: shapely.Polygon, slack: float) -> shapely.Polygon:
     return straight if straight.is_valid else polygon
 
 
+def uncrossed(region: shapely.Geometry) -> shapely.Geometry:
+    """The valid area of a region whose rings may cross, as mitres do. What has no area goes."""
+    return shapely.make_valid(region, method="structure", keep_collapsed=False)
+
+
 @quiet_mitres
 def without_seams(polygons: Sequence[shapely.Polygon], seam: float) -> list[shapely.Polygon]:
     """The union of `polygons`, with gaps up to `seam` wide closed and corners left sharp."""
     grown = partial(shapely.buffer, join_style="mitre", mitre_limit=LONGEST_MITRE)
     union = grown(shapely.union_all(grown(polygons, seam / 2)), -seam / 2)
-    valid = shapely.make_valid(union, method="structure", keep_collapsed=False)  # mitres may cross
-    return [part for part in shapely.get_parts(valid) if not part.is_empty]
+    return [part for part in shapely.get_parts(uncrossed(union)) if not part.is_empty]

@@ -18,6 +18,7 @@ from polypuzzle.formats.strokes import (
     fineness,
     flattened,
 )
+from polypuzzle.geometry import uncrossed
 
 ON_EDGE = 2  # times the fineness: a line so near a clip's edge runs along it, and is seen
 
@@ -60,7 +61,7 @@ def _solid(outlines: Sequence[Contour]) -> shapely.Geometry:
 def _patch(ring: np.ndarray) -> shapely.Geometry:
     edges = shapely.linestrings(np.stack([ring[:-1], ring[1:]], axis=1))
     near_pairs(edges, edges, 0)  # for its limits: each crossing becomes a corner
-    return shapely.make_valid(shapely.Polygon(ring), method="structure", keep_collapsed=False)
+    return uncrossed(shapely.Polygon(ring))
 
 
 def _within(

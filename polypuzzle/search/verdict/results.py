@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from polypuzzle.geometry import quiet_mitres
+from polypuzzle.geometry import quiet_mitres, uncrossed
 from polypuzzle.model import Puzzle, Result, Shape
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
@@ -123,18 +123,13 @@ def _covered(result: Result) -> shapely.Geometry:
     outlines = [p.move(result.puzzle.shapes[p.piece].outline) for p in result.placements]
     shapes = [shapely.polygons(outline) for outline in outlines]
     grown = shapely.buffer(shapes, result.tolerance / 2, join_style="mitre", mitre_limit=2)
-    return _valid(shapely.union_all(grown).buffer(-result.tolerance / 2, join_style="mitre"))
+    return uncrossed(shapely.union_all(grown).buffer(-result.tolerance / 2, join_style="mitre"))
 
 
 @quiet_mitres
 def _shapes(region: shapely.Geometry, tolerance: float) -> tuple[Shape, ...]:
     """The parts of a region that are wider than `tolerance`, without their hairs."""
     core = region.buffer(-tolerance / 2, join_style="mitre")
-    opened = _valid(core.buffer(tolerance / 2, join_style="mitre", mitre_limit=20)) & region
+    opened = uncrossed(core.buffer(tolerance / 2, join_style="mitre", mitre_limit=20)) & region
     parts = shapely.get_parts(opened.simplify(tolerance / 4))
     return tuple(Shape.of(part) for part in parts if part.area > tolerance**2 and part.is_valid)
-
-
-def _valid(mitred: shapely.Geometry) -> shapely.Geometry:
-    """Mitres may cross each other."""
-    return shapely.make_valid(mitred, method="structure", keep_collapsed=False)
