@@ -22,6 +22,29 @@ Ring = tuple[Point, ...]
 Status = Literal["solved", "partial", "impossible"]
 Most = Literal["pieces", "area"]
 Strategy = Literal["auto", "greedy", "backtrack"]
+# Why a result is not simply solved. docs/formats.md says what each means.
+Cause = Literal[
+    "",
+    "strays",
+    "time",
+    "nodes",
+    "interrupt",
+    "dead-end",
+    "one-piece",
+    "missing-pieces",
+    "foreign-pieces",
+    "several-groups",
+    "unsure",
+    "odd-piece",
+    "frame-size",
+    "tolerance",
+    "misfit",
+    "room-to-spare",
+    "no-room",
+    "exhausted",
+]
+
+SURE = 0.99  # the least probability of a joint that is given without `guess`
 
 MAX_PIECES = 5_000
 MAX_CORNERS = 1_500_000  # in a whole puzzle: 300 for each of the most pieces
@@ -124,6 +147,18 @@ class Placement:
 
 
 @dataclass(frozen=True)
+class Joint:
+    """Two pieces that lie along each other, and the probability that they belong together so."""
+
+    pieces: tuple[str, str]
+    probability: float
+
+    @property
+    def is_sure(self) -> bool:
+        return self.probability >= SURE
+
+
+@dataclass(frozen=True)
 class Picture:
     """A picture that a puzzle was read from, and what was seen in it.
 
@@ -193,7 +228,11 @@ class Result:
     `tolerance` is the widest gap or overlap that counts as a fit; `gap` and `overlap` are the
     widest measured. `open` is the part of the frame left uncovered. `stage` names what finished the
     job, `method` the method of the search that did, and `methods` has the work of each. `reason`
-    says why it is not solved. With no frame, `outline` is the joined shape.
+    says why it is not solved, or what is left over, and `cause` is the code for that. With no
+    frame, `outline` is the joined shape.
+
+    `groups` holds the ids of the pieces that belong together as they lie, the largest first.
+    Separate groups only lie side by side. `joints` are all sure, unless the result is a guess.
 
     A `packed` result does not claim to fill the frame. It is solved if every piece lies inside,
     at least `spacing` from the others.
@@ -216,6 +255,9 @@ class Result:
     methods: tuple[Tally, ...] = ()
     packed: bool = False
     spacing: float = 0.0
+    joints: tuple[Joint, ...] = ()
+    groups: tuple[tuple[str, ...], ...] = ()
+    cause: Cause = ""
 
     @property
     def unplaced(self) -> tuple[str, ...]:
