@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy.spatial.distance import cdist
 
 from polypuzzle.model import InputError, Result
 
@@ -90,11 +89,14 @@ class _Answer:
 
     def take(self, pair: Pair, marks: Mapping[str, np.ndarray]) -> Pair | None:
         """The neighbours that lie as `pair` does, if there are any that were not taken before."""
+        from scipy.spatial.distance import cdist
+
         a, b = pair
         if a not in marks or b not in marks or (kinds := self.kinds(a, b)) not in self.spans:
             return None
         size = math.sqrt(min(self.shapes[name].polygon.area for name in pair))
-        misses = cdist(self.spans[kinds], _spans(marks[a], marks[b]), "chebyshev").min(axis=1)
+        ways = _spans(marks[a], marks[b])
+        misses = cdist(self.spans[kinds], ways, "chebyshev").min(axis=1)
         near = np.flatnonzero(misses < max(IN_PLACE * size, self.reach))
         for index in near[misses[near].argsort()].tolist():
             if (match := self.pairs[kinds][index]) not in self.taken:

@@ -82,6 +82,7 @@ def make_result():
         kept, dropped = placements[: pieces - left], placements[pieces - left :]
         holes = tuple(Shape.of(p.polygon(puzzle.shapes[p.piece])) for p in dropped)
         status = "partial" if left else "solved"
+        answer = replace(answer, joints=(), groups=())
         return replace(answer, status=status, puzzle=puzzle, placements=kept, open=holes)
 
     return make

@@ -72,3 +72,9 @@ def test_another_puzzle_is_refused():
         compare(generate(6, seed=1), generate(6, seed=2))
     with pytest.raises(InputError, match="none of the result's pieces"):
         compare(laid(("A", 0, 0, 0)), generate(6))
+
+
+def test_a_generated_answer_lists_its_joints_as_certain():
+    answer = generate(12, "jigsaw")
+    assert [joint.probability for joint in answer.joints] == [1] * 17
+    assert answer.groups == (tuple(answer.puzzle.shapes),)

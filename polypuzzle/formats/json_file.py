@@ -15,8 +15,10 @@ from polypuzzle.formats.units import short_name
 from polypuzzle.model import (
     MAX_CORNERS,
     MAX_PIECES,
+    Cause,
     Enumeration,
     InputError,
+    Joint,
     Picture,
     Piece,
     Placement,
@@ -88,6 +90,7 @@ def result_to_json(result: Result) -> dict[str, Any]:
         "format": FORMAT,
         "status": result.status,
         **({"packed": True, "spacing": float(result.spacing)} if result.packed else {}),
+        "cause": result.cause,
         "reason": result.reason,
         "stage": result.stage,
         "method": result.method,
@@ -101,6 +104,11 @@ def result_to_json(result: Result) -> dict[str, Any]:
         "puzzle": puzzle_to_json(result.puzzle),
         "placements": _placements_to_json(result),
         "unplaced": list(result.unplaced),
+        "groups": [list(group) for group in result.groups],
+        "joints": [
+            {"pieces": list(joint.pieces), "probability": float(joint.probability)}
+            for joint in result.joints
+        ],
         "open": [_shape_to_json(shape) for shape in result.open],
         "outline": [_shape_to_json(shape) for shape in result.outline],
     }
@@ -157,7 +165,7 @@ def result_from_json(data: Any) -> Result:
     if "status" not in record.data:
         raise InputError('this is not a result: it has no "status". Make one with solve --json')
     result = Result(
-        status=record.get("status", _status),
+        status=record.get("status", _one_of(Status)),
         puzzle=record.get("puzzle", puzzle_from_json),
         placements=record.get("placements", _each(_placement, "placement")),
         tolerance=record.get("tolerance", _number, 0.0),
@@ -174,10 +182,22 @@ def result_from_json(data: Any) -> Result:
         methods=record.get("methods", _each(_tally, "method"), ()),
         packed=record.get("packed", _flag, False),
         spacing=record.get("spacing", _number, 0.0),
+        joints=record.get("joints", _each(_joint, "joint", MAX_CORNERS), ()),
+        groups=record.get("groups", _each(_each(_name, "piece"), "group"), ()),
+        cause=record.get("cause", _one_of(Cause), ""),
     )
-    for placement in result.placements:
-        if placement.piece not in result.puzzle.shapes:
-            raise InputError(f'"placements" names {placement.piece!r}, which is not a piece')
+    named = {
+        "placements": [placement.piece for placement in result.placements],
+        "joints": [name for joint in result.joints for name in joint.pieces],
+        "groups": [name for group in result.groups for name in group],
+    }
+    for key, names in named.items():
+        for name in names:
+            if name not in result.puzzle.shapes:
+                raise InputError(f'"{key}" names {name!r}, which is not a piece')
+    for name, count in Counter(named["groups"]).most_common(1):
+        if count > 1:
+            raise InputError(f'"groups" names {name!r} {count} times')
     return result
 
 
@@ -337,10 +357,24 @@ def _name(value: Any) -> str:
     return name.removesuffix(".0") if isinstance(value, float) else name
 
 
-def _status(value: Any) -> Status:
-    if value not in get_args(Status):
-        raise InputError(f"expected one of {', '.join(get_args(Status))}, but found {_show(value)}")
-    return value
+def _one_of(choices: Any) -> Callable[[Any], Any]:
+    def read(value: Any) -> Any:
+        if value not in get_args(choices):
+            listed = ", ".join(filter(None, get_args(choices)))
+            raise InputError(f"expected one of {listed}, but found {_show(value)}")
+        return value
+
+    return read
+
+
+def _joint(value: Any) -> Joint:
+    record = _Record(value)
+    pieces = record.get("pieces", _each(_name, "piece"))
+    if len(pieces) != 2 or pieces[0] == pieces[1]:
+        raise InputError('"pieces" must name two different pieces')
+    if not 0 <= (probability := record.get("probability", _number)) <= 1:
+        raise InputError(f'"probability" must be from 0 to 1, but is {probability:g}')
+    return Joint((pieces[0], pieces[1]), probability)
 
 
 def _point(value: Any) -> Point:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import shapely
 from numpy.random import Generator
 
-from polypuzzle.model import InputError, Piece, Placement, Puzzle, Result, Shape
+from polypuzzle.model import InputError, Joint, Piece, Placement, Puzzle, Result, Shape
+from polypuzzle.truth import joined_pairs
 from polypuzzle.verify import loosest_tolerance
 
 FARTHEST = 2.5  # standard deviations that noise may move a corner along each axis
@@ -91,7 +93,9 @@ def scramble(
     # No gap or overlap is wider than twice the farthest that an outline has moved.
     tolerance = 2 * shapely.hausdorff_distance(loose, worn).max() + 1e-6 * side
     tolerance = min(tolerance, loosest_tolerance(puzzle))  # a tip wears back far, in a narrow gap
-    return Result("solved", puzzle, tuple(placements), float(tolerance), kerf, stage="generator")
+    answer = Result("solved", puzzle, tuple(placements), float(tolerance), kerf, stage="generator")
+    joints = tuple(Joint(pair, 1.0) for pair in joined_pairs(answer))
+    return replace(answer, joints=joints, groups=(tuple(puzzle.shapes),))
 
 
 def _taken_out(piece: shapely.Polygon, placement: Placement) -> shapely.Polygon:

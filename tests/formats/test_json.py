@@ -18,7 +18,7 @@ from polypuzzle.formats import (
     write_result,
 )
 from polypuzzle.generate import generate
-from polypuzzle.model import InputError, Piece, Placement
+from polypuzzle.model import InputError, Joint, Piece, Placement
 from tests.formats.drawn import read, refusal, save
 
 STORED = Path(__file__).parent / "stored"  # never rewritten: every release must read them whole
@@ -160,3 +160,33 @@ def test_reading_json_imports_no_drawing_library():
     )
     command = [sys.executable, "-c", code, STORED / "puzzle-format-1.json"]
     assert subprocess.run(command, capture_output=True, check=True).stdout.strip() == b""
+
+
+def test_joints_groups_and_cause_are_kept(tmp_path):
+    answer = generate(4)
+    joints, groups = (Joint(("1", "2"), 0.25),), (("1", "2"), ("3",))
+    result = replace(answer, joints=joints, groups=groups, cause="unsure")
+    write_result(result, tmp_path / "r.json")
+    data = json.loads((tmp_path / "r.json").read_bytes())
+    assert data["joints"] == [{"pieces": ["1", "2"], "probability": 0.25}]
+    assert (data["groups"], data["cause"]) == ([["1", "2"], ["3"]], "unsure")
+    assert read_result(tmp_path / "r.json") == result
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"joints": [{"pieces": [1, 9], "probability": 1}]}, "names '9', which is not a piece"),
+        ({"joints": [{"pieces": [1, 1], "probability": 1}]}, "joint 1: .* two different pieces"),
+        ({"joints": [{"pieces": [1], "probability": 1}]}, "two different pieces"),
+        ({"joints": [{"pieces": [1, 2], "probability": 95}]}, "from 0 to 1, but is 95"),
+        ({"joints": [{"pieces": [1, 2]}]}, '"probability" is missing'),
+        ({"groups": [[1, 2], [2]]}, "names '2' 2 times"),
+        ({"groups": [[9]]}, "not a piece"),
+        ({"groups": [1, 2]}, "group 1: expected a list"),
+        ({"cause": "luck"}, "expected one of strays, time"),
+    ],
+)
+def test_bad_joints_groups_and_causes_are_refused(fields, cause):
+    with pytest.raises(InputError, match=cause):
+        json_file.result_from_json(result_to_json(generate(3)) | fields)
