@@ -51,6 +51,7 @@ def render(result: Result) -> bytes:
         shoot([], 3 * REST_MS)
         together = math.ceil(len(order) / MOST_FRAMES) or 1
         flight = min(FLIGHT_FRAMES, MOST_FRAMES // (len(order) or 1))
+        down = set[str]()
         for start in range(0, len(order), together):
             tiles = [placed[step.piece] for step in order[start : start + together]]
             for tile in tiles:
@@ -69,8 +70,15 @@ def render(result: Result) -> bytes:
                 if tile.printed:
                     _carry(finished, target, pixels, target)
             landed = canvas.add_tiles(solution, frame, tiles, labels and not assembly.printed)
+            names = {tile.piece for tile in tiles}
+            down |= names
+            met = [
+                s for s in frame.seams if down >= {*s.joint.pieces} and names & {*s.joint.pieces}
+            ]
+            landed += canvas.add_seams(solution, frame, met)
             shoot(landed, REST_MS if flight > 1 else FLIGHT_MS)
-        shoot(canvas.add_holes(solution, frame), END_MS)
+        marks = canvas.add_holes(solution, frame) + canvas.add_seams(solution, frame, frame.seams)
+        shoot(marks, END_MS)
     images, durations = zip(*frames, strict=True)
     buffer = io.BytesIO()
     images[0].save(
@@ -89,7 +97,7 @@ def _screen(figure: Figure) -> np.ndarray:
 def _palette(pixels: np.ndarray) -> Image.Image:
     """One palette for all frames, with the flat colours exact."""
     flat = bytes.fromhex(
-        "".join([*scene.PALETTE, scene.BOARD, scene.ALARM, "ffffff"]).replace("#", "")
+        "".join([*scene.PALETTE, scene.BOARD, scene.ALARM, scene.UNSURE, "ffffff"]).replace("#", "")
     )
     others = 256 - len(flat) // 3
     image = Image.fromarray(pixels[..., :3]).quantize(others, Image.Quantize.MAXCOVERAGE)

@@ -53,6 +53,7 @@ class Source:
 
 def assemble(result: Result) -> AssemblyPlan:
     """All that a report draws."""
+    result = words.without_lone_pieces(result)
     sources, seen = _sources(result), dict[str, SeenFace]()
     for source in sources:
         if source.raster:

@@ -14,7 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import PathCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
@@ -24,11 +24,14 @@ from matplotlib.transforms import IdentityTransform
 
 from polypuzzle.report import words
 from polypuzzle.report.prints import Raster
-from polypuzzle.report.scene import ALARM, BOARD, FAINT, INK, Box, Panel, Tile
+from polypuzzle.report.scene import ALARM, BOARD, FAINT, INK, UNSURE, Box, Panel, Seam, Tile
 
 DPI = 150
 LABEL_POINTS = (4, 13)  # the smallest and the largest label
 TINT, VEIL = 0.55, 0.62  # how opaque a colour is on a plain piece, and white on a labelled print
+SEAM_POINTS = (1.2, 3.0)  # the width of an unsure seam: the least and the most
+SEAM_WIDTH = 0.012  # between those, as a share of a usual piece's perimeter
+CASING = 1.8  # times as wide is the white under it, which sets it off from any print
 SCAN_LETTER = 0.75  # the size of a scan's letter, as a share of that of the label above it
 # Where installed, these supply the scripts that matplotlib's own font lacks.
 MORE_FONTS = (
@@ -98,6 +101,23 @@ def backdrop(figure: Figure, panel: Panel, box: Box) -> Axes:
 def fill(axes: Axes, panel: Panel, labels: bool = True, lying: bool = False) -> None:
     add_tiles(axes, panel, panel.tiles, labels, lying)
     add_holes(axes, panel)
+    add_seams(axes, panel, panel.seams)
+
+
+def add_seams(axes: Axes, panel: Panel, seams: Sequence[Seam]) -> list[Artist]:
+    if not (lines := [line for seam in seams for line in seam.lines]):
+        return []
+    usual = np.median([tile.polygon.length for tile in panel.tiles]) * _points_per_unit(axes, panel)
+    width = float(np.clip(SEAM_WIDTH * usual, *SEAM_POINTS))
+    look: dict[str, Any] = {"capstyle": "round", "joinstyle": "round", "zorder": 2.5}
+    return [
+        axes.add_artist(LineCollection(lines, colors=colour, linewidths=points, **look))
+        for colour, points in (("white", CASING * width), (UNSURE, width))
+    ]
+
+
+def _points_per_unit(axes: Axes, panel: Panel) -> float:
+    return axes.bbox.width / axes.figure.dpi * 72 / panel.size[0]
 
 
 def add_holes(axes: Axes, panel: Panel) -> list[Artist]:
@@ -112,7 +132,7 @@ def add_tiles(
 
     In place, a print is veiled to carry labels. Without them it has only faint seams.
     """
-    points_per_unit = axes.bbox.width / axes.figure.dpi * 72 / panel.size[0]
+    points_per_unit = _points_per_unit(axes, panel)
     on_photo = lying and panel.raster is not None
     looks, texts = [], []
     for tile in tiles:

@@ -92,13 +92,14 @@ class DrawnPanel:
         units = (np.asarray(points) - self.panel.bounds[:2]) * self.scale
         return np.round(units).astype(int) + self.box[:2]
 
+    def line(self, points: np.ndarray) -> str:
+        corners = self.point(points)
+        moves = " ".join(map(str, np.diff(corners, axis=0).ravel().tolist()))
+        return f"M{corners[0, 0]} {corners[0, 1]}l{moves.replace(' -', '-')}"
+
     def path(self, polygon: shapely.Polygon) -> str:
-        text = ""
-        for ring in shapely.get_rings(shapely.orient_polygons(polygon)):
-            corners = self.point(shapely.get_coordinates(ring)[:-1])
-            moves = " ".join(map(str, np.diff(corners, axis=0).ravel().tolist()))
-            text += f"M{corners[0, 0]} {corners[0, 1]}l{moves.replace(' -', '-')}z"
-        return text
+        rings = shapely.get_rings(shapely.orient_polygons(polygon))
+        return "".join(self.line(shapely.get_coordinates(ring)[:-1]) + "z" for ring in rings)
 
     def font(self, tile: Tile, may_flip: bool = False) -> int:
         """The size of a tile's label, with room for a flip mark if it `may_flip`."""
@@ -161,4 +162,11 @@ def _against(step: Step) -> str:
     names += [f"piece {words.plain(name)}" for name in step.against[:MOST_NEIGHBOURS]]
     if not names:
         return f"It starts group {step.group}." if step.group else "Put it where it is shown."
-    return f"Put it against {' and '.join(filter(None, [', '.join(names[:-1]), names[-1]]))}."
+    text = f"Put it against {_listed(names)}."
+    if guessed := [f"piece {words.plain(name)}" for name in step.unsure]:
+        text += f" That it joins {_listed(guessed)} is a guess."
+    return text
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

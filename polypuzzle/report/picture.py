@@ -21,6 +21,7 @@ MOST_GROWTH = 4  # times SIDE: with 5,000 pieces, the page is then about 50 mega
 POSTER_WIDTH = 24.0  # inches: the most for the finished print, which has no more pixels than that
 POSTER_HEIGHT = 1.75  # likewise, times a half's side
 LETTERS = 12  # of small text in an inch
+BOLD_LETTER = 0.6  # the width of a letter of the headline, in its font's size
 LONGEST_NOTE = 500  # letters
 
 
@@ -66,7 +67,8 @@ def lay_out(
 
     figure = canvas.page(across + 2 * GAP, bottom + GAP, dpi)
     headline = words.headline(assembly.result)
-    canvas.write(figure, GAP, 1.7 * GAP * large, headline, 17 * large, weight="bold")
+    points = min(17 * large, across * 72 / (BOLD_LETTER * len(headline)))
+    canvas.write(figure, GAP, 1.7 * GAP * large, headline, points, weight="bold")
     for number, note in enumerate(notes, 1):
         canvas.write(figure, GAP, large * (1.9 * GAP + LINE * number), note, 10 * large)
     if poster:
@@ -97,6 +99,8 @@ def _fitted(panel: Panel, width: float, height: float) -> tuple[float, float]:
 def _notes(assembly: AssemblyPlan, labels: bool) -> list[str]:
     result, solution = assembly.result, assembly.solution
     notes = [words.reason(result)[:LONGEST_NOTE]]
+    if solution.seams:
+        notes.append(f"Unsure (thick purple): {words.count(len(solution.seams), 'seam')}.")
     if assembly.turned:
         notes.append("Shown turned over, left to right, so that the print is face up.")
     if solution.groups:

@@ -9,7 +9,8 @@ import numpy as np
 import shapely
 
 from polypuzzle.geometry import straightened
-from polypuzzle.model import Point, Result
+from polypuzzle.model import Joint, Point, Result
+from polypuzzle.report import words
 from polypuzzle.report.labels import labels
 from polypuzzle.report.prints import Bounds, Raster
 from polypuzzle.report.steps import Step
@@ -20,10 +21,12 @@ PALETTE = (
     "#7fd1c7", "#e3e38a", "#a9b8f0", "#e6b8e0", "#d4bfa0", "#c4e3f3",
 )  # fmt: skip
 INK, FAINT, BOARD, ALARM, LEFT_OVER = "#22303c", "#5b6770", "#ddd6c8", "#d1242f", "#e4e4e4"
+UNSURE = "#b000c8"  # unlike any of those, and rare in a print
 FLIP_MARK = "⇄"
 MARGIN = 0.05  # around what a panel shows, as a share of its longer side
 DETAIL = (0.005, 0.0005)  # what is finer than these shares of its piece and its panel is not drawn
 CENTRAL = 0.7  # a label is at its piece's centre, if that has this share of the most room
+SEAM_REACH = 0.03  # of the smaller piece's size: so near the other, an outline is their seam
 
 Box = tuple[float, float, float, float]  # left, top, width, height
 
@@ -70,6 +73,14 @@ class Tile:
 
 
 @dataclass(frozen=True)
+class Seam:
+    """Where the two pieces of an unsure joint meet, as lines shaped (n, 2)."""
+
+    joint: Joint
+    lines: Sequence[np.ndarray]
+
+
+@dataclass(frozen=True)
 class Panel:
     """`raster`, if any, lies under the tiles. `groups` has the bounds of each of several groups."""
 
@@ -80,6 +91,7 @@ class Panel:
     holes: Sequence[shapely.Polygon] = ()
     raster: Raster | None = None
     groups: Sequence[Bounds] = ()
+    seams: Sequence[Seam] = ()
 
     @property
     def size(self) -> Point:
@@ -131,7 +143,22 @@ def solution(result: Result, colour: Mapping[str, str]) -> Panel:
     openings = [opening.polygon for opening in puzzle.frame]
     title = "The frame" if openings else "Joined"
     shown = panel(title, result, colour, labels(puzzle.shapes), placed, openings)
-    return replace(shown, holes=[hole.polygon for hole in result.open])
+    tiles = {tile.piece: tile for tile in shown.tiles}
+    seams = [
+        Seam(joint, _meeting([tiles[name].polygon for name in joint.pieces], result.tolerance))
+        for joint in words.unsure_joints(result)
+        if tiles.keys() >= {*joint.pieces}
+    ]
+    return replace(shown, holes=[hole.polygon for hole in result.open], seams=seams)
+
+
+def _meeting(pair: Sequence[shapely.Polygon], tolerance: float) -> list[np.ndarray]:
+    one, other = pair
+    size = math.sqrt(min(one.area, other.area))
+    reach = one.distance(other) + SEAM_REACH * size + tolerance / 2
+    along = shapely.get_parts(one.boundary & other.buffer(reach, 2))
+    lines = shapely.line_merge(shapely.multilinestrings(along[shapely.length(along) > 0]))
+    return [shapely.get_coordinates(line) for line in shapely.get_parts(lines)]
 
 
 def around(polygons: Sequence[shapely.Polygon]) -> Bounds:

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +22,8 @@ class Step:
 
     It then lies against the earlier pieces in `against`, longest contact first, and against the
     frame if `on_frame`. `beside` is its closest neighbour, earlier or later. Where the answer is
-    several groups with no frame, `group` counts them from 1, the largest first.
+    several groups with no frame, `group` counts them from 1, the largest first. Its joints with
+    the pieces in `unsure`, which are earlier ones, are guesses.
     """
 
     piece: str
@@ -32,6 +33,7 @@ class Step:
     on_frame: bool
     beside: str | None = None
     group: int = 0
+    unsure: tuple[str, ...] = ()
 
 
 def turns(result: Result) -> dict[str, float]:
@@ -63,6 +65,11 @@ def steps(result: Result) -> list[Step]:
     shares, groups = _shares(result, polygons), _groups(result, polygons)
     tops = shapely.bounds(polygons)[:, 1].tolist()
     hints = {hint.piece for hint in result.puzzle.placed}
+    numbers = {placement.piece: index for index, placement in enumerate(placements)}
+    guessed = defaultdict(list)
+    for first, second in (joint.pieces for joint in result.joints if not joint.is_sure):
+        guessed[first].append(second)
+        guessed[second].append(first)
     held = [share.get(FRAME, 0.0) for share in shares]
 
     def rank(index: int) -> tuple[bool, int, float, float, float, int]:
@@ -78,9 +85,10 @@ def steps(result: Result) -> list[Step]:
         share, placement = shares[index], placements[index]
         near = sorted(share.keys() - {FRAME}, key=lambda other: -share[other])
         against = tuple(placements[other].piece for other in near if other in order)
+        unsure = tuple(name for name in guessed[placement.piece] if numbers.get(name) in order)
         order[index] = Step(
             placement.piece, placement.flipped, turn[placement.piece], against, FRAME in share,
-            placements[near[0]].piece if near else None, groups[index],
+            placements[near[0]].piece if near else None, groups[index], unsure,
         )  # fmt: skip
         for other in near:
             held[other] += shares[other][index]
@@ -89,10 +97,15 @@ def steps(result: Result) -> list[Step]:
 
 
 def _groups(result: Result, polygons: list[shapely.Polygon]) -> list[int]:
-    if result.puzzle.frame or len(result.outline) < 2:
+    """A result that lists no groups has one for each of its outlines."""
+    if result.puzzle.frame or len(result.groups or result.outline) < 2:
         return [0] * len(polygons)
-    outlines = shapely.STRtree([shape.polygon for shape in result.outline])
-    owners = outlines.nearest(shapely.point_on_surface(polygons)).tolist()
+    if result.groups:
+        listed = {name: index for index, group in enumerate(result.groups) for name in group}
+        owners = [listed.get(placement.piece) for placement in result.placements]
+    else:
+        outlines = shapely.STRtree([shape.polygon for shape in result.outline])
+        owners = outlines.nearest(shapely.point_on_surface(polygons)).tolist()
     number = {owner: rank for rank, (owner, _) in enumerate(Counter(owners).most_common(), 1)}
     return [number[owner] for owner in owners]
 

@@ -8,15 +8,21 @@ from rich.cells import cell_len
 from polypuzzle.model import Result
 from polypuzzle.report import words
 from polypuzzle.report.steps import turns
+from polypuzzle.truth import Comparison
 
 MOST_NAMES = 50
+ADVICE_TO_PACK = "If the pieces need not fill the frame, use pack."
 
 
 def summary(result: Result) -> list[str]:
+    result = words.without_lone_pieces(result)
+    unsure = [f"{_pair(j.pieces)} ({words.odds(j)})" for j in words.unsure_joints(result)]
     times = ", ".join(f"{name} {seconds:.2f} s" for name, seconds in result.seconds.items())
     finder = result.method or result.stage
     facts = {
-        "Why": result.reason,
+        "Note" if result.status == "solved" else "Why": result.reason,
+        "Advice": ADVICE_TO_PACK if result.cause == "room-to-spare" else "",
+        "Unsure": words.listing(unsure, MOST_NAMES),
         "Left over": words.listing(result.unplaced, MOST_NAMES),
         "Left open": words.left_open(result),
         "Fit": words.fit(result) if result.placements else "",
@@ -24,6 +30,24 @@ def summary(result: Result) -> list[str]:
         "Time": times,
     }
     return [words.headline(result), *(f"  {name:10}{text}" for name, text in facts.items() if text)]
+
+
+def joints(found: Comparison, result: Result) -> list[str]:
+    """The share of the true joints that `result` made, and each wrong one."""
+    claims = {frozenset(joint.pieces): joint for joint in result.joints}
+    lines = [
+        f"Made {len(found.right):,} of {words.count(found.true, 'true joint')} "
+        f"({math.floor(1000 * found.share) / 10:.1f}%), and "
+        f"{words.count(len(found.wrong), 'wrong one')}{':' if found.wrong else '.'}"
+    ]
+    for pair in found.wrong:
+        claim = claims.get(frozenset(pair))
+        lines.append(f"  {_pair(pair)}" + (f" (given as {words.odds(claim)})" if claim else ""))
+    return lines
+
+
+def _pair(pieces: tuple[str, str]) -> str:
+    return " with ".join(pieces)
 
 
 def methods(result: Result) -> list[str]:
@@ -35,6 +59,7 @@ def methods(result: Result) -> list[str]:
 
 def placements(result: Result) -> list[str]:
     """A table of how each piece is flipped and turned, and where its centre lands."""
+    result = words.without_lone_pieces(result)
     puzzle, turn = result.puzzle, turns(result)
     side = math.sqrt(sum(shape.polygon.area for shape in puzzle.shapes.values()))
     decimals = max(0, 3 - math.floor(math.log10(side)))

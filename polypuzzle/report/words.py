@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from polypuzzle.model import Enumeration, Result
+    from polypuzzle.model import Enumeration, Joint, Result
 
 # Controls, line separators, direction overrides, surrogates, and what XML cannot hold.
 _UNSAFE = (
@@ -30,9 +31,32 @@ def listing(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + rest
 
 
+def without_lone_pieces(result: Result) -> Result:
+    """With no frame, a group of one is a piece that fits nowhere. Reports show it as left over."""
+    lone = {group[0] for group in result.groups if len(group) == 1}
+    if result.puzzle.frame or not lone:
+        return result
+    return replace(
+        result,
+        placements=tuple(each for each in result.placements if each.piece not in lone),
+        groups=tuple(group for group in result.groups if len(group) != 1),
+    )
+
+
+def unsure_joints(result: Result) -> list[Joint]:
+    """The least likely first."""
+    unsure = (joint for joint in result.joints if not joint.is_sure)
+    return sorted(unsure, key=lambda joint: joint.probability)
+
+
+def odds(joint: Joint) -> str:
+    """Rounded down, so that a guess never looks sure."""
+    return f"{int(round(100 * joint.probability, 6))}%"
+
+
 def headline(result: Result) -> str:
     """What happened, for someone at a table."""
-    total, placed = len(result.puzzle.pieces), len(result.placements)
+    total, placed = len(result.puzzle.pieces), len(without_lone_pieces(result).placements)
     progress = (
         f"{placed:,} of {count(total, 'piece')} {'placed' if result.puzzle.frame else 'joined'}"
     )
@@ -41,7 +65,10 @@ def headline(result: Result) -> str:
         return f"{outcome[result.status]}: {progress}"
     if result.status == "solved":
         return f"Solved: {placed:,} of {count(total, 'piece')} placed"
-    if placed == total and result.open:
+    if unsure := len(unsure_joints(result)):
+        sure = f"{len(result.joints) - unsure:,} of {count(len(result.joints), 'joint')} sure"
+        progress = f"a guess for {placed:,} of {count(total, 'piece')}, with {sure}"
+    elif placed == total and result.open:
         fit = f"all {total:,} pieces fit" if total > 1 else "the piece fits"
         holes = len(result.open)
         progress = f"{fit}, but {'one hole is' if holes == 1 else f'{holes:,} holes are'} left"
@@ -49,7 +76,7 @@ def headline(result: Result) -> str:
 
 
 def reason(result: Result) -> str:
-    """Why the puzzle is not solved, as a sentence, or ""."""
+    """Why the puzzle is not solved, or what is left over, as a sentence, or ""."""
     return result.reason and f"{result.reason[0].upper()}{result.reason[1:].removesuffix('.')}."
 
 

@@ -47,7 +47,7 @@ def state(workspace: Workspace) -> Json:
             "aim": finished.aim,
             "solved": finished.result.status == "solved",
             "cutShort": finished.was_cut_short,
-            "mayFit": finished.draft.has_room,
+            "mayFit": finished.result.cause == "room-to-spare" or finished.draft.has_room,
         },
     }
 

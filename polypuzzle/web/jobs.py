@@ -80,13 +80,10 @@ def search(
     folder: Path,
 ) -> Result:
     """Search, and write the guide in `folder`."""
-    from polypuzzle.search.verdict.unsolved import ADVICE_TO_PACK  # the page has a button instead
-
     puzzle = loading.whole(with_edge_prints(puzzle), (), need_frame=aim != "join")
     call = api.pack if aim == "pack" else api.solve
     with _telling_of_compiling(reporter):
         result = call(puzzle, leave=leave, time_limit=seconds, progress=reporter.progress)
-    result = replace(result, reason=result.reason.removesuffix(ADVICE_TO_PACK))
     reporter.stage("drawing")
     folder.mkdir()
     api.save(result, folder / GUIDE)

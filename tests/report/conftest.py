@@ -69,7 +69,7 @@ def groups():
         )
         for group in (far, near)
     )
-    puzzle = replace(answer.puzzle, frame=())
+    puzzle, answer = replace(answer.puzzle, frame=()), replace(answer, joints=(), groups=())
     return replace(
         answer, status="partial", puzzle=puzzle, placements=(*far, *near), outline=outline
     )
@@ -93,3 +93,19 @@ def flipping():
         return replace(answer, puzzle=puzzle, placements=placements)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def guess():
+    """A jigsaw of 6 with no frame. Piece 1 fits nowhere, and the first joint left is a guess."""
+    answer = polypuzzle.generate(6, "jigsaw")
+    lone, *rest = answer.placements
+    first, *joints = (joint for joint in answer.joints if "1" not in joint.pieces)
+    return replace(
+        answer,
+        status="partial",
+        puzzle=replace(answer.puzzle, frame=()),
+        placements=(replace(lone, translation=(900, 0)), *rest),
+        joints=(replace(first, probability=0.987), *joints),
+        groups=(tuple("23456"), ("1",)),
+    )

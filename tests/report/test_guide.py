@@ -382,3 +382,17 @@ def test_the_guide_works_in_a_sandboxed_frame_of_another_page(browser, make_resu
     assert page.evaluate("told") == {"guide": "#view=steps&step=1"}
     assert inner.evaluate("location.hash") == "#view=steps&step=1"
     page.close()
+
+
+def test_an_unsure_seam_shows_once_both_its_pieces_do(visit, guess):
+    page = visit(guess, **LAPTOP)
+    assert "Unsure (thick purple): 1 seam." in page.inner_text("#trouble")
+    seen = []
+    for _ in range(5):
+        page.click("#next")
+        both = {*guess.joints[0].pieces} <= {*in_frame(page)}
+        assert page.locator(".seam").is_visible() == both
+        seen.append("is a guess" in page.inner_text("#now"))
+    assert both and sum(seen) == 1
+    page.click("[value=hints]")
+    assert not page.locator(".seam").is_visible()

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pypdfium2
 import pytest
+import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageColor
@@ -136,3 +137,46 @@ def test_long_ids_keep_what_tells_them_apart():
 @given(st.sets(st.lists(st.sampled_from(["aaaaaaa", "b", "c"]), max_size=6).map("".join)))
 def test_no_two_labels_are_alike(ids):
     assert len(set(labels(ids).values())) == len(ids)
+
+
+def test_the_terminal_claims_no_more_than_is_sure(guess):
+    total, (a, b) = len(guess.joints), guess.joints[0].pieces
+    assert terminal.summary(guess)[:3] == [
+        f"Not solved: a guess for 5 of 6 pieces, with {total - 1} of {total} joints sure",
+        f"  Unsure    {a} with {b} (98%)",
+        "  Left over 1",
+    ]
+    sure = replace(guess, joints=guess.joints[1:])
+    assert terminal.summary(sure)[0] == "Not solved: 5 of 6 pieces joined"
+
+
+def test_an_unsure_seam_runs_along_its_two_pieces(guess):
+    [seam] = scene.solution(guess, {}).seams
+    [line] = map(shapely.LineString, seam.lines)
+    placed = {p.piece: p.polygon(guess.puzzle.shapes[p.piece]) for p in guess.placements}
+    one, other = (placed[name] for name in seam.joint.pieces)
+    shared = one.boundary & other.buffer(0.01)
+    assert line.length == pytest.approx(shared.length, rel=0.1)
+    assert line.hausdorff_distance(shared) < 0.05 * one.area**0.5
+
+
+@pytest.mark.parametrize("suffix", [".png", ".gif"])
+def test_only_unsure_seams_are_marked(guess, suffix):
+    def marked(result):
+        image = Image.open(io.BytesIO(render(result, suffix)))
+        image.seek(image.n_frames - 1)
+        return share(image, scene.UNSURE) > 0
+
+    assert marked(guess) and not marked(replace(guess, joints=guess.joints[1:]))
+    assert "Unsure (thick purple): 1 seam." in texts(render(guess, ".svg"))
+
+
+def test_strays_are_named_and_only_the_terminal_points_to_pack(make_result):
+    strays = replace(make_result(), cause="strays", reason="piece 9 is a stray")
+    assert "  Note      piece 9 is a stray" in terminal.summary(strays)
+    assert "Piece 9 is a stray." in texts(render(strays, ".svg"))
+    assert b"Piece 9 is a stray." in render(strays, ".html")
+    roomy = replace(make_result(left=3), cause="room-to-spare")
+    assert "use pack" in "".join(terminal.summary(roomy))
+    assert "use pack" not in "".join(terminal.summary(strays))
+    assert b"use pack" not in render(roomy, ".html")

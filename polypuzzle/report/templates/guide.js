@@ -66,6 +66,9 @@ function draw() {
       part.classList.toggle("near", near.includes(piece));
     }
   });
+  for (const seam of all(".seam")) {
+    seam.classList.toggle("shown", seam.dataset.pieces.split(" ").every((piece) => shown.has(Number(piece))));
+  }
   if (one("#frame image")) {
     const outlines = [...shown].map((piece) => frame.pieces[piece]?.querySelector("path").getAttribute("d"));
     one("#shown path").setAttribute("d", outlines.join("") || "M0 0");
