@@ -22,6 +22,7 @@ from polypuzzle.formats.cutting import PLAIN, Cutting
 from polypuzzle.model import (
     Enumeration,
     InputError,
+    Joint,  # noqa: F401
     Most,
     Piece,  # noqa: F401  (the package hands out its names from here)
     Placement,
@@ -33,6 +34,7 @@ from polypuzzle.model import (
 )
 
 if TYPE_CHECKING:
+    from polypuzzle.truth import Comparison
     from polypuzzle.verify import Verdict
 
 Progress = Callable[[int, int, int], None]  # done, of how many (0 if unknown), nodes
@@ -41,6 +43,7 @@ CUT_SUFFIXES = tuple(formats.CUT_SUFFIXES)
 SCAN_SUFFIXES = (".png", ".jpg", ".jpeg")
 PUZZLE_SUFFIXES = (".json", ".txt", *CUT_SUFFIXES)
 RESULT_SUFFIXES = (*report.SUFFIXES, ".dxf", ".json")
+REREAD = 0.01  # how far a piece's area over its squared perimeter may differ between readings
 LEVELS = {"easy": 12, "medium": 50, "hard": 500, "fiendish": math.inf}  # most nodes for each piece
 
 
@@ -104,6 +107,9 @@ def solve(
     *,
     strategy: Strategy = "auto",
     time_limit: float | None = 60.0,
+    node_limit: int | None = None,
+    guess: bool = False,
+    start: Result | None = None,
     tolerance: float | None = None,
     kerf: float | None = None,
     leave: Iterable[Point] = (),
@@ -113,19 +119,27 @@ def solve(
 ) -> Result:
     """Fill the frame, or with no frame join the pieces. A solved result has passed `verify`.
 
-    The time limit, in seconds, or Ctrl-C gives the best arrangement so far. `tolerance` and `kerf`,
-    in the puzzle's unit, are estimated unless given. `leave` holds points of the frame whose cells
-    stay open, as on a calendar: the result's frame lacks them. `jobs` defaults to all cores.
+    The time limit, in seconds, or Ctrl-C gives the best arrangement so far. So does the node limit,
+    and it gives the same one each time. Only sure joints are made, unless `guess` asks for every
+    piece in its likeliest place. `start` is an earlier result to go on from: the puzzle may have
+    gained pieces since. `tolerance` and `kerf`, in the puzzle's unit, are estimated unless given.
+    `leave` holds points of the frame whose cells stay open, as on a calendar: the result's frame
+    lacks them. `jobs` defaults to all cores.
 
     >>> result = solve(generate("tangram").puzzle)
     >>> result.status, len(result.placements), result.unplaced
     ('solved', 7, ())
     """
     _check_choice("strategy", strategy, Strategy)
+    if start:
+        _check_start(start, puzzle)
     return ready_search().solve(
         leave_open(puzzle, leave),
         strategy=strategy,
         time_limit=time_limit,
+        node_limit=node_limit,
+        guess=guess,
+        start=start,
         tolerance=tolerance,
         kerf=kerf,
         jobs=jobs or cores(),
@@ -142,6 +156,7 @@ def pack(
     leave: Iterable[Point] = (),
     start: Iterable[Placement] = (),
     time_limit: float | None = 60.0,
+    node_limit: int | None = None,
     tolerance: float | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -166,11 +181,28 @@ def pack(
         spacing=spacing,
         start=tuple(start),
         time_limit=time_limit,
+        node_limit=node_limit,
         tolerance=tolerance,
         jobs=jobs or cores(),
         executor=executor,
         progress=progress,
     )
+
+
+def _check_start(start: Result, puzzle: Puzzle) -> None:
+    """Refuse a result of another puzzle. Pieces that were read again may have another scale."""
+
+    def are_alike(old: Shape, new: Shape) -> bool:
+        one, other = (shape.polygon.area / shape.polygon.length**2 for shape in (old, new))
+        return len(old.outline) == len(new.outline) and math.isclose(one, other, rel_tol=REREAD)
+
+    old, new = start.puzzle.shapes, puzzle.shapes
+    alike = [are_alike(old[name], new[name]) for name in old.keys() & new.keys()]
+    if 2 * sum(alike) <= len(alike):
+        raise InputError(
+            "the result to start from has other pieces than this puzzle. Give the files that it "
+            "was made from, in the same order, and any new ones after them."
+        )
 
 
 def _check_choice(what: str, given: str, choices: Any) -> None:
@@ -270,6 +302,19 @@ def verify(result: Result) -> Verdict:
     from polypuzzle.verify import verify
 
     return verify(result)
+
+
+def compare(result: Result, answer: Result) -> Comparison:
+    """The joints of a result that the true `answer` has too, and the wrong ones.
+
+    >>> answer = generate(12, "jigsaw")
+    >>> found = compare(replace(answer, placements=()), answer)
+    >>> found.share, found.true, compare(answer, answer).share
+    (0.0, 17, 1.0)
+    """
+    from polypuzzle.truth import compare
+
+    return compare(result, answer)
 
 
 def generate(

@@ -44,6 +44,7 @@ def bench(
     ] = False,
     strategy: options.StrategyOption = options.Strategy.auto,
     time_limit: options.TimeLimit = 60,
+    node_limit: options.NodeLimit = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -75,7 +76,7 @@ def bench(
         elif not say(line) and not ledger:
             raise typer.Exit
 
-    solve = partial(_solve, strategy=strategy.value, time_limit=time_limit)
+    solve = partial(_solve, strategy=strategy.value, time_limit=time_limit, node_limit=node_limit)
     with open_executor(jobs or cores(), scheduler) as executor:
         if todo and not scheduler:
             stages.start_search()

@@ -120,6 +120,12 @@ StrategyOption = Annotated[
     Strategy, typer.Option("--strategy", help="auto runs greedy, then backtracks if it must.")
 ]
 TimeLimit = Annotated[float, amount("SECONDS", "Stop the search then, with the best so far.")]
+NodeLimit = Annotated[
+    int | None,
+    typer.Option(
+        min=0, metavar="N", help="Stop after so many nodes, with the same result each time."
+    ),
+]
 Jobs = Annotated[
     int | None, typer.Option(min=1, max=1024, metavar="N", help="Cores to use.  [default: all]")
 ]

@@ -11,21 +11,37 @@ from polypuzzle.cli.console import say, warn
 from polypuzzle.report import words
 
 
-def check(file: options.ResultFile) -> None:
+def check(
+    file: options.ResultFile,
+    truth: Annotated[
+        str | None,
+        typer.Option(metavar="ANSWER", help="Compare its joints with those of this true result."),
+    ] = None,
+) -> None:
     """Verify a saved result.
 
     Exit status: 0 if it is a true solution, 1 if it is wrong or does not claim to be solved.
+    With --truth, also 1 if a joint is wrong.
     """
     from polypuzzle import api
+    from polypuzzle.files import blame
+    from polypuzzle.report import terminal
 
-    result = api.load_result(file)
+    result, comparison = api.load_result(file), None
+    if truth:
+        answer = api.load_result(truth)
+        with blame(truth):
+            comparison = api.compare(result, answer)
     verdict = api.verify(result)
     if verdict.ok:
         measured = replace(result, gap=verdict.gap, overlap=verdict.overlap)
         say(f"Verified. {words.headline(result)}; {words.fit(measured)}.")
     else:
         say(f'Wrong. {file} says "{result.status}", but:', *(f"  {p}" for p in verdict.problems))
-    raise typer.Exit(0 if verdict.ok and result.status == "solved" else 1)
+    if comparison:
+        say(*terminal.joints(comparison, result))
+    is_true = verdict.ok and not (comparison and comparison.wrong)
+    raise typer.Exit(0 if is_true and result.status == "solved" else 1)
 
 
 def report(

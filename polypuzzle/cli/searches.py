@@ -18,13 +18,29 @@ if TYPE_CHECKING:
 
 
 def solve(
-    files: options.Files,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE...", help="Pictures, drawings, JSON or text: one puzzle in all."
+        ),
+    ] = None,
     frame: options.Frames = None,
     json: options.Json = None,
     report: options.Reports = None,
     flip: options.Flip = None,
     strategy: options.StrategyOption = options.Strategy.auto,
     time_limit: options.TimeLimit = 60,
+    node_limit: options.NodeLimit = None,
+    guess: Annotated[
+        bool, typer.Option("--guess", help="Place every piece where it is likeliest, sure or not.")
+    ] = False,
+    start: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RESULT",
+            help="Go on from this earlier result. With no FILE, on its own puzzle.",
+        ),
+    ] = None,
     tolerance: Annotated[
         float | None,
         options.amount("LENGTH", "The widest gap that counts as a fit.  [default: estimated]"),
@@ -49,6 +65,9 @@ def solve(
 
     if no_frame and (frame or leave):
         raise api.InputError(f"--no-frame cannot go with {'--frame' if frame else '--leave'}.")
+    if not (files := files or ([start] if start else [])):
+        raise api.InputError("no file was given. Name the puzzle's files.")
+    earlier = api.load_result(start) if start else None
     read = partial(
         stages.read_whole, need_frame=not no_frame, flip=flip, drop=drop, cut=cut, unit=unit
     )
@@ -56,12 +75,15 @@ def solve(
         api.solve,
         strategy=strategy.value,  # type: ignore[arg-type]
         time_limit=time_limit,
+        node_limit=node_limit,
+        guess=guess,
+        start=earlier,
         tolerance=tolerance,
         kerf=kerf,
         leave=options.points(leave),
         jobs=jobs,
     )
-    _place(files, frame, read, stages.start_search, search, scheduler, json, report, verbose)
+    _place(files, frame, read, stages.start_search, search, scheduler, json, report, verbose, start)
 
 
 def pack(
@@ -76,6 +98,7 @@ def pack(
     leave: options.Leave = None,
     flip: options.Flip = None,
     time_limit: options.TimeLimit = 60,
+    node_limit: options.NodeLimit = None,
     tolerance: Annotated[
         float | None, options.amount("LENGTH", "The deepest overlap to allow.  [default: none]")
     ] = None,
@@ -99,6 +122,7 @@ def pack(
         spacing=spacing,
         leave=options.points(leave),
         time_limit=time_limit,
+        node_limit=node_limit,
         tolerance=tolerance,
         jobs=jobs,
     )
@@ -123,15 +147,16 @@ def _place(
     json: str | None,
     drawings: list[str] | None,
     verbose: bool,
+    earlier: str | None = None,
 ) -> None:
-    """Read a puzzle, search, and give the result."""
+    """Read a puzzle, search, and give the result. `earlier` is the file that it goes on from."""
     from polypuzzle.files import blame
     from polypuzzle.formats import json_file
     from polypuzzle.report import terminal
 
     frames, drawings = frames or [], drawings or []
     outputs = [(json, ()), *((path, reports.SUFFIXES) for path in drawings)]
-    stages.check_outputs(outputs, files + frames)
+    stages.check_outputs(outputs, [*files, *frames, *filter(None, [earlier])])
 
     began = time.perf_counter()
     puzzle = read(files, frames)
