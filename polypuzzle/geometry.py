@@ -1,4 +1,4 @@
-"""Plane geometry that several stages share: perspective, true corners, and closing seams."""
+"""Plane geometry that several stages share: true corners, and closing seams."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -12,12 +12,6 @@ LONGEST_MITRE = 50  # times the growth: a corner as sharp as 2.3° keeps its tip
 
 # GEOS raises these flags, harmlessly, at some mitres, and numpy would pass them on as warnings.
 quiet_mitres = np.errstate(invalid="ignore", divide="ignore")
-
-
-def transformed(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """`points`, shaped (n, 2), under a 3 × 3 homography."""
-    moved = points @ matrix[:, :2].T + matrix[:, 2]
-    return moved[:, :2] / moved[:, 2:]
 
 
 def thinned(points: np.ndarray, slack: float) -> np.ndarray:

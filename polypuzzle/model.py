@@ -7,12 +7,13 @@ toward +y) looks clockwise.
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, compress
 from operator import ne
 from typing import Literal
 
+import numpy as np
 import shapely
 
 from backtrack import InputError as InputError
@@ -45,6 +46,8 @@ Cause = Literal[
 ]
 
 SURE = 0.99  # the least probability of a joint that is given without `guess`
+
+UNDISTORT_ROUNDS = 4  # each leaves about a tenth of the error, with any usual lens
 
 MAX_PIECES = 5_000
 MAX_CORNERS = 1_500_000  # in a whole puzzle: 300 for each of the most pieces
@@ -159,11 +162,61 @@ class Joint:
 
 
 @dataclass(frozen=True)
+class Camera:
+    """From the pixels of a picture of `size` to a plane: radial `distortion` first, then `matrix`.
+
+    The matrix is a 3 × 3 homography, in rows. A distortion of 1 doubles the distance of the
+    picture's corners from its centre. `focal` is the focal length in pixels, if it is known.
+    Points are shaped (n, 2).
+    """
+
+    size: tuple[int, int]
+    distortion: float = 0.0
+    matrix: tuple[tuple[float, ...], ...] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+    focal: float | None = None
+
+    def __call__(self, pixels: np.ndarray) -> np.ndarray:
+        return transformed(np.array(self.matrix), pixels + self.distortion * self.radial(pixels))
+
+    def pixels(self, points: np.ndarray) -> np.ndarray:
+        """Where the picture shows these points of the plane."""
+        pixels = undistorted = transformed(np.linalg.inv(self.matrix), points)
+        for _ in range(UNDISTORT_ROUNDS if self.distortion else 0):
+            pixels = undistorted - self.distortion * self.radial(pixels)
+        return pixels
+
+    def radial(self, pixels: np.ndarray) -> np.ndarray:
+        """How far a distortion of 1 moves them."""
+        out = pixels - np.array(self.size) / 2
+        return out * (out**2).sum(axis=1, keepdims=True) / (math.hypot(*self.size) / 2) ** 2
+
+    def then(self, matrix: np.ndarray) -> "Camera":
+        return replace(self, matrix=tuple(map(tuple, (matrix @ self.matrix).tolist())))
+
+    def scaled(self, factor: float) -> "Camera":
+        return self.then(np.diag([factor, factor, 1.0]))
+
+    def onto(self, seen: Ring, outline: Ring) -> "Camera":
+        """The camera for an `outline` that has been moved or resized since it was `seen`."""
+        before, after = self(np.array(seen)), np.array(outline)
+        linear = np.linalg.lstsq(before - before.mean(axis=0), after - after.mean(axis=0))[0].T
+        shift = after.mean(axis=0) - linear @ before.mean(axis=0)
+        return self.then(np.vstack([np.column_stack([linear, shift]), (0, 0, 1)]))
+
+
+def transformed(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """`points`, shaped (n, 2), under a 3 × 3 homography."""
+    moved = points @ matrix[:, :2].T + matrix[:, 2]
+    return moved[:, :2] / moved[:, 2:]
+
+
+@dataclass(frozen=True)
 class Picture:
     """A picture that a puzzle was read from, and what was seen in it.
 
     Outlines are in pixels of the upright picture (after EXIF rotation), which is `size` large.
-    A piece's outline here has the same corners, in the same order, as its `Shape.outline`.
+    A piece's outline here has the same corners, in the same order, as its `Shape.outline`,
+    and `camera` takes the one to the other. The frame may have been moved or resized since.
     """
 
     path: str
@@ -171,6 +224,7 @@ class Picture:
     size: tuple[int, int]
     pieces: Mapping[str, Ring] = field(default_factory=dict)
     openings: tuple[Ring, ...] = ()
+    camera: Camera | None = None
 
 
 @dataclass(frozen=True)

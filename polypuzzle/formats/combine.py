@@ -64,6 +64,10 @@ def in_unit(puzzle: Puzzle, unit: str | None) -> Puzzle:
             replace(hint, translation=(hint.translation[0] * scale, hint.translation[1] * scale))
             for hint in puzzle.placed
         ),
+        pictures=tuple(
+            replace(each, camera=each.camera and each.camera.scaled(scale))
+            for each in puzzle.pictures
+        ),
     )
 
 

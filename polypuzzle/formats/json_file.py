@@ -7,14 +7,19 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import partial
 from itertools import chain
 from typing import Any, TypeVar, get_args
+
+import numpy as np
 
 from polypuzzle.files import blame
 from polypuzzle.formats.units import short_name
 from polypuzzle.model import (
+    MAX_COORDINATE,
     MAX_CORNERS,
     MAX_PIECES,
+    Camera,
     Cause,
     Enumeration,
     InputError,
@@ -245,7 +250,13 @@ def _picture_to_json(picture: Picture) -> dict[str, Any]:
         "size": [int(side) for side in picture.size],
         "pieces": {name: _ring_to_json(ring) for name, ring in picture.pieces.items()},
         "openings": [_ring_to_json(ring) for ring in picture.openings],
+        **({"camera": _camera_to_json(picture.camera)} if picture.camera else {}),
     }
+
+
+def _camera_to_json(camera: Camera) -> dict[str, Any]:
+    focal = {"focal": float(camera.focal)} if camera.focal else {}
+    return {"distortion": float(camera.distortion), "matrix": [*map(list, camera.matrix)], **focal}
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -420,15 +431,35 @@ def _placement(value: Any) -> Placement:
     )
 
 
+def _camera(size: tuple[int, int], value: Any) -> Camera:
+    record = _Record(value)
+    matrix = record.get("matrix", _each(_each(_number, "number"), "row"))
+    if list(map(len, matrix)) != [3, 3, 3] or np.abs(matrix).max() > MAX_COORDINATE:
+        raise InputError(f'"matrix" must be three rows of three numbers, up to {MAX_COORDINATE:g}')
+    if not np.linalg.det(matrix):
+        raise InputError('"matrix" has no inverse')
+    distortion, focal = record.get("distortion", _number, 0.0), record.get("focal", _number, None)
+    return Camera(size, distortion, matrix, focal)
+
+
 def _picture(value: Any) -> Picture:
     record = _Record(value)
     width, height = record.get("size", _point)
     if min(width, height) < 1:
         raise InputError('"size" must be at least one pixel each way')
-    return Picture(
+    size = int(width), int(height)
+    picture = Picture(
         record.get("path", _text),
         record.get("page", _whole, 0),
-        (int(width), int(height)),
+        size,
         record.get("pieces", _by_name(_ring), {}),
         record.get("openings", _each(_ring, "opening"), ()),
+        record.get("camera", partial(_camera, size), None),
     )
+    if picture.camera:
+        *slopes, depth = picture.camera.matrix[2]
+        for name, ring in picture.pieces.items():
+            depths = np.reshape(ring, (-1, 2)) @ slopes + depth
+            if not ((depths > 0).all() or (depths < 0).all()):
+                raise InputError(f'"camera" has its horizon across piece {name!r}')
+    return picture

@@ -11,7 +11,7 @@ import shapely
 
 from polypuzzle.images import SAME_SHAPE, read_page
 from polypuzzle.layout import spread
-from polypuzzle.model import InputError, Picture, Placement, Result, Ring, Shape
+from polypuzzle.model import Camera, InputError, Picture, Placement, Result, Ring, Shape
 from polypuzzle.report import prints, scene, words
 from polypuzzle.report.labels import labels, letter
 from polypuzzle.report.prints import Raster, SeenFace
@@ -49,6 +49,7 @@ class Source:
     title: str
     rings: Mapping[str, Ring]
     raster: Raster | None
+    camera: Camera | None = None
 
 
 def assemble(result: Result) -> AssemblyPlan:
@@ -57,7 +58,7 @@ def assemble(result: Result) -> AssemblyPlan:
     sources, seen = _sources(result), dict[str, SeenFace]()
     for source in sources:
         if source.raster:
-            seen |= prints.faces(source.raster, source.rings, result.puzzle.shapes)
+            seen |= prints.faces(source.raster, source.rings, result.puzzle.shapes, source.camera)
     if not prints.are_printed(list(seen.values())):
         seen = {}
     turned = bool(seen) and flipped_share(result) >= FACE_DOWN
@@ -175,4 +176,4 @@ def _read(picture: Picture, title: str, rings: Mapping[str, Ring], budget: float
     if not (alike and shapely.box(0, 0, *picture.size).intersects(polygons).all()):
         return Source(f"{title} (has changed)", rings, None)
     part, _ = Raster(pixels, (0, 0, *picture.size)).window(bounds)
-    return Source(title, rings, replace(part, pixels=part.pixels.copy()))
+    return Source(title, rings, replace(part, pixels=part.pixels.copy()), picture.camera)

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 import shapely
 
-from polypuzzle.geometry import transformed
-from polypuzzle.model import Placement, Point, Result, Ring, Shape
+from polypuzzle.model import Camera, Placement, Point, Result, Ring, Shape, transformed
 
 Bounds = tuple[float, float, float, float]  # left, top, right, bottom
 
@@ -22,7 +21,7 @@ SAMPLED_PIECES, SAMPLES = 100, 36  # the pieces looked at, and the samples along
 SIDE_WALL = 0.08  # of a piece's size: the rim in which a photo may show its side or a shadow
 FRINGE = 2.0  # pixels of a scan, inside an outline, that the background may have tinged
 LONGEST_SIDE = 16_000  # pixels: the most that browsers draw
-LEAST_PERSPECTIVE = 1e-3  # damps a tilt that the corners leave open, as those of triangles do
+ONE_PLANE = 0.02  # of the pieces' spread: a homography that misses by less lacks only the lens
 SEAMS_ACROSS = 40  # a gap that fits into a piece fewer times than this is not painted over
 
 
@@ -73,32 +72,26 @@ def pixel_budget(pieces: int) -> float:
 
 
 def faces(
-    scan: Raster, seen: Mapping[str, Ring], shapes: Mapping[str, Shape]
+    scan: Raster, seen: Mapping[str, Ring], shapes: Mapping[str, Shape], camera: Camera | None
 ) -> dict[str, SeenFace]:
-    """The faces of the pieces whose outlines are `seen` in one picture, corner for corner.
-
-    Each piece has an affine map of its own, but all lie on one table and so share its horizon h:
-    corner × (1 + h·p) = A (p, 1), for p in the picture. That is linear in h and in every A.
-    """
-    everywhere = np.vstack(list(seen.values()))
-    centre, reach = everywhere.mean(axis=0), np.ptp(everywhere)
-    centred = np.array([[1, 0, -centre[0]], [0, 1, -centre[1]], [0, 0, reach]]) / reach
-    fits, misfits = {}, []
-    for name, ring in seen.items():
-        points = np.column_stack([(ring - centre) / reach, np.ones(len(ring))])
-        corners = np.array(shapes[name].outline)
-        middle, size = corners.mean(axis=0), np.ptp(corners, axis=0).max()
-        terms = (points[:, :, None] * ((corners - middle) / size)[:, None]).reshape(-1, 6)
-        affine = np.linalg.lstsq(points, terms)[0]
-        misfits.append((terms - points @ affine).reshape(-1, 3, 2).swapaxes(1, 2).reshape(-1, 3))
-        fits[name] = affine.reshape(3, 3, 2) * size, middle
-    misfit = np.vstack([*misfits, LEAST_PERSPECTIVE * np.eye(2, 3)])
-    horizon = np.append(np.linalg.lstsq(misfit[:, :2], -misfit[:, 2])[0], 1)
+    """The faces of the pieces whose outlines are `seen` in one picture, corner for corner."""
+    # A warp is a homography. Across one piece, the lens is as good as an affine map.
+    camera = replace(camera or _fitted_camera(seen, shapes), distortion=0)
     found = {}
-    for name, (affine, middle) in fits.items():
-        to_piece = np.vstack([(horizon @ affine).T + np.outer(middle, horizon), horizon]) @ centred
-        found[name] = SeenFace(shapes[name], scan, scan.to_pixels @ np.linalg.inv(to_piece))
+    for name, ring in seen.items():
+        to_piece = camera.onto(ring, shapes[name].outline).matrix
+        found[name] = SeenFace(shapes[name], scan, scan.to_pixels @ np.linalg.pinv(to_piece))
     return found
+
+
+def _fitted_camera(seen: Mapping[str, Ring], shapes: Mapping[str, Shape]) -> Camera:
+    """For a picture that has none: the perspective of its pieces, if they share one plane."""
+    pixels, flat = np.vstack([*seen.values()]), np.vstack([shapes[name].outline for name in seen])
+    matrix = cv2.findHomography(pixels, flat)[0] if len(flat) >= 4 else None
+    plain, slack = Camera((1, 1)), ONE_PLANE * np.ptp(flat, axis=0).max()
+    if matrix is not None and abs(transformed(matrix, pixels) - flat).max() < slack:
+        return plain.then(matrix)
+    return plain
 
 
 def are_printed(seen: Sequence[SeenFace]) -> bool:

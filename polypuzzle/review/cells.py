@@ -6,7 +6,6 @@ import shapely
 from polypuzzle import api
 from polypuzzle.model import InputError, Point
 from polypuzzle.review.draft import Draft, Sheet
-from polypuzzle.review.views import unview
 
 SLIVER = 0.1  # of the cell's width: what is thinner lies along the wall of a measured frame
 
@@ -15,8 +14,8 @@ def cell_at(draft: Draft, sheet: Sheet, point: Point) -> shapely.Polygon:
     """On the sheet, what `api.leave_open` would take from the frame for one more point."""
     if not (opening := draft.opening_at(sheet, point)):
         raise InputError("That is not in the frame. Tap a cell inside it.")
-    view = draft.frame_view(opening)
-    [(x, y)] = view(np.array([point])).tolist()
+    camera = draft.frame_camera(opening)
+    [(x, y)] = camera(np.array([point])).tolist()
     before, after = (
         shapely.union_all([shape.polygon for shape in api.leave_open(draft.puzzle, points).frame])
         for points in (draft.leave, [*draft.leave, (x, y)])
@@ -27,4 +26,4 @@ def cell_at(draft: Draft, sheet: Sheet, point: Point) -> shapely.Polygon:
     if taken.is_empty or not shapely.area(cores).any():
         raise InputError("That cell is left open already.")
     cell = min(cores, key=shapely.Point(x, y).distance).buffer(margin, join_style="mitre")
-    return shapely.transform(cell, lambda flat: unview(view, flat))
+    return shapely.transform(cell, camera.pixels)

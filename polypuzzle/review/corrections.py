@@ -12,12 +12,11 @@ import numpy as np
 import shapely
 from shapely import affinity
 
-from polypuzzle.model import InputError, Point, Ring, Shape
+from polypuzzle.model import Camera, InputError, Point, Ring, Shape
 from polypuzzle.review.draft import Draft, Item, OpenCell, Sheet
 from polypuzzle.review.edge_prints import carried_over
 from polypuzzle.review.splitting import split
 from polypuzzle.vision.extraction import APART
-from polypuzzle.vision.puzzle.camera import View
 
 BOARD = 0.15  # of a shape: if its holes take up more, they are the openings and it is the board
 SAME_THING = 0.5  # of their union: two outlines that share more are of one thing
@@ -65,11 +64,11 @@ class Add(Correction):
 
     def apply(self, draft: Draft) -> Draft:
         sheet = self._sheet(draft)
-        if sheet.view is None:
+        if sheet.camera is None:
             raise InputError(f"{sheet.name}: nothing in it was measured, so its scale is unknown.")
         if any(item.sheet is sheet and _covers(item, self.shape.outline) for item in draft.items):
             raise InputError("That has been found already.")
-        item = _measured(_new_ids(draft, 1)[0], sheet, self.shape, sheet.view)
+        item = _measured(_new_ids(draft, 1)[0], sheet, self.shape, sheet.camera)
         draft = _exchanged(draft, None, [item])
         return ChooseFrame(self.sheet, item.seen).apply(draft) if self.as_frame else draft
 
@@ -87,7 +86,7 @@ class Split(ItemCorrection):
         parts = split(item.polygon, self.start, self.end, self.reach)
         names = [item.id, *(item.id and name for name in _new_ids(draft, len(parts) - 1))]
         new = [
-            _measured(name, item.sheet, Shape.of(part), item.view)
+            _measured(name, item.sheet, Shape.of(part), item.camera)
             for name, part in zip(names, parts, strict=True)
         ]
         return _exchanged(draft, item, [_cut_from(item, part) for part in new])
@@ -104,11 +103,11 @@ class Reshape(ItemCorrection):
         try:
             seen = Shape(self.corners).outline
             kept = dict(zip(item.seen, item.shape.outline, strict=True))
-            flat = item.view(np.array(seen)).tolist()
+            flat = item.camera(np.array(seen)).tolist()
             shape = Shape(tuple(map(kept.get, seen, flat)), item.shape.holes)
         except InputError:
             raise InputError("An outline needs three corners, and cannot cross itself.") from None
-        reshaped = Item(item.id, item.sheet, seen, shape, item.view)
+        reshaped = Item(item.id, item.sheet, seen, shape, item.camera)
         return _exchanged(draft, item, [_cut_from(item, reshaped)])
 
 
@@ -167,8 +166,9 @@ def replayed(draft: Draft, corrections: Iterable[Correction]) -> list[tuple[Corr
     return steps
 
 
-def _measured(name: str | None, sheet: Sheet, seen: Shape, view: View) -> Item:
-    return Item(name, sheet, seen.outline, Shape.of(shapely.transform(seen.polygon, view)), view)
+def _measured(name: str | None, sheet: Sheet, seen: Shape, camera: Camera) -> Item:
+    shape = Shape.of(shapely.transform(seen.polygon, camera))
+    return Item(name, sheet, seen.outline, shape, camera)
 
 
 def _cut_from(old: Item, new: Item) -> Item:
@@ -206,8 +206,8 @@ def _covers(item: Item, outline: Ring) -> bool:
 
 
 def _as_piece(draft: Draft, opening: Item) -> Draft:
-    view, name = opening.sheet.view or opening.view, _new_ids(draft, 1)[0]
-    piece = _measured(name, opening.sheet, Shape.of(opening.polygon), view)
+    camera, name = opening.sheet.camera or opening.camera, _new_ids(draft, 1)[0]
+    piece = _measured(name, opening.sheet, Shape.of(opening.polygon), camera)
     return _exchanged(draft, opening, [piece])
 
 
@@ -216,7 +216,7 @@ def _as_openings(piece: Item) -> list[Item]:
     if whole - piece.polygon.area < BOARD * whole:
         return [replace(piece, id=None, edge_print=b"")]
     holes = (Shape(hole.coords) for hole in piece.polygon.interiors)
-    return [_measured(None, piece.sheet, hole, piece.view) for hole in holes]
+    return [_measured(None, piece.sheet, hole, piece.camera) for hole in holes]
 
 
 def _clear_of(old: Sequence[Item], new: list[Item]) -> list[Item]:
@@ -231,5 +231,6 @@ def _clear_of(old: Sequence[Item], new: list[Item]) -> list[Item]:
 
 def _shifted(item: Item, shift: float) -> Item:
     """To the right, in the puzzle's plane."""
-    view = item.view.then(np.array([[1, 0, shift], [0, 1, 0], [0, 0, 1]]))
-    return replace(item, shape=Shape.of(affinity.translate(item.shape.polygon, shift)), view=view)
+    camera = item.camera.then(np.array([[1, 0, shift], [0, 1, 0], [0, 0, 1]]))
+    shape = Shape.of(affinity.translate(item.shape.polygon, shift))
+    return replace(item, shape=shape, camera=camera)

@@ -8,11 +8,9 @@ from typing import Literal
 import numpy as np
 import shapely
 
-from polypuzzle.model import Picture, Piece, Point, Puzzle, Ring, Shape
-from polypuzzle.review.views import unview
+from polypuzzle.model import Camera, Picture, Piece, Point, Puzzle, Ring, Shape
 from polypuzzle.vision.extraction import PLAUSIBLE_COVER
 from polypuzzle.vision.picture.crumbs import are_die_cut
-from polypuzzle.vision.puzzle.camera import View
 
 Aim = Literal["fill", "pack", "join"]
 
@@ -27,13 +25,13 @@ FULL = 0.98  # with more, there is no room to spare
 class Sheet:
     """A picture, or else the plain sheet on which the outlines from drawings are laid out.
 
-    `view` measures a piece that is added here. The picture keeps only those openings that cannot be
-    corrected on it, as it shows but a part of them.
+    `camera` measures a piece that is added here. The picture keeps only those openings that cannot
+    be corrected on it, as it shows but a part of them.
     """
 
     size: tuple[int, int]
     picture: Picture | None = None
-    view: View | None = None
+    camera: Camera | None = None
 
     @property
     def name(self) -> str:
@@ -47,20 +45,20 @@ class Sheet:
 class Item:
     """A piece or, with no `id`, an opening of the frame.
 
-    `seen` is its outline on the sheet, and `view` takes that to `shape`, corner for corner.
+    `seen` is its outline on the sheet, and `camera` takes that to `shape`, corner for corner.
     """
 
     id: str | None
     sheet: Sheet
     seen: Ring
     shape: Shape
-    view: View
+    camera: Camera
     edge_print: bytes = field(default=b"", repr=False)
 
     @cached_property
     def polygon(self) -> shapely.Polygon:
         """On the sheet, with its holes."""
-        holes = [unview(self.view, np.array(hole)) for hole in self.shape.holes]
+        holes = [self.camera.pixels(np.array(hole)) for hole in self.shape.holes]
         return shapely.Polygon(np.array(self.seen), holes)
 
     @cached_property
@@ -130,9 +128,9 @@ class Draft:
             return 1.0
         return 1.0 if PLAUSIBLE_COVER[0] < self.cover < PLAUSIBLE_COVER[1] else self.cover**0.5
 
-    def frame_view(self, opening: Item) -> View:
+    def frame_camera(self, opening: Item) -> Camera:
         """From an opening's sheet to the frame of `puzzle`."""
-        return opening.view.scaled(self.frame_scale)
+        return opening.camera.scaled(self.frame_scale)
 
     @property
     def likely_aim(self) -> Aim:
@@ -163,7 +161,7 @@ class Draft:
     def leave(self) -> list[Point]:
         """A point of each open cell, in the puzzle's plane, as `api.solve` takes them."""
         return [
-            tuple(self.frame_view(opening)(np.array([cell.point]))[0].tolist())
+            tuple(self.frame_camera(opening)(np.array([cell.point]))[0].tolist())
             for cell in self.open_cells
             if (opening := self.opening_at(cell.sheet, cell.point))
         ]
@@ -188,4 +186,5 @@ class Draft:
         assert sheet.picture
         pieces = {str(item.id): item.seen for item in self.pieces if item.sheet is sheet}
         openings = tuple(item.seen for item in self.openings if item.sheet is sheet)
-        return replace(sheet.picture, pieces=pieces, openings=sheet.picture.openings + openings)
+        picture = replace(sheet.picture, pieces=pieces, openings=sheet.picture.openings + openings)
+        return replace(picture, camera=sheet.camera) if pieces else picture

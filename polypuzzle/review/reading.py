@@ -9,11 +9,9 @@ import shapely
 
 from polypuzzle import loading
 from polypuzzle.layout import board, spread
-from polypuzzle.model import InputError, Picture, Puzzle, Ring, Shape
+from polypuzzle.model import Camera, InputError, Picture, Puzzle, Ring, Shape
 from polypuzzle.review.draft import Draft, Item, Remark, Sheet
-from polypuzzle.review.views import fit_view, unview
 from polypuzzle.vision import Extraction
-from polypuzzle.vision.puzzle.camera import View
 
 MOST_FOR_A_SILHOUETTE = 1500  # corners in all; a jigsaw is not read a second time in search of one
 PLAIN_SIDE = 2000  # pixels, of the plain sheet's longer side
@@ -84,20 +82,18 @@ def draft_of(puzzle: Puzzle) -> Draft:
 def _on_picture(
     puzzle: Puzzle, picture: Picture, openings: Sequence[Shape]
 ) -> tuple[Sheet, list[Item]]:
-    """The frame has a view of its own, as it may have been brought to the pieces' scale."""
+    """Each has a camera of its own, as the frame may have been brought to the pieces' scale."""
+    camera = picture.camera or Camera(picture.size)
     pieces = [(name, ring, puzzle.shapes[name]) for name, ring in picture.pieces.items()]
     frame = [(None, ring, shape) for ring, shape in zip(picture.openings, openings, strict=False)]
-    groups = [group for group in (pieces, frame) if group]
-    views = [
-        fit_view(picture.size, [ring for _, ring, _ in group], [s.outline for *_, s in group])
-        for group in groups
-    ]
+    cameras = [camera.onto(ring, shape.outline) for _, ring, shape in [*pieces, *frame]]
     bare = replace(picture, pieces={}, openings=picture.openings[len(openings) :])
-    sheet = Sheet(picture.size, bare, views[0] if views else None)
+    sheet = Sheet(
+        picture.size, bare, (picture.camera if pieces else None) or next(iter(cameras), None)
+    )
     return sheet, [
-        Item(name, sheet, ring, shape, view)
-        for group, view in zip(groups, views, strict=True)
-        for name, ring, shape in group
+        Item(name, sheet, ring, shape, own)
+        for (name, ring, shape), own in zip([*pieces, *frame], cameras, strict=True)
     ]
 
 
@@ -115,9 +111,9 @@ def _on_plain_sheet(frame: Sequence[Shape], pieces: dict[str, Shape]) -> tuple[S
 
     def item(name: str | None, shape: Shape, place: shapely.Polygon) -> Item:
         x, y = low + np.subtract(shape.polygon.bounds[:2], place.bounds[:2])
-        view = View(sheet.size, matrix=np.array([[pixel, 0, x], [0, pixel, y], [0, 0, 1]]))
-        seen: Ring = tuple(map(tuple, unview(view, np.array(shape.outline)).tolist()))
-        return Item(name, sheet, seen, shape, view)
+        camera = Camera(sheet.size).then(np.array([[pixel, 0, x], [0, pixel, y], [0, 0, 1]]))
+        seen: Ring = tuple(map(tuple, camera.pixels(np.array(shape.outline)).tolist()))
+        return Item(name, sheet, seen, shape, camera)
 
     names = [*(None for _ in frame), *pieces]
     return sheet, list(map(item, names, [*frame, *pieces.values()], laid))

@@ -4,21 +4,19 @@ import math
 import os
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 from shapely import affinity
 
 from backtrack.parallel import cores
-from polypuzzle.geometry import transformed
 from polypuzzle.images import page_numbers, read_page
-from polypuzzle.model import InputError, Picture, Piece, Puzzle, Ring, Shape
+from polypuzzle.model import Camera, InputError, Picture, Piece, Puzzle, Ring, Shape, transformed
 from polypuzzle.vision.overlay import Doubt, draw_overlay
 from polypuzzle.vision.picture.figures import Figure
 from polypuzzle.vision.picture.scene import Scene, read_scene
 from polypuzzle.vision.puzzle.bites import without_bites
-from polypuzzle.vision.puzzle.camera import View
 from polypuzzle.vision.puzzle.cropping import take_in_cropped
 from polypuzzle.vision.puzzle.doubts import doubts_about
 from polypuzzle.vision.puzzle.roles import Roles, assign_roles
@@ -71,10 +69,11 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
     for scene in scenes:
         figures = _in_reading_order(roles.pieces[scene])
         numbered = {str(number): f for number, f in enumerate(figures, len(pieces) + 1)}
-        pieces += [_piece(name, f, scales[scene].view) for name, f in numbered.items()]
+        pieces += [_piece(name, f, scales[scene].camera) for name, f in numbered.items()]
         outlines = {name: _ring(figure.outline.corners) for name, figure in numbered.items()}
         openings = _seen_openings(scene, roles, joined)
-        pictures.append(Picture(scene.path, scene.page, scene.size, outlines, openings))
+        camera = replace(scales[scene].camera, focal=scene.focal)
+        pictures.append(Picture(scene.path, scene.page, scene.size, outlines, openings, camera))
         doubts += [
             Doubt(f"{scene.name}: {message}", pictures[-1], _ring(figure.outline.corners))
             for figure, message in doubts_about(scene, roles, numbered).items()
@@ -158,18 +157,18 @@ def _ring(corners: Array) -> Ring:
     return tuple((x, y) for x, y in ordered.tolist())
 
 
-def _piece(name: str, figure: Figure, view: View) -> Piece:
-    shape = _shape(figure, view)
+def _piece(name: str, figure: Figure, camera: Camera) -> Piece:
+    shape = _shape(figure, camera)
     if figure.edge_print is None:
         return Piece(name, shape)
     corners = figure.outline.corners
-    return Piece(name, shape, at_even_steps(figure.edge_print, corners, view(corners)).tobytes())
+    return Piece(name, shape, at_even_steps(figure.edge_print, corners, camera(corners)).tobytes())
 
 
-def _shape(figure: Figure, view: View) -> Shape:
-    flat = figure.moved(view)
+def _shape(figure: Figure, camera: Camera) -> Shape:
+    flat = figure.moved(camera)
     outline, *holes = (
-        (ring.refitted() if view.distortion else ring).corners.tolist()
+        (ring.refitted() if camera.distortion else ring).corners.tolist()
         for ring in (flat.outline, *flat.holes)
     )
     return Shape(outline, tuple(holes) if shapely.Polygon(outline, holes).is_valid else ())
@@ -179,7 +178,7 @@ def _frame(roles: Roles, scales: dict[Scene, PictureScale]) -> list[Shape]:
     """The openings, with those of each further picture moved clear of the rest."""
     polygons: list[shapely.Polygon] = []
     for scene, figures in roles.openings.items():
-        own = [_shape(figure, scales[scene].view).polygon for figure in figures]
+        own = [_shape(figure, scales[scene].camera).polygon for figure in figures]
         for index, polygon in enumerate(own):
             own[index] = _clear_of(polygon, shapely.union_all(own[:index] + own[index + 1 :]))
         if polygons and own:

@@ -190,3 +190,25 @@ def test_joints_groups_and_cause_are_kept(tmp_path):
 def test_bad_joints_groups_and_causes_are_refused(fields, cause):
     with pytest.raises(InputError, match=cause):
         json_file.result_from_json(result_to_json(generate(3)) | fields)
+
+
+def test_a_stored_result_from_a_picture_opens_whole():
+    path = STORED / "result-0.2.0.json"
+    result = read_result(path)
+    assert (result.joints, result.groups, result.puzzle.pictures[0].camera) == ((), (), None)
+    assert json.loads(path.read_bytes()).items() <= result_to_json(result).items()
+
+
+@pytest.mark.parametrize(
+    ("matrix", "cause"),
+    [
+        ([[1, 0], [0, 1]], "three rows of three"),
+        ([[1, 0, 0], [2, 0, 0], [0, 0, 1]], "no inverse"),
+        ([[1, 0, 0], [0, 1, 0], [1, 0, -4]], "horizon across piece 'A'"),
+    ],
+)
+def test_a_bad_camera_is_refused(tmp_path, matrix, cause):
+    seen = {"path": "a.png", "size": [9, 9], "pieces": {"A": TRIANGLE}}
+    assert cause in refusal(
+        tmp_path, "a.json", text(pictures=[seen | {"camera": {"matrix": matrix}}])
+    )

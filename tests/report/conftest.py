@@ -8,7 +8,7 @@ from PIL import Image
 
 import polypuzzle
 from polypuzzle.layout import spread
-from polypuzzle.model import Picture, Shape
+from polypuzzle.model import Camera, Picture, Shape
 
 PIXELS = 3  # to a millimetre
 BACKGROUND = (255, 0, 255)  # unlike any print
@@ -44,7 +44,8 @@ def scanned(tmp_path):
                 seen[name] = tuple(map(tuple, cv2.perspectiveTransform(ring[None], camera)[0]))
             path = tmp_path / f"scan-{number + 1}.png"
             Image.fromarray(pixels).save(path, compress_level=1)
-            pictures.append(Picture(str(path), 0, (width, height), seen))
+            back = Camera((width, height)).then(np.linalg.inv(camera)) if tilt else None
+            pictures.append(Picture(str(path), 0, (width, height), seen, (), back))
         return replace(result, puzzle=replace(result.puzzle, pictures=tuple(pictures)))
 
     scan.ink = waves

@@ -12,8 +12,10 @@ import shapely
 from PIL import Image
 
 import polypuzzle
+from polypuzzle.model import transformed
 from polypuzzle.report import render
 from polypuzzle.report.assembly import assemble, turned_over
+from polypuzzle.report.prints import Raster, faces
 
 
 def errors(assembly, ink):
@@ -36,6 +38,16 @@ def test_the_print_is_whole_across_flips_scans_and_perspective(scanned, scans, t
     wrong = errors(assemble(scanned(answer, scans=scans, tilt=tilt)), scanned.ink)
     assert wrong.mean() < 2
     assert (wrong > 45).mean() < 1e-4  # neither the background nor a gap shows in a seam
+
+
+def test_a_picture_with_no_camera_has_its_perspective_fitted():
+    shapes = polypuzzle.generate(5).puzzle.shapes
+    true = np.array([[3, 0.2, 900], [0, 3, 900], [0.001, 0.002, 1]])
+    seen = {name: transformed(true, np.array(shape.outline)) for name, shape in shapes.items()}
+    scan = Raster(np.zeros((10, 10, 3)), (-0.5, -0.5, 9.5, 9.5))
+    for name, face in faces(scan, seen, shapes, None).items():
+        landed = transformed(face.view, np.array(shapes[name].outline))
+        assert landed == pytest.approx(seen[name], abs=0.01)
 
 
 def test_a_print_that_would_lie_face_down_is_turned_over(scanned, flipping):

@@ -10,7 +10,7 @@ from shapely import affinity, box
 
 import polypuzzle
 from polypuzzle.generate import Print, render_scan
-from polypuzzle.model import InputError, Picture, Piece, Placement, Puzzle, Shape
+from polypuzzle.model import Camera, InputError, Picture, Piece, Placement, Puzzle, Shape
 from polypuzzle.review.cells import cell_at
 from polypuzzle.review.corrections import (
     Add,
@@ -26,8 +26,6 @@ from polypuzzle.review.edge_prints import with_edge_prints
 from polypuzzle.review.reading import draft_of, read_draft
 from polypuzzle.review.splitting import split
 from polypuzzle.review.tapping import outline_at
-from polypuzzle.review.views import fit_view, unview
-from polypuzzle.vision.puzzle.camera import View
 from tests.review import table
 
 
@@ -86,13 +84,15 @@ def test_a_scanned_jigsaw_that_lacks_pieces_is_still_to_fill_its_frame():
     assert aims == ["fill", "pack"]
 
 
-def test_a_view_is_recovered_from_corners_despite_perspective_and_a_lens():
+def test_an_opening_that_was_resized_is_still_measured_truly():
     matrix = np.array([[0.2, 0.03, 5], [-0.01, 0.25, -9], [4e-5, 1e-4, 1]])
-    true, random = View((2000, 1500), 0.04, matrix), np.random.default_rng(0)
-    known, others = random.uniform(100, 1400, (2, 30, 2))
-    view = fit_view(true.size, [known], [true(known)])
-    assert view(others) == pytest.approx(true(others), abs=0.01)
-    assert unview(view, true(others)) == pytest.approx(others, abs=0.1)
+    camera = Camera((2000, 1500), 0.04).then(matrix)
+    seen, inside = ((100, 100), (1800, 200), (900, 1400)), np.array([(700.0, 600)])
+    frame = Shape(3 * camera(np.array(seen)) + 50)
+    picture = Picture("a.png", 0, camera.size, {}, (seen,), camera)
+    [opening] = draft_of(Puzzle((frame,), (), pictures=(picture,))).openings
+    assert opening.camera(inside) == pytest.approx(3 * camera(inside) + 50)
+    assert opening.camera.pixels(opening.camera(inside)) == pytest.approx(inside, abs=0.01)
 
 
 def test_touching_pieces_are_split_at_their_own_corners(flawed):
@@ -180,7 +180,7 @@ def test_a_piece_with_no_picture_keeps_the_print_of_its_old_edges():
     shape = Shape(((0, 0), (20, 0), (20, 10), (0, 10)))
     draft = draft_of(Puzzle((), (Piece("1", shape, blue * 10 + red * 30 + blue * 20),)))
     [item] = draft.pieces
-    stroke = unview(item.view, np.array([(10, -1), (10, 11)])).tolist()
+    stroke = item.camera.pixels(np.array([(10, -1), (10, 11)])).tolist()
     halves = Split(*target(item), *stroke, reach=1).apply(draft).puzzle.pieces
     left, right = sorted(halves, key=lambda piece: piece.shape.polygon.bounds)
     assert colours(left)[:, 2].mean() > 180 < colours(right)[:, 0].mean()
@@ -243,9 +243,9 @@ def test_a_hint_goes_with_its_piece():
 def test_a_cell_is_left_open_and_covered_again():
     draft = drawn([box(0, 0, 30, 10)], box(0, 0, 20, 10))
     [sheet], [opening] = draft.sheets, draft.openings
-    point = tuple(unview(opening.view, np.array([(24, 3)]))[0])
+    point = tuple(opening.camera.pixels(np.array([(24, 3)]))[0])
     cell = cell_at(draft, sheet, point)
-    assert shapely.transform(cell, opening.view).bounds == pytest.approx((20, 0, 30, 10))
+    assert shapely.transform(cell, opening.camera).bounds == pytest.approx((20, 0, 30, 10))
     left = Leave(sheet.name, point, cell).apply(draft)
     assert left.leave == [pytest.approx((24, 3))]
     assert Cover(sheet.name, cell.centroid.coords[0]).apply(left).leave == []

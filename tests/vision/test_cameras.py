@@ -1,5 +1,7 @@
 """Perspective, lens distortion, and scale within and between pictures."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ import shapely
 from PIL import ExifTags, Image
 from shapely import affinity
 
+from polypuzzle.formats import in_unit, read_puzzle, write_puzzle
 from polypuzzle.images import read_page
 from polypuzzle.model import InputError
 from polypuzzle.vision import PAPERS, extract, marker_sheet
@@ -43,6 +46,20 @@ def test_focal_length_settles_the_proportions_and_a_cameras_dpi_is_ignored(tmp_p
     puzzle = extract([path]).puzzle
     assert whole_misfit(puzzle) < 2
     assert puzzle.unit == "px"
+    assert puzzle.pictures[0].camera.focal == read_page(path).focal > 0
+
+
+def test_a_picture_keeps_its_camera_in_json_and_in_another_unit(tmp_path):
+    path = together().photograph(25, 30, distortion=0.02).save(tmp_path / "a.jpg")
+    puzzle = replace(extract([path]).puzzle, unit="cm")
+    write_puzzle(puzzle, tmp_path / "p.json")
+    assert read_puzzle([tmp_path / "p.json"]) == puzzle
+    converted = in_unit(puzzle, "mm")
+    [picture] = converted.pictures
+    for name, ring in picture.pieces.items():
+        outline = np.array(converted.shapes[name].outline)
+        assert picture.camera(np.array(ring)) == pytest.approx(outline, abs=3)
+        assert picture.camera.pixels(outline) == pytest.approx(np.array(ring), abs=0.3)
 
 
 def test_lens_distortion_is_undone(tmp_path):

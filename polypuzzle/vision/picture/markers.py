@@ -10,8 +10,7 @@ import numpy as np
 from PIL import Image
 
 from polypuzzle.files import write_whole
-from polypuzzle.geometry import transformed
-from polypuzzle.model import InputError
+from polypuzzle.model import InputError, transformed
 from polypuzzle.vision.rings import Array, norm
 
 # Printed sheets last, so these sizes, and their order, which gives the markers' ids, never change.

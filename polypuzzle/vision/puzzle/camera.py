@@ -1,15 +1,15 @@
 """Undoing what a camera does to a flat scene: the lens's distortion, and perspective."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from polypuzzle.geometry import transformed
+from polypuzzle.model import Camera, transformed
 from polypuzzle.vision.lines import crossings, fit_line, line_distance
 from polypuzzle.vision.picture.polygons import Outline
-from polypuzzle.vision.rings import Array, cross, edge_lengths, following, norm, preceding, turns
+from polypuzzle.vision.rings import Array, cross, edge_lengths, following, preceding, turns
 
 LONG_EDGE = 0.15  # of the picture's diagonal; shorter edges show no bend
 TRUSTED_SHARE = (0.2, 0.7)  # of the bends that a lens explains: boards warp too
@@ -29,24 +29,6 @@ LEAST_TURN = 0.5  # radians, at a corner of a rectangle in any view
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """From a picture's pixels to the flat scene: radial `distortion` first, then `matrix`."""
-
-    size: tuple[int, int]
-    distortion: float = 0.0
-    matrix: Array = field(default_factory=lambda: np.eye(3))
-
-    def __call__(self, points: Array) -> Array:
-        return transformed(self.matrix, points + self.distortion * _radial(points, self.size))
-
-    def then(self, matrix: Array) -> "View":
-        return View(self.size, self.distortion, matrix @ self.matrix)
-
-    def scaled(self, factor: float) -> "View":
-        return self.then(np.diag([factor, factor, 1.0]))
-
-
-@dataclass(frozen=True, eq=False)
 class Tilt:
     """`matrix` makes a rectangle true, at the scale of the picture's centre."""
 
@@ -58,13 +40,13 @@ class Tilt:
 
 def lens_distortion(outlines: list[Outline], size: tuple[int, int]) -> float:
     """The radial coefficient that straightens long edges, as far as their bends agree on it."""
-    bends, effects = [], []
+    bends, effects, radial = [], [], Camera(size).radial
     for outline in outlines:
         for points, length in zip(outline.edges, edge_lengths(outline.corners), strict=True):
             if length > LONG_EDGE * math.hypot(*size) and len(points) > 3:
                 line = fit_line(points)
                 along = (points - line[2:]) @ line[:2] / length
-                across = [cross(line[:2], p) for p in (points - line[2:], _radial(points, size))]
+                across = [cross(line[:2], p) for p in (points - line[2:], radial(points))]
                 bend, effect = np.polyfit(along, np.transpose(across), 2)[0]
                 bends.append(bend)
                 effects.append(effect)
@@ -132,9 +114,3 @@ def find_tilt(corners: Array, size: tuple[int, int], focal: float | None) -> Til
     upright[:2] = cv2.getRotationMatrix2D((0, 0), math.degrees(turn), scale)
     skew = float(abs(turns(corners) - math.pi / 2).max())
     return Tilt(upright @ matrix, angle, skew, (sides.min() * scale, sides.max() * scale))
-
-
-def _radial(points: Array, size: tuple[int, int]) -> Array:
-    """How points move for a distortion of 1, which doubles the distance of the picture's corner."""
-    out = points - np.array(size) / 2
-    return out * (norm(out)[:, None] / (math.hypot(*size) / 2)) ** 2

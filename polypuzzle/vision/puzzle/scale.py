@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from polypuzzle.model import Camera
 from polypuzzle.vision.picture.blobs import INTRICATE
 from polypuzzle.vision.picture.figures import Figure
 from polypuzzle.vision.picture.scene import Scene
-from polypuzzle.vision.puzzle.camera import Tilt, View, find_tilt, lens_distortion, quadrilateral
+from polypuzzle.vision.puzzle.camera import Tilt, find_tilt, lens_distortion, quadrilateral
 from polypuzzle.vision.puzzle.matching import landmarks, match, stencil
 from polypuzzle.vision.puzzle.pairing import scale_from_edges
 from polypuzzle.vision.rings import Array, disc, signed_area
@@ -33,7 +34,7 @@ FEWEST_TO_COMPARE = 6  # pieces, for their mean size to say anything
 class PictureScale:
     """How to measure in one picture. Pictures with the same `basis` are at one scale."""
 
-    view: View
+    camera: Camera
     basis: object
 
 
@@ -44,7 +45,7 @@ def scale_scenes(
     scenes: list[Scene], pieces: dict[Scene, list[Figure]]
 ) -> dict[Scene, PictureScale]:
     """Flatten each picture by the best evidence in it, then bring the pieces to one scale."""
-    lenses = {scene: View(scene.size, _distortion(scene, scenes)) for scene in scenes}
+    lenses = {scene: Camera(scene.size, _distortion(scene, scenes)) for scene in scenes}
     tilts = {scene: tilt for scene in scenes if (tilt := _tilt(scene, lenses[scene]))}
     photos = {(s.size, s.dpi) for s, tilt in tilts.items() if tilt.skew > SCANNER_SKEW}
     scales: dict[Scene, PictureScale] = {}
@@ -54,12 +55,12 @@ def scale_scenes(
             matrix = cv2.findHomography(lens(scene.markers.seen), scene.markers.printed)[0]
             scales[scene] = PictureScale(lens.then(matrix), MILLIMETRES)
         elif scene.dpi and (scene.size, scene.dpi) not in photos:
-            scales[scene] = PictureScale(View(scene.size).scaled(25.4 / scene.dpi), MILLIMETRES)
+            scales[scene] = PictureScale(Camera(scene.size).scaled(25.4 / scene.dpi), MILLIMETRES)
         elif tilt:
-            view = lens.then(tilt.matrix) if tilt.skew > SQUARE else lens
-            scales[scene] = PictureScale(view, scene)
+            camera = lens.then(tilt.matrix) if tilt.skew > SQUARE else lens
+            scales[scene] = PictureScale(camera, scene)
         else:
-            scales[scene] = PictureScale(_borrowed_view(scene, lens, tilts, scales), scene)
+            scales[scene] = PictureScale(_borrowed_camera(scene, lens, tilts, scales), scene)
     _share_paper(scales, tilts)
     _join_by_edges(scales, pieces)
     return scales
@@ -87,7 +88,7 @@ def _distortion(scene: Scene, scenes: list[Scene]) -> float:
     return lens_distortion(outlines, scene.size)
 
 
-def _tilt(scene: Scene, lens: View) -> Tilt | None:
+def _tilt(scene: Scene, lens: Camera) -> Tilt | None:
     """From the frame's outer rectangle, or else from a sheet of paper."""
     outline = next((frame.outline for frame in scene.found.frames), scene.paper)
     if outline is None or (corners := quadrilateral(outline.moved(lens), scene.size)) is None:
@@ -98,10 +99,10 @@ def _tilt(scene: Scene, lens: View) -> Tilt | None:
     return tilt
 
 
-def _borrowed_view(
-    scene: Scene, lens: View, tilts: dict[Scene, Tilt], scales: dict[Scene, PictureScale]
-) -> View:
-    """The view of a picture with no rectangle, from another that shows the same background."""
+def _borrowed_camera(
+    scene: Scene, lens: Camera, tilts: dict[Scene, Tilt], scales: dict[Scene, PictureScale]
+) -> Camera:
+    """The camera of a picture with no rectangle, from another that shows the same background."""
     for other, tilt in tilts.items():
         if scales[other].basis == MILLIMETRES or tilt.skew < SQUARE:
             continue
@@ -110,9 +111,9 @@ def _borrowed_view(
                 landmarks(s, s.found.pieces + s.found.frames, on_them=False) for s in (scene, other)
             )
             if found := match(ours, theirs, perspective=True):
-                return lens.then(scales[other].view.matrix @ found.matrix)
+                return lens.then(np.array(scales[other].camera.matrix) @ found.matrix)
         if _is_same_set_up(scene, other):
-            return scales[other].view
+            return scales[other].camera
     return lens
 
 
@@ -142,7 +143,7 @@ def _share_paper(scales: dict[Scene, PictureScale], tilts: dict[Scene, Tilt]) ->
     for scale, short, long in sheets[1:]:
         first, width, height = sheets[0]
         if abs(long / short - height / width) < SAME_SHAPE:
-            scale.view = scale.view.scaled(math.sqrt(width * height / (short * long)))
+            scale.camera = scale.camera.scaled(math.sqrt(width * height / (short * long)))
             scale.basis = first.basis
 
 
@@ -151,7 +152,7 @@ def _join_by_edges(scales: dict[Scene, PictureScale], pieces: dict[Scene, list[F
     outlines: dict[object, list[Array]] = {}
     for scene, figures in pieces.items():
         for figure in figures:
-            outline = scales[scene].view(figure.outline.corners)
+            outline = scales[scene].camera(figure.outline.corners)
             outlines.setdefault(scales[scene].basis, []).append(outline)
     bases = sorted(outlines, key=lambda basis: (basis != MILLIMETRES, -len(outlines[basis])))
     for basis in bases[1:]:
@@ -165,7 +166,7 @@ def _join_by_edges(scales: dict[Scene, PictureScale], pieces: dict[Scene, list[F
         known += [outline * factor for outline in new]
         for scale in scales.values():
             if scale.basis == basis:
-                scale.view = scale.view.scaled(factor)
+                scale.camera = scale.camera.scaled(factor)
 
 
 def _mean_area(outlines: list[Array]) -> float:

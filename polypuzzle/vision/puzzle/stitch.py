@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 import shapely
 
-from polypuzzle.geometry import transformed
 from polypuzzle.images import Page, read_page
+from polypuzzle.model import transformed
 from polypuzzle.vision.picture.figures import Figure
 from polypuzzle.vision.picture.scene import Scene, read_scene
 from polypuzzle.vision.puzzle.matching import Registration, landmarks, match
