@@ -50,23 +50,24 @@ LEVELS = {"easy": 12, "medium": 50, "hard": 500, "fiendish": math.inf}  # most n
 def load(
     *paths: PathLike,
     frame: PathLike | Iterable[PathLike] = (),
-    need_frame: bool = True,
+    need_frame: bool | None = None,
     drop: str | int | Iterable[str | int] = (),
     cut: str | Iterable[str] = (),
     unit: str | None = None,
 ) -> Puzzle:
     """Read pictures, drawings, JSON and text, all together, as one puzzle.
 
-    `frame` names the files that hold the frame, in place of any other. Without `need_frame` the
-    pieces alone are read, and any frame is dropped. `drop` holds the ids of pieces to leave out.
-    `cut` names the colours and layers of a drawing that are cuts. `unit` is that of files that
-    name none.
+    `frame` names the files that hold the frame, in place of any other. Files that hold none give a
+    puzzle whose pieces are to be joined, unless `need_frame` is True. If it is False, any frame is
+    dropped. `drop` holds the ids of pieces to leave out. `cut` names the colours and layers of a
+    drawing that are cuts. `unit` is that of files that name none.
 
     >>> puzzle = load("samples/tangram.json", drop=[6, 7])
     >>> len(puzzle.frame), [piece.id for piece in puzzle.pieces]
     (1, ['1', '2', '3', '4', '5'])
     """
     frames, doubts = _several(frame), list[str]()
+    need_frame = True if frames and need_frame is None else need_frame
     puzzle, _ = loading.read(
         paths,
         frames,

@@ -21,18 +21,23 @@ from polypuzzle.report import words
 if TYPE_CHECKING:
     from polypuzzle.vision import Extraction
 
+MOST_PARTS = 3  # of a silhouette that is not named as the frame; more figures are more pieces
+
 
 def read(
     paths: Sequence[PathLike],
     frames: Sequence[PathLike],
-    need_frame: bool,
+    need_frame: bool | None,
     *,
     drop: Sequence[str | int] = (),
     cut: Sequence[str] = (),
     unit: str | None = None,
     warn: Warn = warn_of_doubt,
 ) -> tuple[Puzzle, Extraction | None]:
-    """Whatever frame and pieces the files hold, and what was seen in those that are pictures."""
+    """Whatever frame and pieces the files hold, and what was seen in those that are pictures.
+
+    `need_frame` is None if there may be a frame or not.
+    """
     frames, paths = _each_once(frames), _each_once(paths, but=frames)  # `*.png --frame f.png`
     if not paths and not frames:
         raise InputError("no file was given. Name the puzzle's files.")
@@ -47,9 +52,9 @@ def read(
     if any(shot):
         from polypuzzle.vision import extract
 
-        seen = extract(*shot, need_frame=need_frame and not parts)
-        if need_frame and parts and not (parts[0][1].frame or seen.puzzle.frame):
-            seen = extract([], shot[0] + shot[1], need_frame=False)  # a silhouette
+        seen = extract(*shot, need_frame=False if parts else need_frame)
+        if parts and _is_silhouette(seen.puzzle, parts[0][1], need_frame):
+            seen = extract([], shot[0] + shot[1], need_frame=False)
         for doubt in seen.doubts:
             warn(doubt.message)
         parts.append(_part(seen.puzzle, shot[0], shot[1], frames))
@@ -57,6 +62,14 @@ def read(
     puzzle = _combine(parts, seen.believable_cover) if seen and len(parts) > 1 else parts[0][1]
     with blame(names):
         return formats.without_pieces(puzzle, map(str, drop)) if drop else puzzle, seen
+
+
+def _is_silhouette(seen: Puzzle, drawn: Puzzle, need_frame: bool | None) -> bool:
+    """Whether what pictures show is the figure that the pieces of other files are to make."""
+    if seen.frame or drawn.frame or need_frame is False:
+        return False
+    are_scanned = any(piece.edge_print for piece in drawn.pieces)  # so these are more of them
+    return need_frame or (len(seen.pieces) <= MOST_PARTS and not are_scanned)
 
 
 def _part(
@@ -104,16 +117,17 @@ def _cover(puzzle: Puzzle) -> float:
     return pieces / sum(opening.polygon.area for opening in puzzle.frame)
 
 
-def whole(puzzle: Puzzle, paths: Sequence[PathLike], need_frame: bool) -> Puzzle:
-    """`puzzle` ready to solve: with pieces, and with a frame if and only if one is needed."""
+def whole(puzzle: Puzzle, paths: Sequence[PathLike], need_frame: bool | None) -> Puzzle:
+    """`puzzle` ready to solve: with pieces, and with a frame or without as `need_frame` says."""
     if not puzzle.pieces:
-        raise InputError(f"{_names(paths)}: found no pieces. Add the file that holds them.")
+        found = "a frame but no pieces" if puzzle.frame else "no pieces"
+        raise InputError(f"{_names(paths)}: found {found}. Add the file that holds them.")
     if need_frame and not puzzle.frame:
         raise InputError(
             f"{_names(paths)}: found {words.count(len(puzzle.pieces), 'piece')} but no "
-            "frame. Add the frame's file, name it with --frame, or solve with --no-frame."
+            "frame. Add the frame's file, or name it with --frame."
         )
-    return puzzle if need_frame else formats.without_frame(puzzle)
+    return formats.without_frame(puzzle) if need_frame is False else puzzle
 
 
 def is_picture(path: PathLike) -> bool:

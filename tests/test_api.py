@@ -40,11 +40,11 @@ def test_a_copy_under_another_name_is_read_again_and_named(workplace):
         assert len(polypuzzle.load("a.json", "a (1).json", need_frame=False).pieces) == 8
 
 
-def test_pieces_without_a_frame_are_refused_unless_none_is_needed(workplace):
+def test_pieces_without_a_frame_are_refused_only_if_one_is_needed(workplace):
     polypuzzle.save(replace(polypuzzle.generate(5).puzzle, frame=()), "shards.json")
     with pytest.raises(polypuzzle.InputError, match=r"shards.json: found 5 pieces but no frame"):
-        polypuzzle.load("shards.json")
-    assert len(polypuzzle.load("shards.json", need_frame=False).pieces) == 5
+        polypuzzle.load("shards.json", need_frame=True)
+    assert len(polypuzzle.load("shards.json").pieces) == 5
 
 
 @pytest.mark.parametrize("dpi_known", [True, False])

@@ -160,7 +160,7 @@ def _run(
         while unread and len(tasks) < width:
             name = unread.popleft()
             try:
-                tasks.append((name, stages.read_whole(puzzles[name], [])))
+                tasks.append((name, stages.read_whole(puzzles[name], [], need_frame=None)))
             except InputError as error:
                 note(str(error))
                 yield _failed(name, error)

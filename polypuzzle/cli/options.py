@@ -85,7 +85,7 @@ Border = Annotated[
     float | None,
     amount("MM", "In a cut file, the width of the board's rim.  [default: 8% of the frame]"),
 ]
-NoFrame = Annotated[bool, typer.Option("--no-frame", help="There is no frame, as with shards.")]
+NoFrame = Annotated[bool, typer.Option("--no-frame", help="Ignore any frame, and join the pieces.")]
 Json = Annotated[
     str | None,
     typer.Option("--json", metavar="PATH|-", help="Write JSON; with -, to standard output alone."),

@@ -44,19 +44,22 @@ def extract(
         raise api.InputError(f"{overlay}: there is no picture to draw on. Leave out --overlay.")
     to_cut_file = (path or "").lower().endswith(api.CUT_SUFFIXES)
     cutting = stages.cutting(beam, numbers, base, border, to_cut_file)
+    need_frame = stages.frame_need(no_frame, bool(frames))
     try:
-        puzzle, seen = stages.read(files, frames, not no_frame, drop, cut, unit)
+        puzzle, seen = stages.read(files, frames, need_frame, drop, cut, unit)
     except api.InputError:
         if overlay:  # never more wanted than when the frame or the pieces were not found
             _draw(stages.read(files, frames, need_frame=False)[1], overlay)
         raise
     if overlay:
         _draw(seen, overlay)
-    puzzle = loading.whole(puzzle, frames + files, not no_frame)
+    puzzle = loading.whole(puzzle, frames + files, need_frame)
 
     found = f"Found {words.count(len(puzzle.pieces), 'piece')}"
     if puzzle.frame:
         found += f" and a frame with {words.count(len(puzzle.frame), 'opening')}"
+    elif not no_frame:
+        found += " and no frame"
     if path:
         stages.save(puzzle, path, cutting=cutting)
         say(f"{found}.")

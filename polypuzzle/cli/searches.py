@@ -68,9 +68,15 @@ def solve(
     if not (files := files or ([start] if start else [])):
         raise api.InputError("no file was given. Name the puzzle's files.")
     earlier = api.load_result(start) if start else None
-    read = partial(
-        stages.read_whole, need_frame=not no_frame, flip=flip, drop=drop, cut=cut, unit=unit
-    )
+    need_frame = stages.frame_need(no_frame, bool(frame or leave))
+
+    def read(files: list[str], frames: list[str]) -> "Puzzle":
+        puzzle = stages.read_whole(files, frames, need_frame, flip, drop=drop, cut=cut, unit=unit)
+        if not (puzzle.frame or no_frame):
+            _spare_the_frame(report or [])
+            note("Found no frame, so the pieces are joined to each other.")
+        return puzzle
+
     search = partial(
         api.solve,
         strategy=strategy.value,  # type: ignore[arg-type]
@@ -84,6 +90,17 @@ def solve(
         jobs=jobs,
     )
     _place(files, frame, read, stages.start_search, search, scheduler, json, report, verbose, start)
+
+
+def _spare_the_frame(drawings: list[str]) -> None:
+    """In `solve --report *.jpg` the first picture, often the frame's, is taken as the output."""
+    from polypuzzle import api
+
+    for path in filter(reports.is_foreign_picture, drawings):
+        raise api.InputError(
+            f"{path}: the other files hold no frame, and this is no earlier report, so it is not "
+            "replaced. Name another file for --report."
+        )
 
 
 def pack(

@@ -60,10 +60,15 @@ def cutting(
     return chosen
 
 
+def frame_need(no_frame: bool, is_implied: bool) -> bool | None:
+    """Whether there must be a frame, or none, or it is up to the files."""
+    return False if no_frame else is_implied or None
+
+
 def read(
     files: Sequence[str],
     frames: Sequence[str],
-    need_frame: bool,
+    need_frame: bool | None,
     drop: Sequence[str] | None = None,
     cut: Sequence[str] | None = None,
     unit: str | None = None,
@@ -77,7 +82,7 @@ def read(
 def read_whole(
     files: Sequence[str],
     frames: Sequence[str],
-    need_frame: bool = True,
+    need_frame: bool | None = True,
     flip: bool | None = None,
     **how: Any,
 ) -> Puzzle:

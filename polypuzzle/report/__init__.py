@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
 
 PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
 SUFFIXES = (*PICTURES, ".html", ".gif")
+SIGNATURE = b"Matplotlib"  # it writes its name into the other kinds, and we into a JPEG
 
 
 def render(result: Result, suffix: str) -> bytes:
@@ -18,3 +20,9 @@ def render(result: Result, suffix: str) -> bytes:
         return import_module("polypuzzle.report.picture").render(result, suffix)
     module = {".html": "guide", ".gif": "animation"}[suffix]
     return import_module(f"polypuzzle.report.{module}").render(result)
+
+
+def is_foreign_picture(path: str) -> bool:
+    """Whether there is a picture or drawing of this name that `render` did not make."""
+    file = Path(path)
+    return file.suffix.lower() in PICTURES and file.is_file() and SIGNATURE not in file.read_bytes()

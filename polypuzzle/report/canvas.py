@@ -22,7 +22,7 @@ from matplotlib.patches import BoxStyle, PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform
 
-from polypuzzle.report import words
+from polypuzzle.report import SIGNATURE, words
 from polypuzzle.report.prints import Raster
 from polypuzzle.report.scene import ALARM, BOARD, FAINT, INK, UNSURE, Box, Panel, Seam, Tile
 
@@ -68,8 +68,9 @@ def encode(figure: Figure, suffix: str) -> bytes:
     undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
     buffer = io.BytesIO()
     # The usual compression takes three times as long over a print, to save a tenth.
-    quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if suffix == ".png" else {}
-    figure.savefig(buffer, format=suffix[1:], metadata=undated.get(suffix), **quick)
+    pillow = {"compress_level": 3} if suffix == ".png" else {"comment": SIGNATURE}
+    more: dict[str, Any] = {} if suffix in undated else {"pil_kwargs": pillow}
+    figure.savefig(buffer, format=suffix[1:], metadata=undated.get(suffix), **more)
     return buffer.getvalue()
 
 

@@ -1,7 +1,6 @@
 """From files to a draft, whether or not they hold both a frame and pieces."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,18 +8,17 @@ import shapely
 
 from polypuzzle import loading
 from polypuzzle.layout import board, spread
-from polypuzzle.model import Camera, InputError, Picture, Puzzle, Ring, Shape
+from polypuzzle.model import Camera, Picture, Puzzle, Ring, Shape
 from polypuzzle.review.draft import Draft, Item, Remark, Sheet
-from polypuzzle.vision import Extraction
 
-MOST_FOR_A_SILHOUETTE = 1500  # corners in all; a jigsaw is not read a second time in search of one
 PLAIN_SIDE = 2000  # pixels, of the plain sheet's longer side
 PLAIN_MARGIN = 0.03  # of that side
 
 
 def read_draft(paths: Sequence[str], frames: Sequence[str] = ()) -> Draft:
     """Read files as `api.load` does. `frames` are those known to hold the frame."""
-    puzzle, seen, warnings = _read_all(paths, frames)
+    warnings: list[str] = []
+    puzzle, seen = loading.read(paths, frames, need_frame=None, warn=warnings.append)
     # A puzzle file may name any path as its picture. Only those that were given are ever opened.
     given = {*paths, *frames}
     puzzle = replace(puzzle, pictures=tuple(p for p in puzzle.pictures if p.path in given))
@@ -34,25 +32,6 @@ def read_draft(paths: Sequence[str], frames: Sequence[str] = ()) -> Draft:
         for text in warnings
     ]
     return replace(draft, remarks=tuple(remarks))
-
-
-def _read_all(
-    paths: Sequence[str], frames: Sequence[str]
-) -> tuple[Puzzle, Extraction | None, list[str]]:
-    """Only a reading that needs a frame takes a figure for one, but it fails if there is none."""
-
-    def read(need_frame: bool) -> tuple[Puzzle, Extraction | None, list[str]]:
-        warnings: list[str] = []
-        return *loading.read(paths, frames, need_frame, warn=warnings.append), warnings
-
-    if not all(map(loading.is_picture, paths)):  # a drawing may hold either, so it does not fail
-        return read(need_frame=True)
-    puzzle, _, _ = reading = read(need_frame=False)
-    corners = sum(len(piece.shape.outline) for piece in puzzle.pieces)
-    if not (puzzle.frame and puzzle.pieces) and corners <= MOST_FOR_A_SILHOUETTE:
-        with suppress(InputError):
-            return read(need_frame=True)
-    return reading
 
 
 def draft_of(puzzle: Puzzle) -> Draft:

@@ -19,7 +19,7 @@ from polypuzzle.vision.picture.scene import Scene, read_scene
 from polypuzzle.vision.puzzle.bites import without_bites
 from polypuzzle.vision.puzzle.cropping import take_in_cropped
 from polypuzzle.vision.puzzle.doubts import doubts_about
-from polypuzzle.vision.puzzle.roles import Roles, assign_roles
+from polypuzzle.vision.puzzle.roles import Roles, are_fragments, assign_roles
 from polypuzzle.vision.puzzle.scale import MILLIMETRES, PictureScale, believable_cover, scale_scenes
 from polypuzzle.vision.puzzle.stitch import frame_parts, stitch
 from polypuzzle.vision.rings import Array, at_even_steps, signed_area
@@ -28,6 +28,7 @@ PLAUSIBLE_COVER = (0.5, 1.5)  # the pieces' area over the frame's, with some mis
 PIXELS_IN_HAND = 100_000_000  # at most, in pages that are looked at side by side
 ROW_HEIGHT = 0.7  # of a piece's size: centres that lie within it are numbered as one row
 APART = 0.1  # of an opening's width, between it and those from another picture
+WHOLE_FRAME = "A frame must be whole in one picture, or in scans that overlap by a third."
 
 Paths = Iterable[str | os.PathLike[str]]
 
@@ -45,12 +46,13 @@ class Extraction:
         return draw_overlay(self.puzzle.pictures, self.doubts)
 
 
-def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -> Extraction:
+def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool | None = True) -> Extraction:
     """Find the frame and the pieces in scans or photos, which together show one puzzle.
 
     `frame_paths` are pictures known to show the frame, or a silhouette. Pieces are numbered from
     "1" in reading order. Lengths are in millimetres where a scanner's dpi or a marker sheet gives
-    them, and otherwise in pixels. Without `need_frame`, a frame or pieces alone are enough.
+    them, and otherwise in pixels. Unless `need_frame`, a frame or pieces alone are enough. If it is
+    False no silhouette is looked for, and if it is None, none among jigsaw pieces or shards.
     """
     named = [os.fspath(path) for path in frame_paths]
     files = {os.path.realpath(path): os.fspath(path) for path in [*paths, *named]}
@@ -60,8 +62,9 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
     joined = {} if any(scene.found.frames for scene in candidates) else stitch(candidates)
     for scene in scenes:
         take_in_cropped(scene, is_named=scene in frame_scenes)
-    roles = without_bites(assign_roles(scenes, frame_scenes, guess=need_frame))
-    _check_complete(scenes, roles, need_frame)
+    guess = bool(named or not are_fragments(scenes)) if need_frame is None else need_frame
+    roles = without_bites(assign_roles(scenes, frame_scenes, guess))
+    _check_complete(scenes, roles, bool(need_frame))
 
     scales = scale_scenes(scenes, roles.pieces)
     pieces: list[Piece] = []
@@ -78,6 +81,9 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool = True) -
             Doubt(f"{scene.name}: {message}", pictures[-1], _ring(figure.outline.corners))
             for figure, message in doubts_about(scene, roles, numbered).items()
         ]
+        if need_frame is None and (parts := _unjoined_parts(scene, roles)):
+            message = f"{scene.name}: this may be a part of a frame, and is left out. {WHOLE_FRAME}"
+            doubts.append(Doubt(message, pictures[-1], _ring(parts[0].outline.corners)))
 
     shown = [scene for scene in scenes if roles.pieces[scene] or scene in roles.openings]
     bases, believable = {scales[scene].basis for scene in shown}, believable_cover(shown)
@@ -136,9 +142,14 @@ def _check_complete(scenes: list[Scene], roles: Roles, need_frame: bool) -> None
         raise InputError(f"{names}: found a frame but no pieces. Add the pieces' picture.")
     if need_frame and not has_frame:
         advice = "Add the frame's picture, or name it with --frame."
-        if any(frame_parts(scene) and not roles.pieces[scene] for scene in scenes):
-            advice = "A frame must be whole in one picture, or in scans that overlap by a third."
+        if any(_unjoined_parts(scene, roles) for scene in scenes):
+            advice = WHOLE_FRAME
         raise InputError(f"{names}: found {count} piece{'s' * (count != 1)} but no frame. {advice}")
+
+
+def _unjoined_parts(scene: Scene, roles: Roles) -> list[Figure]:
+    """The parts of a frame that a picture shows in place of pieces, if no frame was found."""
+    return [] if roles.pieces[scene] or any(roles.openings.values()) else frame_parts(scene)
 
 
 def _in_reading_order(figures: list[Figure]) -> list[Figure]:

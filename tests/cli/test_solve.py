@@ -66,6 +66,19 @@ def test_no_frame_joins_the_pieces(polypuzzle_command):
     assert "Joined" in Path("a.svg").read_text()
 
 
+def test_with_no_frame_in_the_files_only_solve_and_bench_go_on(polypuzzle_command):
+    Path("set").mkdir()
+    puzzle = polypuzzle.generate(8, "voronoi", frame="random").puzzle
+    polypuzzle.save(replace(puzzle, frame=()), "set/p.json")
+    for _ in range(2):  # the second replaces the reports of the first
+        run = polypuzzle_command("solve set/p.json --report a.jpg --report a.png --report a.pdf")
+        assert run.status == 0 and "Found no frame" in run.err
+    assert polypuzzle_command("bench set --jobs 1").status == 0
+    for line in ("pack set/p.json", "enumerate set/p.json", "solve set/p.json --leave 1,1"):
+        run = polypuzzle_command(line)
+        assert run.status == 2 and "found 8 pieces but no frame" in run.err
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -73,7 +86,6 @@ def test_no_frame_joins_the_pieces(polypuzzle_command):
         ("p.json", "", "empty"),
         ("p.json", puzzle_text(("A", SQUARE))[:-9], "not valid JSON"),
         ("p.json", puzzle_text(), "no pieces"),
-        ("p.json", puzzle_text(("A", SQUARE), frame=[]), "no frame"),
         ("p.json", puzzle_text(("A", SQUARE), ("A", SQUARE)), "used 2 times"),
         ("p.json", puzzle_text(("A", [[0, 0], [4, 4], [4, 0], [0, 4]])), "crosses itself"),
         ("p.json", puzzle_text(("A", [[0, 0], [4, float("nan")], [4, 0]])), "finite"),
@@ -146,12 +158,15 @@ def test_extract_writes_the_puzzle_and_the_overlay(polypuzzle_command):
     assert len(polypuzzle.load("p.json").pieces) == 16 and Image.open("found.png").width > 500
 
 
-def test_the_overlay_and_doubts_are_given_even_when_the_frame_is_missing(
-    polypuzzle_command, cropped
-):
+def test_the_overlay_and_doubts_are_given_when_there_is_no_frame(polypuzzle_command, cropped):
     run = polypuzzle_command(f"extract {cropped} --overlay found.png")
-    assert run.status == 2 and "no frame" in run.err and Path("found.png").exists()
+    assert run.status == 0 and "3 pieces and no frame" in run.err and Path("found.png").exists()
     assert "Warning: cropped.png" in run.err and "cut off" in run.err
+
+
+def test_the_overlay_is_drawn_even_when_the_pieces_are_missing(polypuzzle_command):
+    run = polypuzzle_command("extract --frame samples/scan-frame.jpg --overlay found.png")
+    assert run.status == 2 and "no pieces" in run.err and Path("found.png").exists()
 
 
 def test_sheet(polypuzzle_command):

@@ -158,6 +158,20 @@ def test_scans_that_could_slide_along_each_other_are_refused(tmp_path, pieces):
     paths = scans_of_a_long_frame(tmp_path, LONG.envelope, 0, [(0, 950), (550, 1500)])
     with pytest.raises(InputError, match=r"no frame.*overlap"):
         extract([*paths, pieces])
+    doubts = extract([*paths, pieces], need_frame=None).doubts
+    assert len(doubts) == 2 and all("overlap by a third" in doubt.message for doubt in doubts)
+
+
+def test_a_part_that_is_put_together_is_no_silhouette_unless_a_frame_is_needed(tmp_path):
+    jigsaw = cut(12, 1, "jigsaw", (480, 360))[1]
+    jigsaw.sort(key=lambda piece: piece.centroid.x)
+    part = shapely.union_all(shapely.buffer(jigsaw[:6], 0.01))
+    paths = [
+        Table((500, 500)).lay(placed(part, 30, 30)).save(tmp_path / "a.png"),
+        Table((800, 520)).lay(*in_rows(jigsaw[6:], right=780, gap=25)).save(tmp_path / "b.png"),
+    ]
+    assert len(extract(paths).puzzle.frame) == 1
+    assert extract(paths, need_frame=None) == extract(paths, need_frame=False)
 
 
 def test_pieces_without_a_frame_are_refused_unless_that_is_wanted(pieces):

@@ -8,6 +8,7 @@ import shapely
 from polypuzzle.geometry import straightened, without_seams
 from polypuzzle.vision.picture.blobs import typical_area
 from polypuzzle.vision.picture.colours import alike
+from polypuzzle.vision.picture.crumbs import is_jigsaw
 from polypuzzle.vision.picture.figures import Figure
 from polypuzzle.vision.picture.polygons import Outline
 from polypuzzle.vision.picture.scene import Scene
@@ -19,6 +20,7 @@ SHARED = 0.6  # of the pieces' edges: the most that is outline, when they lie as
 HANGING_HOLE = 0.005  # of all that is open in a frame: a smaller hole is no opening
 FILLS_PICTURE = 0.25  # the least share of its picture that the openings of an unseen frame take
 MORE_CORNERS = 1.5  # times the most that a piece has: a sign of a silhouette
+RAGGED = 50  # corners: a torn or broken piece has more, and one with a few arcs has fewer
 
 
 @dataclass
@@ -56,6 +58,14 @@ def assign_roles(scenes: list[Scene], named: list[Scene], guess: bool) -> Roles:
     pieces = [piece for figures in roles.pieces.values() for piece in figures]
     roles.silhouette = not all(_is_negative(figures, pieces) for figures in targets.values())
     return roles
+
+
+def are_fragments(scenes: list[Scene]) -> bool:
+    """Whether the pieces are a jigsaw's, or torn or broken. Those come with no silhouette, and one
+    that stands out from them is a part that has been put together."""
+    pieces = [piece for scene in scenes for piece in scene.found.pieces]
+    corners = [len(piece.outline.corners) for piece in pieces]
+    return bool(pieces) and (is_jigsaw(pieces) or bool(np.median(corners) > RAGGED))
 
 
 def _openings(frame: Figure) -> list[Figure]:
