@@ -5,9 +5,11 @@ from __future__ import annotations
 import filecmp
 import math
 import os
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,12 +17,13 @@ import shapely
 
 from polypuzzle import formats, images
 from polypuzzle.files import PathLike, Warn, blame, warn_of_doubt
-from polypuzzle.model import InputError, Puzzle, Shape
+from polypuzzle.model import InputError, Picture, Puzzle, Shape
 from polypuzzle.report import words
 
 if TYPE_CHECKING:
     from polypuzzle.vision import Extraction
 
+NUMBER = re.compile(r"[1-9][0-9]{0,8}")  # an id that counting in a picture could reach
 MOST_PARTS = 3  # of a silhouette that is not named as the frame; more figures are more pieces
 
 
@@ -38,46 +41,78 @@ def read(
 
     `need_frame` is None if there may be a frame or not.
     """
-    frames, paths = _each_once(frames), _each_once(paths, but=frames)  # `*.png --frame f.png`
-    if not paths and not frames:
+    # In the order in which pieces are named. The paths may hold a frame: `*.png --frame f.png`.
+    files = [os.fspath(path) for path in _each_once([*_each_once(frames, but=paths), *paths])]
+    if not files:
         raise InputError("no file was given. Name the puzzle's files.")
-    names, parts, seen = _names([*frames, *paths]), [], None
-    shot = [list(filter(is_picture, group)) for group in (paths, frames)]
-    drawn = [[p for p in group if p not in shot[0] + shot[1]] for group in (paths, frames)]
-    if any(drawn):
-        puzzle = formats.read_puzzle(*drawn, cut=cut, unit=unit, warn=warn)
-        parts.append(_part(puzzle, drawn[0], drawn[1], frames))
-    elif cut or unit:
-        raise InputError(f"{names}: --cut and --unit do not apply to pictures.")
-    if any(shot):
+    others = _each_once(files, but=frames)
+    frames = [file for file in files if file not in others]
+    shot = list(filter(is_picture, files))
+    shot_frames = [file for file in frames if file in shot]
+    drawn = [[file for file in group if file not in shot] for group in (others, frames)]
+    if (cut or unit) and not any(drawn):
+        raise InputError(f"{_names(files)}: --cut and --unit do not apply to pictures.")
+    own = dict(formats.read_parts(drawn[0], drawn[1], cut, unit, warn)) if any(drawn) else {}
+    seen, parts = None, []
+    if shot:
         from polypuzzle.vision import extract
 
-        seen = extract(*shot, need_frame=False if parts else need_frame)
-        if parts and _is_silhouette(seen.puzzle, parts[0][1], need_frame):
-            seen = extract([], shot[0] + shot[1], need_frame=False)
+        seen = extract(
+            shot,
+            shot_frames,
+            need_frame=False if own else need_frame,
+            numbers_taken=_numbers_taken(files, own),
+        )
+        if own and _is_silhouette(seen.puzzle, list(own.values()), need_frame):
+            seen = extract([], shot, need_frame=False)
         for doubt in seen.doubts:
             warn(doubt.message)
-        parts.append(_part(seen.puzzle, shot[0], shot[1], frames))
-    _warn_of_copies(paths, warn)
-    puzzle = _combine(parts, seen.believable_cover) if seen and len(parts) > 1 else parts[0][1]
-    with blame(names):
+        parts.append(_part(seen.puzzle, shot, frames))
+    if own:
+        own |= _named_apart(files, own, seen.puzzle.pictures if seen else ())
+        parts.insert(0, _part(formats.combine(list(own.items())), list(own), frames))
+    _warn_of_copies(others, warn)
+    puzzle = _combine(parts, seen.believable_cover) if seen and own else parts[0][1]
+    with blame(_names(files)):
         return formats.without_pieces(puzzle, map(str, drop)) if drop else puzzle, seen
 
 
-def _is_silhouette(seen: Puzzle, drawn: Puzzle, need_frame: bool | None) -> bool:
+def _numbers_taken(files: Sequence[str], own: Mapping[str, Puzzle]) -> dict[str, int]:
+    """For each file, the highest number that is an id in the drawings and texts up to it."""
+
+    def highest(file: str) -> int:
+        ids = own[file].shapes if file in own else ()
+        return max((int(name) for name in ids if NUMBER.fullmatch(name)), default=0)
+
+    return dict(zip(files, accumulate(map(highest, files), max), strict=True))
+
+
+def _named_apart(
+    files: Sequence[str], own: Mapping[str, Puzzle], pictures: Sequence[Picture]
+) -> dict[str, Puzzle]:
+    """The puzzles of the drawings and texts, with no id that an earlier file of any kind has."""
+    named, taken = {}, set[str]()
+    for file in files:
+        if file in own:
+            named[file] = formats.named_apart(own[file], file, taken)
+            taken.update(named[file].shapes)
+        taken.update(name for each in pictures if each.path == file for name in each.pieces)
+    return named
+
+
+def _is_silhouette(seen: Puzzle, others: Sequence[Puzzle], need_frame: bool | None) -> bool:
     """Whether what pictures show is the figure that the pieces of other files are to make."""
-    if seen.frame or drawn.frame or need_frame is False:
+    if any(puzzle.frame for puzzle in (seen, *others)) or need_frame is False:
         return False
-    are_scanned = any(piece.edge_print for piece in drawn.pieces)  # so these are more of them
+    # Curved pieces that were scanned come with no silhouette, so these are more of them.
+    are_scanned = any(piece.edge_print for puzzle in others for piece in puzzle.pieces)
     return need_frame or (len(seen.pieces) <= MOST_PARTS and not are_scanned)
 
 
-def _part(
-    puzzle: Puzzle, paths: list[PathLike], frames: list[PathLike], all_frames: Sequence[PathLike]
-) -> tuple[str, Puzzle]:
+def _part(puzzle: Puzzle, files: list[str], frames: Sequence[PathLike]) -> tuple[str, Puzzle]:
     """What some files hold, under their names. A frame that is named elsewhere replaces theirs."""
-    is_replaced = all_frames and not frames
-    return _names(frames + paths), formats.without_frame(puzzle) if is_replaced else puzzle
+    is_replaced = frames and not any(file in frames for file in files)
+    return _names(files), formats.without_frame(puzzle) if is_replaced else puzzle
 
 
 def _warn_of_copies(paths: Sequence[PathLike], warn: Warn) -> None:

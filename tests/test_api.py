@@ -40,6 +40,36 @@ def test_a_copy_under_another_name_is_read_again_and_named(workplace):
         assert len(polypuzzle.load("a.json", "a (1).json", need_frame=False).pieces) == 8
 
 
+@pytest.mark.parametrize(
+    ("files", "firsts"),
+    [
+        ("a.png b.png c.json", ["1", "5", "c:1"]),
+        ("c.json a.png d.svg b.png", ["1", "5", "d:1", "9"]),
+        ("d.svg c.json again/c.json", ["1", "c:1", "c2:1"]),
+    ],
+)
+def test_a_further_file_renames_no_earlier_piece(workplace, files, firsts):
+    (workplace / "again").mkdir()
+    for seed, name in enumerate(files := files.split()):
+        polypuzzle.save(replace(polypuzzle.generate(4, seed=seed).puzzle, frame=()), name)
+    earlier = {}
+    for count, first in enumerate(firsts, 1):
+        shapes = polypuzzle.load(*files[:count], need_frame=False).shapes
+        assert earlier.items() <= shapes.items()
+        assert (min(shapes.keys() - earlier.keys(), key=lambda n: (len(n), n)), len(shapes)) == (
+            first,
+            4 * count,
+        )
+        earlier = shapes
+
+
+def test_a_scan_beside_loose_pieces_holds_more_pieces(workplace):
+    for seed, name in enumerate(["a.json", "b.png"]):
+        polypuzzle.save(replace(polypuzzle.generate(4, seed=seed).puzzle, frame=()), name)
+    puzzle = polypuzzle.load("a.json", "b.png")
+    assert (puzzle.frame, list(puzzle.shapes)) == ((), list("12345678"))
+
+
 def test_pieces_without_a_frame_are_refused_only_if_one_is_needed(workplace):
     polypuzzle.save(replace(polypuzzle.generate(5).puzzle, frame=()), "shards.json")
     with pytest.raises(polypuzzle.InputError, match=r"shards.json: found 5 pieces but no frame"):

@@ -1,9 +1,16 @@
 """Puzzle and result files: JSON, counted text, QR text, and drawings in SVG, DXF and PDF."""
 
-from polypuzzle.formats.combine import combine, in_unit, with_unit, without_frame, without_pieces
+from polypuzzle.formats.combine import (
+    combine,
+    in_unit,
+    named_apart,
+    with_unit,
+    without_frame,
+    without_pieces,
+)
 from polypuzzle.formats.cutting import Cutting
 from polypuzzle.formats.json_file import puzzle_to_json, result_to_json
-from polypuzzle.formats.reading import SUFFIXES, read_puzzle, read_result
+from polypuzzle.formats.reading import SUFFIXES, read_parts, read_puzzle, read_result
 from polypuzzle.formats.writing import CUT_SUFFIXES, write_puzzle, write_result
 
 __all__ = [
@@ -12,7 +19,9 @@ __all__ = [
     "Cutting",
     "combine",
     "in_unit",
+    "named_apart",
     "puzzle_to_json",
+    "read_parts",
     "read_puzzle",
     "read_result",
     "result_to_json",

@@ -1,8 +1,8 @@
 """Puzzles made from others: several files' as one, in another unit, or less some parts."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from polypuzzle.files import blame
@@ -13,24 +13,16 @@ from polypuzzle.model import InputError, Puzzle, Shape
 def combine(parts: Sequence[tuple[str, Puzzle]]) -> Puzzle:
     """The openings and pieces of all `parts`, each a file name and its puzzle.
 
-    Lengths are converted to the first unit given. If two files use the same id, every id gains its
-    file's name, as in "sheet2:7".
+    Lengths are converted to the first unit given. Ids are kept apart by `named_apart`.
     """
     if len(parts) == 1:
         return parts[0][1]
     unit = next((puzzle.unit for _, puzzle in parts if puzzle.unit), None)
-    uses = Counter(name for _, puzzle in parts for name in puzzle.shapes)
-    prefixes = [""] * len(parts)
-    if any(count > 1 for count in uses.values()):
-        stems = [Path(name).stem for name, _ in parts]
-        prefixes = [
-            f"{stem}:" if stems.count(stem) == 1 else f"{stem}{n}:"
-            for n, stem in enumerate(stems, 1)
-        ]
-    puzzles = []
-    for (name, puzzle), prefix in zip(parts, prefixes, strict=True):
+    puzzles, taken = [], set[str]()
+    for name, puzzle in parts:
         with blame(name):
-            puzzles.append(_renamed(in_unit(puzzle, unit), prefix))
+            puzzles.append(named_apart(in_unit(puzzle, unit), name, taken))
+        taken.update(puzzles[-1].shapes)
     with blame(", ".join(name for name, _ in parts)):
         return Puzzle(
             frame=tuple(opening for puzzle in puzzles for opening in puzzle.frame),
@@ -106,7 +98,13 @@ def without_frame(puzzle: Puzzle) -> Puzzle:
     return replace(puzzle, frame=(), placed=(), pictures=pictures)
 
 
-def _renamed(puzzle: Puzzle, prefix: str) -> Puzzle:
+def named_apart(puzzle: Puzzle, file: str, taken: Set[str]) -> Puzzle:
+    """If earlier files have `taken` any of its ids, all gain its file's name, as in "sheet2:7"."""
+    stem = Path(file).stem
+    prefixes = chain(["", f"{stem}:"], (f"{stem}{number}:" for number in count(2)))
+    prefix = next(p for p in prefixes if taken.isdisjoint(p + name for name in puzzle.shapes))
+    if not prefix:
+        return puzzle
     return replace(
         puzzle,
         pieces=tuple(replace(piece, id=prefix + piece.id) for piece in puzzle.pieces),

@@ -34,6 +34,17 @@ def read_puzzle(
     `cut` names the colours and layers that are cuts, and `unit` is that of files that name none.
     `warn` is told of what is left out.
     """
+    return combine(read_parts(paths, frame_paths, cut, unit, warn))
+
+
+def read_parts(
+    paths: Iterable[PathLike],
+    frame_paths: Iterable[PathLike],
+    cut: Iterable[str],
+    unit: str | None,
+    warn: Warn,
+) -> list[tuple[str, Puzzle]]:
+    """Each file's name, and what it gives to the puzzle, under its own ids."""
     paths, frame_paths = list(paths), list(frame_paths)
     unit = unit and real_unit(unit)
     files = list({os.path.realpath(path): str(path) for path in [*frame_paths, *paths]}.items())
@@ -57,7 +68,7 @@ def read_puzzle(
             flips = puzzle.flips or bool(puzzle.pieces)  # a ban goes with the pieces it was for
             puzzle = replace(puzzle, pieces=(), placed=(), flips=flips)
         parts.append((name, puzzle))
-    return combine(parts)
+    return parts
 
 
 def read_result(path: PathLike) -> Result:

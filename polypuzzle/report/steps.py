@@ -86,6 +86,7 @@ def steps(result: Result) -> list[Step]:
         near = sorted(share.keys() - {FRAME}, key=lambda other: -share[other])
         against = tuple(placements[other].piece for other in near if other in order)
         unsure = tuple(name for name in guessed[placement.piece] if numbers.get(name) in order)
+        against += tuple(name for name in unsure if name not in against)  # a guess may fit loosely
         order[index] = Step(
             placement.piece, placement.flipped, turn[placement.piece], against, FRAME in share,
             placements[near[0]].piece if near else None, groups[index], unsure,

@@ -4,6 +4,7 @@ It names its sheet, and the outline that it changes, so that it can be made agai
 are read anew. Points are in the sheet's pixels.
 """
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -179,10 +180,10 @@ def _cut_from(old: Item, new: Item) -> Item:
 
 
 def _new_ids(draft: Draft, count: int) -> list[str]:
-    """Numbers above those of all pieces, removed ones too."""
-    names = [*draft.source.shapes, *(str(item.id) for item in draft.pieces)]
-    last = max([len(draft.pieces), *(int(n) for n in names if n.isdecimal() and len(n) < 10)])
-    return [str(last + 1 + number) for number in range(count)]
+    """As "+1", "+2": a plain number would have to give way to the pieces of a further file."""
+    taken = {*draft.source.shapes, *(item.id for item in draft.pieces)}
+    free = (name for number in itertools.count(1) if (name := f"+{number}") not in taken)
+    return list(itertools.islice(free, count))
 
 
 def _exchanged(draft: Draft, old: Item | None, new: Sequence[Item]) -> Draft:

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -46,13 +46,22 @@ class Extraction:
         return draw_overlay(self.puzzle.pictures, self.doubts)
 
 
-def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool | None = True) -> Extraction:
+def extract(
+    paths: Paths,
+    frame_paths: Paths = (),
+    *,
+    need_frame: bool | None = True,
+    numbers_taken: Mapping[str, int] | None = None,
+) -> Extraction:
     """Find the frame and the pieces in scans or photos, which together show one puzzle.
 
-    `frame_paths` are pictures known to show the frame, or a silhouette. Pieces are numbered from
-    "1" in reading order. Lengths are in millimetres where a scanner's dpi or a marker sheet gives
-    them, and otherwise in pixels. Unless `need_frame`, a frame or pieces alone are enough. If it is
-    False no silhouette is looked for, and if it is None, none among jigsaw pieces or shards.
+    `frame_paths` are pictures known to show the frame, or a silhouette. Lengths are in millimetres
+    where a scanner's dpi or a marker sheet gives them, and otherwise in pixels. Unless
+    `need_frame`, a frame or pieces alone are enough. If it is False no silhouette is looked for,
+    and if it is None, none among jigsaw pieces or shards.
+
+    Pieces are numbered from "1" in reading order, and those of a file from above its
+    `numbers_taken`.
     """
     named = [os.fspath(path) for path in frame_paths]
     files = {os.path.realpath(path): os.fspath(path) for path in [*paths, *named]}
@@ -68,10 +77,12 @@ def extract(paths: Paths, frame_paths: Paths = (), *, need_frame: bool | None = 
 
     scales = scale_scenes(scenes, roles.pieces)
     pieces: list[Piece] = []
-    pictures, doubts = [], []
+    pictures, doubts, last = [], [], 0
     for scene in scenes:
         figures = _in_reading_order(roles.pieces[scene])
-        numbered = {str(number): f for number, f in enumerate(figures, len(pieces) + 1)}
+        last = max(last, (numbers_taken or {}).get(scene.path, 0))
+        numbered = {str(number): f for number, f in enumerate(figures, last + 1)}
+        last += len(figures)
         pieces += [_piece(name, f, scales[scene].camera) for name, f in numbered.items()]
         outlines = {name: _ring(figure.outline.corners) for name, figure in numbered.items()}
         openings = _seen_openings(scene, roles, joined)

@@ -165,7 +165,7 @@ def test_the_overlay_and_doubts_are_given_when_there_is_no_frame(polypuzzle_comm
 
 
 def test_the_overlay_is_drawn_even_when_the_pieces_are_missing(polypuzzle_command):
-    run = polypuzzle_command("extract --frame samples/scan-frame.jpg --overlay found.png")
+    run = polypuzzle_command("extract samples/scan-frame.jpg --overlay found.png")
     assert run.status == 2 and "no pieces" in run.err and Path("found.png").exists()
 
 

@@ -138,7 +138,7 @@ def test_files_are_joined_in_one_unit_and_keep_their_ids_apart(tmp_path):
     first = save(tmp_path, "a.json", text("A", unit="mm"))
     second = save(tmp_path, "b.json", text("A", unit="cm", frame=[], flips=False))
     puzzle = read_puzzle([first, second, first])
-    assert {name: s.polygon.area for name, s in puzzle.shapes.items()} == {"a:A": 6, "b:A": 600}
+    assert {name: s.polygon.area for name, s in puzzle.shapes.items()} == {"A": 6, "b:A": 600}
     assert (len(puzzle.frame), puzzle.unit, puzzle.flips) == (1, "mm", False)
     with pytest.raises(InputError, match="cannot convert"):
         read_puzzle([first, save(tmp_path, "c.json", text("C", unit="px"))])

@@ -257,3 +257,13 @@ def test_corrections_that_no_longer_fit_are_passed_over(flawed):
     steps = replayed(flawed, [first, first, replace(second, sheet="other.png"), second])
     assert [correction for correction, _ in steps] == [first, second]
     assert steps[-1][1].pieces == flawed.pieces[2:]
+
+
+def test_a_further_file_renames_neither_found_nor_split_pieces(tmp_path):
+    first, second = (table.draw(tmp_path / name) for name in ("a.png", "b.png"))
+    draft = read_draft([first], [first])
+    pair = item_at(draft, table.middle(table.PIECES["upper"]))
+    correction = Split(*target(pair), (150, 668), (275, 653), reach=20)
+    before = correction.apply(draft).puzzle.pictures[0].pieces
+    [(_, after)] = replayed(read_draft([first, second], [first]), [correction])
+    assert "+1" in before and after.puzzle.pictures[0].pieces == before
