@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from backtrack.errors import InputError
@@ -62,25 +63,27 @@ def _decoded(data: bytes, name: object) -> str:
     return str(match)
 
 
-def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
+def write_whole(path: str | os.PathLike[str], data: bytes | Iterable[bytes]) -> None:
     """Write `data` so that `path` holds the old content or the new, whatever happens meanwhile.
 
     A link is followed, and a device or pipe is written in place. Raises InputError.
     """
+    parts = [data] if isinstance(data, bytes) else data
     try:
         if os.path.exists(path) and not os.path.isfile(path):
-            Path(path).write_bytes(data)
+            with open(path, "wb") as file:
+                file.writelines(parts)
         else:
-            _replace(Path(os.path.realpath(path)), data)
+            _replace(Path(os.path.realpath(path)), parts)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}.") from error
 
 
-def _replace(target: Path, data: bytes) -> None:
+def _replace(target: Path, parts: Iterable[bytes]) -> None:
     draft = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
         with draft.open("xb") as file:
-            file.write(data)
+            file.writelines(parts)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():

@@ -235,16 +235,20 @@ def enumerate_solutions(
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
+    warn: Warn = warn_of_doubt,
 ) -> Enumeration:
     """The solutions, up to the frame's symmetry and with congruent pieces taken as alike.
 
+    All are counted. Of very many only the first are kept, unless `limit` asks for more, and `warn`
+    is told.
+
     >>> found = enumerate_solutions(generate("calendar", date="01-01").puzzle)
-    >>> len(found.results), found.complete
+    >>> found.count, found.complete
     (64, True)
     """
     if not puzzle.frame:
         raise InputError("the puzzle has no frame to fill. Add one, or use convex_shapes.")
-    return ready_search().enumerate_solutions(
+    found = ready_search().enumerate_solutions(
         leave_open(puzzle, leave),
         limit=limit,
         time_limit=time_limit,
@@ -252,6 +256,12 @@ def enumerate_solutions(
         executor=executor,
         progress=progress,
     )
+    if found.unlisted:
+        warn(
+            f"all {found.count:,} solutions that were found are counted, but only the first "
+            f"{len(found.results):,} are listed. To list more, give a limit."
+        )
+    return found
 
 
 def convex_shapes(

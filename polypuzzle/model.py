@@ -323,10 +323,18 @@ class Result:
 class Enumeration:
     """The distinct solutions of a puzzle, or one for each convex shape that its pieces make.
 
-    `complete` is false when a limit stopped the search, and the list may then be short.
+    `results` holds the first of them, and `unlisted` counts any more that there was no room for.
+    `complete` is false if some may not have been found. `cause` is then "time" or "interrupt" if
+    that is why.
     """
 
     results: tuple[Result, ...]
     complete: bool
     nodes: int
     seconds: float
+    unlisted: int = 0
+    cause: Cause = ""
+
+    @property
+    def count(self) -> int:
+        return len(self.results) + self.unlisted

@@ -10,11 +10,17 @@ import typer
 
 from polypuzzle import report as reports
 from polypuzzle.cli import options, stages
-from polypuzzle.cli.console import note, progress, say
+from polypuzzle.cli.console import note, progress, say, warn
 from polypuzzle.report import words
 
 if TYPE_CHECKING:
     from polypuzzle.model import Puzzle, Result
+
+UNFINISHED = {
+    "time": "The time ran out before the count was complete. Give a longer --time-limit.",
+    "interrupt": "The count was interrupted before it was complete.",
+    "": "A complete count needs exact outlines, not measured ones.",
+}
 
 
 def solve(
@@ -246,7 +252,10 @@ def enumerate_(
             if convex:
                 found = api.convex_shapes(puzzle, progress=update, **how)
             else:
-                found = api.enumerate_solutions(puzzle, limit=limit, progress=update, **how)
+                told = warn if json else lambda _: None  # a sheet says itself how many it shows
+                found = api.enumerate_solutions(
+                    puzzle, limit=limit, progress=update, warn=told, **how
+                )
 
     noun = "convex shape" if convex else "solution"
     if json != "-":
@@ -259,7 +268,7 @@ def enumerate_(
         from polypuzzle.report import gallery
 
         stages.write(report, gallery.render(found, api.suffix_of(report, reports.PICTURES), noun))
-    finished = found.complete or len(found.results) == limit
+    finished = found.complete or found.count == limit
     if not finished:
-        note("A complete count needs exact outlines, not measured ones, and the time to finish.")
+        note(UNFINISHED[found.cause])
     raise typer.Exit(0 if found.results and finished else 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -124,11 +124,14 @@ def cluster(scheduler: str | None) -> Iterator[Executor | None]:
         yield executor
 
 
-def write(path: str, data: bytes) -> None:
+def write(path: str, data: bytes | Iterable[bytes]) -> None:
     from polypuzzle.files import write_whole
 
     with stoppable():
-        emit(data) if path == "-" else write_whole(path, data)
+        if path == "-":
+            all(map(emit, [data] if isinstance(data, bytes) else data))
+        else:
+            write_whole(path, data)
 
 
 def save(

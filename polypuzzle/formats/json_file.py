@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from functools import partial
 from itertools import chain
@@ -58,20 +58,31 @@ def parse(text: str) -> Any:
         raise InputError("the JSON is nested too deeply to be a puzzle") from None
 
 
-def dump(data: dict[str, Any]) -> bytes:
-    """JSON with one line for each piece or placement, which people can read and edit."""
+def dump(data: dict[str, Any]) -> Iterator[bytes]:
+    """JSON with one line for each piece or placement, which people can read and edit.
 
-    def lay_out(value: Any, indent: str) -> str:
+    It comes in parts. An iterator in `data` is written as a list, and never held whole.
+    """
+
+    def lay_out(value: Any, indent: str) -> Iterator[str]:
         inner = indent + " "
         if isinstance(value, dict) and "format" in value:
-            lines = [f'{inner}"{key}": {lay_out(item, inner)}' for key, item in value.items()]
-            return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            return "[\n" + ",\n".join(inner + lay_out(v, inner) for v in value) + f"\n{indent}]"
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+            brackets, entries = "{}", ((f'"{key}": ', item) for key, item in value.items())
+        elif isinstance(value, Iterator) or (
+            isinstance(value, list) and value and isinstance(value[0], dict)
+        ):
+            brackets, entries = "[]", (("", item) for item in value)
+        else:
+            yield json.dumps(value, ensure_ascii=False, allow_nan=False)
+            return
+        yield brackets[0]
+        for number, (label, item) in enumerate(entries):
+            yield f"{',' * bool(number)}\n{inner}{label}"
+            yield from lay_out(item, inner)
+        yield f"\n{indent}{brackets[1]}"
 
     # A file name that is not Unicode holds lone surrogates; this writes them as JSON escapes.
-    return (lay_out(data, "") + "\n").encode(errors="backslashreplace")
+    return (text.encode(errors="backslashreplace") for text in chain(lay_out(data, ""), "\n"))
 
 
 def puzzle_to_json(puzzle: Puzzle) -> dict[str, Any]:
@@ -120,7 +131,10 @@ def result_to_json(result: Result) -> dict[str, Any]:
 
 
 def enumeration_to_json(found: Enumeration, puzzle: Puzzle, convex: bool) -> dict[str, Any]:
-    """The solutions of `puzzle` or, if `convex`, the shapes that it makes, each with its frame."""
+    """The solutions of `puzzle` or, if `convex`, the shapes that it makes, each with its frame.
+
+    It is for `dump`, which draws each as it is written.
+    """
 
     def one(result: Result) -> dict[str, Any]:
         frame = {"frame": list(map(_shape_to_json, result.puzzle.frame))} if convex else {}
@@ -128,12 +142,14 @@ def enumeration_to_json(found: Enumeration, puzzle: Puzzle, convex: bool) -> dic
 
     return {
         "format": FORMAT,
-        "shapes" if convex else "solutions": len(found.results),
+        "shapes" if convex else "solutions": found.count,
+        "unlisted": found.unlisted,
         "complete": found.complete,
+        "cause": found.cause,
         "nodes": int(found.nodes),
         "seconds": {"search": found.seconds},
         "puzzle": puzzle_to_json(puzzle),
-        "results": list(map(one, found.results)),
+        "results": map(one, found.results),
     }
 
 

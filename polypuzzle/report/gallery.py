@@ -17,7 +17,7 @@ def render(found: Enumeration, suffix: str, noun: str = "solution") -> bytes:
     shown = found.results[: max(1, MOST_TILES // max(pieces, 10))]
     panels = [scene.solution(result, scene.colours(result)) for result in shown]
     title = words.tally(found, noun)
-    if len(shown) < len(found.results):
+    if len(shown) < found.count:
         title += f"; the first {len(shown):,} are shown"
 
     # One scale for all, so that a piece is the same size wherever it is.

@@ -81,7 +81,7 @@ def reason(result: Result) -> str:
 
 
 def tally(found: Enumeration, noun: str) -> str:
-    text = count(len(found.results), noun)
+    text = count(found.count, noun)
     return text if found.complete else f"At least {text} (not a complete count)"
 
 

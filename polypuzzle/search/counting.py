@@ -1,18 +1,21 @@
 """Complete searches: every solution of a puzzle, and every convex shape that its pieces make."""
 
 import cmath
-from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+import hashlib
+import sqlite3
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, product
+from typing import TypeVar
 
 import numpy as np
 import shapely
 
 from backtrack import Limits, Meter
 from backtrack.subtrees import BATCH, explore
-from polypuzzle.model import Enumeration, InputError, Puzzle, Result, Shape
+from polypuzzle.model import Cause, Enumeration, InputError, Puzzle, Result, Shape
 from polypuzzle.search.geometry.congruence import symmetries, turns
 from polypuzzle.search.geometry.error_model import ErrorModel, exact_model, is_exact, looser
 from polypuzzle.search.geometry.instance import Instance
@@ -31,6 +34,34 @@ Progress = Callable[[int, int, int], object]  # answers found, 0 for the unknown
 CONVEX_NOISE = 2e-5  # with no frame to compare areas with, allow for five typed digits
 LATTICE_ERRORS = 2.5  # the widest gap, in the farthest that an outline strays from its grid
 MEASURED_SECONDS = 20.0  # the longest search for one solution of a puzzle that is not exact
+MOST_LISTED = 250_000  # placements in the solutions that are kept: some 60 MB as JSON
+
+T = TypeVar("T")
+
+
+class _Seen:
+    """The keys of the solutions so far. There may be millions, so SQLite keeps them: in a small
+    cache, and past that in a temporary file."""
+
+    def __init__(self) -> None:
+        self.table = sqlite3.connect("")
+        self.table.execute("CREATE TABLE seen (digest BLOB PRIMARY KEY) WITHOUT ROWID")
+
+    def new(self, solutions: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
+        """Those whose key, a tuple of numbers, has not been seen. From now on it has."""
+        return [solution for solution in solutions if self._add(key(solution))]
+
+    def _add(self, key: Hashable) -> bool:
+        digest = hashlib.blake2b(repr(key).encode(), digest_size=16).digest()
+        try:
+            return bool(
+                self.table.execute("INSERT OR IGNORE INTO seen VALUES (?)", [digest]).rowcount
+            )
+        except sqlite3.OperationalError as error:
+            raise OSError(f"cannot keep the count in a temporary file: {error}.") from None
+
+    def close(self) -> None:
+        self.table.close()
 
 
 class _Points:
@@ -95,10 +126,13 @@ def _up_to_symmetry(board: WalkBoard) -> Callable[[list[Pose]], Hashable]:
     )
 
 
-def _meter(time_limit: float | None, found: list[Result], progress: Progress | None) -> Meter:
-    return Meter(
-        Limits(seconds=time_limit), lambda s: progress and progress(len(found), 0, s.nodes)
-    )
+def _meter(time_limit: float | None, count: Callable[[], int], progress: Progress | None) -> Meter:
+    return Meter(Limits(seconds=time_limit), lambda s: progress and progress(count(), 0, s.nodes))
+
+
+def _cause(meter: Meter) -> Cause:
+    """A count has no node limit: that stop stands for its `limit`, or for a gap in its proof."""
+    return "" if meter.stopped in (None, "nodes") else meter.stopped
 
 
 def enumerate_solutions(
@@ -112,24 +146,28 @@ def enumerate_solutions(
 ) -> Enumeration:
     """The distinct solutions, up to the frame's symmetry and with congruent pieces alike.
 
-    The search stops once it has `limit` of them. Measured outlines can be counted only if they
-    plainly lie on a grid. For others the answer holds one solution at most, and is not complete.
+    The search stops once it has `limit` of them. With no limit, those past MOST_LISTED placements
+    are counted but not kept. Measured outlines can be counted only if they plainly lie on a grid.
+    For others the answer holds one solution at most, and is not complete.
     """
     if not puzzle.frame or not puzzle.pieces:
         raise InputError("counting solutions needs a frame and pieces")
     found: list[Result] = []
-    meter, instance = _meter(time_limit, found, progress), Instance(puzzle)
+    count, room = 0, limit or MOST_LISTED // len(puzzle.pieces)
+    meter, instance = _meter(time_limit, lambda: count, progress), Instance(puzzle)
     lattice = lattice_of(instance)
     lattice = lattice if lattice and lattice.complete else None
-    with meter, workers(jobs, executor) as running:
+    with meter, workers(jobs, executor) as running, closing(_Seen()) as seen:
         if lattice:
-            batches = _lattice_solutions(lattice, running, meter, limit)
+            batches = _lattice_solutions(lattice, running, meter, limit, seen)
         else:
-            batches = _polygon_solutions(instance, running, meter, limit)
+            batches = _polygon_solutions(instance, running, meter, limit, seen)
         with closing(batches):
             for claims in batches:
-                found += _checked(claims, meter)
-                if limit and len(found) >= limit:
+                results = _checked(claims, meter)
+                count += len(results)
+                found += results[: room - len(found)]
+                if limit and count >= limit:
                     meter.stop("nodes")
                     break
     complete = meter.stopped is None
@@ -140,14 +178,15 @@ def enumerate_solutions(
         found += [result] if result.status == "solved" else []
         complete = result.status == "impossible"
     spent = meter.statistics
-    return Enumeration(tuple(found[:limit]), complete, spent.nodes, spent.seconds)
+    unlisted = 0 if limit else max(0, count - room)
+    return Enumeration(tuple(found), complete, spent.nodes, spent.seconds, unlisted, _cause(meter))
 
 
 def _lattice_solutions(
-    lattice: Lattice, executor: Executor, meter: Meter, limit: int | None
+    lattice: Lattice, executor: Executor, meter: Meter, limit: int | None, seen: _Seen
 ) -> Generator[list[Result], None, None]:
     """Batches of claims, each of another solution."""
-    puzzle, keys = lattice.puzzle, set[Hashable]()
+    puzzle = lattice.puzzle
     tolerance = min(LATTICE_ERRORS * lattice.error + lattice.kerf, loosest_tolerance(puzzle))
     claim = Result(
         "solved", puzzle, (), tolerance, lattice.kerf, stage="backtrack", method="lattice"
@@ -155,24 +194,22 @@ def _lattice_solutions(
     searches = [] if lattice.missing else [lattice.search()]
     with closing(explore(searches, meter, executor, min(limit or BATCH, BATCH))) as slices:
         for done in slices:
-            new = {key: cover for cover in done.found if (key := lattice.key(cover)) not in keys}
-            keys.update(new)
-            yield [replace(claim, placements=lattice.placements(cover)) for cover in new.values()]
+            new = seen.new(done.found, lattice.key)
+            yield [replace(claim, placements=lattice.placements(cover)) for cover in new]
 
 
 def _polygon_solutions(
-    instance: Instance, executor: Executor, meter: Meter, limit: int | None
+    instance: Instance, executor: Executor, meter: Meter, limit: int | None, seen: _Seen
 ) -> Generator[list[Result], None, None]:
     """The same without a lattice, allowing for ever more rounding until there are some."""
-    plan, keys = replace(COMPLETE, skip_repeats=False), set[Hashable]()
+    plan, has_some = replace(COMPLETE, skip_repeats=False), False
     model: ErrorModel | None = exact_model(instance)
-    while model and not keys and not meter.stopped:
+    while model and not has_some and not meter.stopped:
         board = instance.remember(WalkBoard, model, True)
         key_of = _up_to_symmetry(board)
         for batch in _sweep(board, plan, instance.hints, executor, meter, limit):
-            new = {key: poses for poses in batch if (key := key_of(poses)) not in keys}
-            keys.update(new)
-            yield [exact_claim(instance, model, poses) for poses in new.values()]
+            has_some |= bool(batch)
+            yield [exact_claim(instance, model, poses) for poses in seen.new(batch, key_of)]
         model = looser(model)
 
 
@@ -226,7 +263,7 @@ def convex_shapes(
     if not puzzle.pieces:
         raise InputError("the puzzle has no pieces")
     found: list[Result] = []
-    meter = _meter(time_limit, found, progress)
+    meter = _meter(time_limit, lambda: len(found), progress)
     instance = Instance(replace(puzzle, frame=(), placed=()))
     board = WalkBoard(instance, ErrorModel(CONVEX_NOISE))
     plan = replace(COMPLETE, hull_area=1 + 8 * board.model.reach)
@@ -255,5 +292,5 @@ def convex_shapes(
             round(result.puzzle.frame[0].polygon.length / instance.size, 4),
         )
     )
-    statistics = meter.statistics
-    return Enumeration(tuple(found), meter.stopped is None, statistics.nodes, statistics.seconds)
+    spent, complete = meter.statistics, meter.stopped is None
+    return Enumeration(tuple(found), complete, spent.nodes, spent.seconds, cause=_cause(meter))

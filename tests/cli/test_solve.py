@@ -196,3 +196,20 @@ def test_a_count_cut_short_is_not_given_as_the_whole(polypuzzle_command):
     assert run.status == 0 and run.out.startswith("At least 3 solutions")
     run = polypuzzle_command("enumerate p.json --time-limit 0")
     assert run.status == 1 and run.out.startswith("At least")
+    assert "The time ran out" in run.err and "measured" not in run.err
+
+
+def test_solutions_that_are_not_listed_are_owned_up_to(polypuzzle_command, monkeypatch):
+    monkeypatch.setattr("polypuzzle.search.counting.MOST_LISTED", 20)
+    dominoes = [(n, [[0, 0], [2, 0], [2, 1], [0, 1]]) for n in range(8)]
+    Path("p.json").write_text(puzzle_text(*dominoes))
+    run = polypuzzle_command("enumerate p.json --json - --report a.svg")
+    found = json.loads(run.out)
+    assert (run.status, found["solutions"], found["unlisted"], len(found["results"])) == (
+        0,
+        9,
+        7,
+        2,
+    )
+    assert "only the first 2 are listed" in run.err
+    assert "9 solutions; the first 2 are shown" in Path("a.svg").read_text()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from shapely import box
 
 from polypuzzle.generate import classic, generate
-from polypuzzle.model import Shape
+from polypuzzle.model import Piece, Puzzle, Shape
 from polypuzzle.search import convex_shapes, counting, enumerate_solutions, solve
 from polypuzzle.search.methods import sweep
 from polypuzzle.verify import verify
@@ -148,3 +148,16 @@ def test_measured_pentominoes_are_counted(make_puzzle):
     found = enumerate_solutions(replace(truth.puzzle, frame=(frame,)))
     assert (len(found.results), found.complete) == (2, True)
     assert all(verify(result).ok for result in found.results)
+
+
+@pytest.mark.parametrize("lattice", [True, False])
+def test_solutions_past_the_room_for_them_are_still_counted(monkeypatch, request, lattice):
+    if not lattice:
+        request.getfixturevalue("no_lattice")
+    monkeypatch.setattr(counting, "MOST_LISTED", 20)
+    domino = Shape.of(box(0, 0, 2, 1))
+    puzzle = Puzzle((Shape.of(box(0, 0, 4, 4)),), tuple(Piece(str(n), domino) for n in range(8)))
+    found = enumerate_solutions(puzzle)
+    assert (found.count, len(found.results), found.unlisted, found.complete) == (9, 2, 7, True)
+    asked = enumerate_solutions(puzzle, limit=5)
+    assert (asked.count, len(asked.results), asked.cause) == (5, 5, "")
