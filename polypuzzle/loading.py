@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from polypuzzle.vision import Extraction
 
 NUMBER = re.compile(r"[1-9][0-9]{0,8}")  # an id that counting in a picture could reach
-MOST_PARTS = 3  # of a silhouette that is not named as the frame; more figures are more pieces
+MOST_PARTS = 3  # of a silhouette at the pieces' own scale; more figures are more pieces
 
 
 def read(
@@ -104,9 +104,12 @@ def _is_silhouette(seen: Puzzle, others: Sequence[Puzzle], need_frame: bool | No
     """Whether what pictures show is the figure that the pieces of other files are to make."""
     if any(puzzle.frame for puzzle in (seen, *others)) or need_frame is False:
         return False
-    # Curved pieces that were scanned come with no silhouette, so these are more of them.
-    are_scanned = any(piece.edge_print for puzzle in others for piece in puzzle.pieces)
-    return need_frame or (len(seen.pieces) <= MOST_PARTS and not are_scanned)
+    if need_frame:
+        return True
+    if any(piece.edge_print for puzzle in others for piece in puzzle.pieces):
+        return False  # curved pieces that were scanned come with no silhouette
+    is_tied = seen.unit != "px" and any(puzzle.unit not in (None, "px") for puzzle in others)
+    return len(seen.pieces) <= MOST_PARTS or not is_tied
 
 
 def _part(puzzle: Puzzle, files: list[str], frames: Sequence[PathLike]) -> tuple[str, Puzzle]:

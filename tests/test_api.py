@@ -110,6 +110,16 @@ def test_silhouette_in_a_picture_and_pieces_from_a_file(workplace):
     assert polypuzzle.solve(puzzle, time_limit=20).status == "solved"
 
 
+def test_a_silhouette_at_a_scale_of_its_own_may_have_many_parts(workplace):
+    polypuzzle.save(replace(polypuzzle.generate(8).puzzle, frame=()), "pieces.json")
+    card = Image.new("RGB", (1000, 300), "white")
+    for x in range(50, 900, 230):
+        ImageDraw.Draw(card).polygon([(x, 250), (x + 200, 250), (x, 50)], "black")
+    card.save("card.png")
+    puzzle = polypuzzle.load("pieces.json", "card.png")
+    assert (len(puzzle.frame), len(puzzle.pieces)) == (4, 8)
+
+
 def test_pieces_at_unrelated_scales_are_refused(workplace):
     Image.fromarray(render_scan(polypuzzle.generate(4).puzzle, part="pieces").pixels).save("p.png")
     with pytest.raises(polypuzzle.InputError, match=r"p\.png: nothing ties"):

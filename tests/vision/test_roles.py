@@ -6,6 +6,7 @@ import shapely
 from PIL import Image
 from shapely import affinity
 
+from polypuzzle.generate import generate
 from polypuzzle.model import InputError
 from polypuzzle.vision import extract
 from polypuzzle.vision.overlay import OPENING as BLUE
@@ -163,7 +164,8 @@ def test_scans_that_could_slide_along_each_other_are_refused(tmp_path, pieces):
 
 
 def test_a_part_that_is_put_together_is_no_silhouette_unless_a_frame_is_needed(tmp_path):
-    jigsaw = cut(12, 1, "jigsaw", (480, 360))[1]
+    answer = generate(12, "jigsaw", size=(480, 360))
+    jigsaw = [each.polygon(answer.puzzle.shapes[each.piece]) for each in answer.placements]
     jigsaw.sort(key=lambda piece: piece.centroid.x)
     part = shapely.union_all(shapely.buffer(jigsaw[:6], 0.01))
     paths = [
