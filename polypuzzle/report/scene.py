@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from shapely.ops import substring
 
 from polypuzzle.geometry import straightened
 from polypuzzle.model import Joint, Point, Result
@@ -158,7 +159,9 @@ def _meeting(pair: Sequence[shapely.Polygon], tolerance: float) -> list[np.ndarr
     reach = one.distance(other) + SEAM_REACH * size + tolerance / 2
     along = shapely.get_parts(one.boundary & other.buffer(reach, 2))
     lines = shapely.line_merge(shapely.multilinestrings(along[shapely.length(along) > 0]))
-    return [shapely.get_coordinates(line) for line in shapely.get_parts(lines)]
+    # Each line runs on round the corner, for as far as the reach.
+    ends = [(line, min(reach, line.length / 3)) for line in shapely.get_parts(lines)]
+    return [shapely.get_coordinates(substring(line, end, -end)) for line, end in ends]
 
 
 def around(polygons: Sequence[shapely.Polygon]) -> Bounds:
