@@ -17,7 +17,7 @@ import polypuzzle
 from polypuzzle.search.geometry.error_model import ErrorModel, deficit
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.measures import DEVIATION
-from polypuzzle.search.goal import Fill
+from polypuzzle.search.goal import Goal
 from polypuzzle.search.methods.cuts.annealing import ANY_CUTS, GUILLOTINE, Annealing, undo_cuts
 from polypuzzle.search.task import Work
 from polypuzzle.search.verdict.accounts import Standard
@@ -45,7 +45,7 @@ def score(truth, noise, style, seed):
     instance = Instance(truth.puzzle)
     true = {pose.piece: pose for pose in map(instance.pose, truth.placements)}
     model = ErrorModel(noise / DEVIATION, deficit(instance))
-    work, joints = Work(Fill(Standard(instance)), seed), 0
+    work, joints = Work(Goal(Standard(instance)), seed), 0
     for _, poses in undo_cuts(work, list(true), model, Annealing(NODES, style)):
         # The pieces of a right block agree on the motion that takes it home.
         homes = [true[pose.piece].carry(pose.inverse()) for pose in poses]

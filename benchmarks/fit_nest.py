@@ -16,10 +16,10 @@ from scipy.linalg import hadamard
 import polypuzzle.api
 from polypuzzle import Puzzle
 from polypuzzle.search.geometry.instance import Instance
-from polypuzzle.search.goal import Pack
 from polypuzzle.search.methods.nest.nester import Nester, new_layout
 from polypuzzle.search.methods.nest.shapes import shapes_of
 from polypuzzle.search.methods.nest.tuning import GUIDANCE, Guidance
+from polypuzzle.search.pack_goal import Pack
 from polypuzzle.search.task import Work
 from polypuzzle.search.verdict.accounts import Standard
 

@@ -22,9 +22,9 @@ from backtrack import Meter
 from polypuzzle.search.geometry.error_model import ErrorModel, deficit
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.measures import DEVIATION
-from polypuzzle.search.walk.board import WalkBoard
-from polypuzzle.search.walk.walk import Plan, TreeWalk
-from polypuzzle.search.walk.weights import Weights
+from polypuzzle.search.methods.walk.board import WalkBoard
+from polypuzzle.search.methods.walk.walk import Plan, TreeWalk
+from polypuzzle.search.methods.walk.weights import Weights
 
 NOISES = 0.002, 0.014  # the range of a corner's error, in piece sizes
 RIDGE = 3.0

@@ -14,7 +14,7 @@ from near_rectangles import near_rectangles
 import polypuzzle
 from polypuzzle.search import solve, warm_up
 from polypuzzle.search.methods import METHODS
-from polypuzzle.search.methods.repair.operators import OPERATORS
+from polypuzzle.search.methods.walk.operators import OPERATORS
 
 
 def generated():
@@ -24,6 +24,7 @@ def generated():
         for style in ("cuts", "crossing", "voronoi"):
             yield polypuzzle.generate(300, style, seed).puzzle
             yield polypuzzle.generate(60, style, seed, noise=0.0015, kerf=0.5).puzzle
+        yield polypuzzle.generate(100, "voronoi", seed, noise=0.0025, kerf=0.5).puzzle
 
 
 def trial(puzzles, seconds, off):
@@ -46,7 +47,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*")
     parser.add_argument("--time-limit", type=float, default=5)
-    parser.add_argument("--only", nargs="+", default=[*(m.name for m in METHODS), *OPERATORS])
+    parser.add_argument("--only", nargs="+", default=[*(m.name for m in METHODS[3:]), *OPERATORS])
     args = parser.parse_args()
     puzzles = [polypuzzle.load(file) for file in args.files] or list(generated())
     warm_up()

@@ -1,24 +1,38 @@
-"""Solves generated puzzles, half of them spoiled, and counts crashes and wrong verdicts.
+"""Solves generated puzzles, most of them spoiled, and counts wrong verdicts and wrong joints.
 
-    python benchmarks/verdicts.py [--count 2000] [--first 0] [--time-limit 1]
+    python benchmarks/verdicts.py [--count 5000] [--first 0] [--loose]
 
-A verdict is wrong if a spoiled puzzle is called solved, a sound one is called impossible, or the
-result fails `verify`. A sound puzzle that is left unsolved is counted apart.
+Three in five are polygons in a frame, and the rest are frameless, mixed or curved. Each search ends
+at a limit of nodes, so a seed always gives the same result. A verdict is wrong if
+
+- the result fails `verify`, or a puzzle that can be solved is called impossible;
+- one that cannot is called solved;
+- an answer holds a foreign piece, lacks a true one, or has a wrong joint. Another arrangement that
+  makes the true shape, as closely as the true one does, is as right.
+
+A sound puzzle that is left unsolved is counted apart.
 """
 
 import argparse
 import math
 import traceback
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 from shapely import affinity
 
 import polypuzzle
-from polypuzzle import InputError, Piece, Shape
+from polypuzzle import InputError, Piece, Puzzle, Result, Shape
+from polypuzzle.truth import compare
+
+POLYGONS, CURVES = ("cuts", "crossing", "voronoi", "grid"), ("jigsaw", "shards")
+NODES = {False: 5000, True: 50_000}  # for polygons, and for curves
+SURE_SHARE = 0.999
 
 
 def side(puzzle):
@@ -34,13 +48,14 @@ def with_first_piece(puzzle, polygon):
     return replace(puzzle, pieces=(Piece(first.id, Shape.of(polygon)), *rest))
 
 
-def another(random, pieces=8):
-    return polypuzzle.generate(pieces, "voronoi", random.getrandbits(30), frame="random").puzzle
+def another(random, style="voronoi"):
+    return polypuzzle.generate(8, style, random.getrandbits(30), frame="random").puzzle
 
 
 def foreign(random, puzzle):
-    """A piece of another puzzle, as large as the first of this one."""
-    polygon = another(random).pieces[0].shape.polygon
+    """A piece of another puzzle of this kind, as large as the first of this one."""
+    styles = CURVES if len(puzzle.pieces[0].shape.outline) > 40 else POLYGONS[:3]
+    polygon = another(random, random.choice(styles)).pieces[0].shape.polygon
     scale = math.sqrt(puzzle.pieces[0].shape.polygon.area / polygon.area)
     return affinity.scale(polygon, scale, scale)
 
@@ -66,10 +81,6 @@ def typed(puzzle, random):
 
 def with_surplus(puzzle, random):
     return replace(puzzle, pieces=(*puzzle.pieces, Piece("x", Shape.of(foreign(random, puzzle)))))
-
-
-def frameless(puzzle, random):
-    return replace(puzzle, frame=())
 
 
 def frame_too_small(puzzle, random):
@@ -114,7 +125,7 @@ def piece_missing(puzzle, random):
 
 
 def piece_swapped(puzzle, random):
-    return with_first_piece(puzzle, foreign(random, puzzle))
+    return piece_missing(with_surplus(puzzle, random), random)
 
 
 def wrong_frame(puzzle, random):
@@ -124,78 +135,166 @@ def wrong_frame(puzzle, random):
 
 def unrelated(puzzle, random):
     count = min(len(puzzle.pieces), 10)
-    pieces = (Piece(str(n), another(random).pieces[0].shape) for n in range(count))
+    pieces = (Piece(f"x{n}", Shape.of(foreign(random, puzzle))) for n in range(count))
     return replace(puzzle, frame=(), pieces=tuple(pieces))
 
 
-def loose_surplus(puzzle, random):
-    return frameless(with_surplus(puzzle, random), random)
+def piece_twice(puzzle, random):
+    return replace(puzzle, pieces=(*puzzle.pieces, replace(puzzle.pieces[0], id="twin")))
 
 
-SOUND = (as_made, as_made, with_play, typed, with_surplus, frameless)
+def mixed(puzzle, random):
+    """`case` adds the other puzzle, since it needs that one's answer too."""
+    return puzzle
+
+
+SOUND = (as_made, as_made, as_made, with_play, typed, with_surplus)
 SPOILED = (
     *(frame_too_small, frame_stretched, strip_missing, chip_missing, corner_off),
-    *(piece_missing, piece_swapped, wrong_frame, unrelated, loose_surplus),
+    *(piece_missing, piece_swapped, wrong_frame),
 )
+LOOSE = (
+    *(as_made, as_made, with_surplus, with_surplus, piece_twice),
+    *(piece_missing, piece_swapped, unrelated, mixed),
+)
+CURVED_IN_FRAME = (as_made, with_surplus, piece_missing, piece_swapped)
+
+
+class Case(NamedTuple):
+    puzzle: Puzzle
+    truth: Result
+    kind: str
+    made: str
+    may_be_solved: bool
+    is_curved: bool
 
 
 def case(seed):
-    """A puzzle, and what was done to it: odd seeds are spoiled."""
     random = Random(seed)
-    change = random.choice(SPOILED if seed % 2 else SOUND)
-    while True:
-        pieces, style = (
-            random.randint(4, 20),
-            random.choice(("cuts", "crossing", "voronoi", "grid")),
+    is_curved, is_framed = seed % 20 >= 17, seed % 20 < 12 or seed % 60 == 19
+    changes = CURVED_IN_FRAME if is_curved else SPOILED if seed % 2 else SOUND
+    change = random.choice(changes if is_framed else LOOSE)
+    is_spoiled = is_framed and change in SPOILED
+    # Polyominoes join in many ways, so with no frame they have no true answer.
+    style = random.choice(CURVES if is_curved else POLYGONS[: 3 + is_framed])
+    # A fault must stand clear of the wear, or the puzzle is not known to be spoiled.
+    noise = random.choice((0, 0, 0.0002) if is_spoiled else (0, 0, 0.0002, 0.001, 0.002))
+    kerf = 0 if change is with_play else random.choice((0, 0, 0.1 if is_spoiled else 0.5))
+
+    def made(size=None):
+        frame, pieces = random.choice(("rectangle", "random")), random.randint(4, 20)
+        wear = {"kerf": kerf, "noise": noise / (1 + is_curved)}
+        return polypuzzle.generate(
+            pieces, style, random.getrandbits(30), frame=frame, size=size, **wear
         )
-        # A fault must stand clear of the wear, or the puzzle is not known to be spoiled.
-        noise = random.choice((0, 0, 0.0002) if seed % 2 else (0, 0, 0.0002, 0.001, 0.002))
-        kerf = 0 if change is with_play else random.choice((0, 0, 0.1 if seed % 2 else 0.5))
-        frame = random.choice(("rectangle", "random"))
-        if change in (frameless, loose_surplus) and style == "grid":  # those join in many ways
-            continue
+
+    while True:
         try:
-            made = polypuzzle.generate(
-                pieces, style, random.getrandbits(30), frame=frame, kerf=kerf, noise=noise
-            )
-            return (
-                change(made.puzzle, random),
-                change.__name__,
-                f"{pieces} {style} {noise=} {kerf=}",
-            )
+            truth = made()
+            puzzle = change(truth.puzzle, random)
+            if change is mixed:
+                # Two rectangles of one size, cut straight, are also one that is twice as large.
+                size = None if is_curved else (random.uniform(160, 260), random.uniform(90, 200))
+                truth = beside(truth, made(size))
+                puzzle = truth.puzzle
+            break
         except (InputError, AttributeError):  # the wear or the fault broke a piece in two
             continue
+    if change is piece_twice:
+        first = next(each for each in truth.placements if each.piece == puzzle.pieces[0].id)
+        truth = Result("partial", puzzle, (*truth.placements, replace(first, piece="twin")))
+    elif change in (typed, chip_missing, corner_off):
+        truth = replace(truth, puzzle=puzzle)
+    # Nothing shows that a piece is missing from a rim that is as straight as the cuts.
+    lacks = change in (piece_missing, piece_swapped) and (is_framed or is_curved)
+    return Case(
+        puzzle if is_framed else replace(puzzle, frame=()),
+        truth,
+        f"{'curved ' * is_curved}{'frameless ' * (not is_framed)}{change.__name__}",
+        f"{len(puzzle.pieces)} {style} {noise=} {kerf=}",
+        not (is_spoiled or lacks or change is unrelated),
+        is_curved,
+    )
 
 
-def outcome(puzzle, spoiled, seconds):
+def beside(truth, other):
+    """The answer of two puzzles as one."""
+    pieces = (replace(piece, id=f"b{piece.id}") for piece in other.puzzle.pieces)
+    moved = (
+        replace(each, piece=f"b{each.piece}", translation=tuple(np.add(each.translation, 2000)))
+        for each in other.placements
+    )
+    puzzle = replace(truth.puzzle, pieces=(*truth.puzzle.pieces, *pieces))
+    return Result("partial", puzzle, (*truth.placements, *moved))
+
+
+def wrong_joints(result, truth):
+    """Those that the result lists."""
+    listed = {frozenset(joint.pieces) for joint in result.joints}
+    if not truth.puzzle.shapes.keys() & result.puzzle.shapes.keys():
+        return listed
+    return listed & set(map(frozenset, compare(result, truth).wrong))
+
+
+def is_as_good(result, truth):
+    """Whether an answer has the shape of the true one, and fits as closely."""
+    true = polypuzzle.verify(replace(truth, status="partial"))
+    slack = 2 * max(true.gap, true.overlap) + 0.002 * side(truth.puzzle)
+    if result.puzzle.frame:
+        return result.overlap <= slack
+    shapes = [result.outline[0].polygon, truth.puzzle.frame[0].polygon]
+    measures = shapely.length(shapes), shapely.length(shapely.convex_hull(shapes))
+    return np.ptp(measures, axis=1).max() < 4 * slack
+
+
+def outcome(seed):
+    """The case's kind, what came of it, the words for that, and its sure and wrong joints."""
+    puzzle, truth, kind, made, may_be_solved, is_curved = case(seed)
     try:
-        result = polypuzzle.solve(puzzle, time_limit=seconds, jobs=1)
+        result = polypuzzle.solve(puzzle, time_limit=None, node_limit=NODES[is_curved], jobs=1)
     except Exception:
-        return "crash", traceback.format_exc()
-    said = f"{result.status}, {len(result.placements)} placed: {result.reason}"
-    if result.status == ("solved" if spoiled else "impossible") or not polypuzzle.verify(result).ok:
-        return "wrong", said
-    return "right" if spoiled or result.status == "solved" else "unsolved", said
+        return kind, "crash", traceback.format_exc(), 0, 0
+    wrong, placed = wrong_joints(result, truth), {each.piece for each in result.placements}
+    is_wrong = not polypuzzle.verify(result).ok or (may_be_solved and result.status == "impossible")
+    if result.status == "solved":
+        wrong = wrong if wrong and not is_as_good(result, truth) else set()
+        true = len(puzzle.shapes.keys() & truth.puzzle.shapes.keys() - {"twin"})
+        # Of two puzzles that are mixed, one may be whole and the other's pieces strays.
+        halves = ({n for n in puzzle.shapes if n.startswith("b") == each} for each in (False, True))
+        is_whole = placed in halves if "mixed" in kind else may_be_solved and len(placed) == true
+        is_wrong |= bool(wrong) or not is_whole or "x" in placed
+    is_unsolved = result.status != "solved" and kind.split()[-1] in (
+        "as_made",
+        "with_play",
+        "typed",
+    )
+    said = f"{made}: {result.status}, {len(placed)} placed, {len(wrong)} wrong: {result.reason}"
+    verdict = "wrong" if is_wrong else "unsolved" if is_unsolved else "right"
+    return kind, verdict, said, len(result.joints), len(wrong)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=2000)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--count", type=int, default=5000)
     parser.add_argument("--first", type=int, default=0)
-    parser.add_argument("--time-limit", type=float, default=1.0)
+    parser.add_argument("--loose", action="store_true", help="leave out polygons in a frame")
     args = parser.parse_args()
+    seeds = range(args.first, args.first + args.count)
+    seeds = [seed for seed in seeds if seed % 20 >= 12 * args.loose]
     tallies = defaultdict(Counter)
-    for seed in range(args.first, args.first + args.count):
-        puzzle, name, made = case(seed)
-        kind, said = outcome(puzzle, seed % 2, args.time_limit)
-        tallies[name][kind] += 1
-        if kind != "right":
-            print(f"{kind}: seed {seed}, {name}, {made}: {said}", flush=True)
+    with ProcessPoolExecutor() as pool:
+        for seed, each in zip(seeds, pool.map(outcome, seeds, chunksize=5), strict=True):
+            kind, verdict, said, joints, wrong = each
+            tallies[kind].update({verdict: 1, "joints": joints, "wrong joints": wrong})
+            if verdict != "right" or wrong:
+                print(f"{verdict}: seed {seed}, {kind}, {said}", flush=True)
     total = sum(tallies.values(), Counter())
+    columns = "right", "unsolved", "wrong", "crash", "joints", "wrong joints"
     for name, tally in [*sorted(tallies.items()), ("all", total)]:
-        counts = (f"{tally[kind]:5} {kind}" for kind in ("right", "unsolved", "wrong", "crash"))
-        print(f"{name:16}", *counts)
-    raise SystemExit(bool(total["wrong"] or total["crash"]))
+        print(f"{name:31}", *(f"{tally[column]:5} {column}" for column in columns))
+    share = 1 - total["wrong joints"] / total["joints"]
+    print(f"{share:.3%} of the sure joints are right")
+    raise SystemExit(bool(total["wrong"] or total["crash"] or share < SURE_SHARE))
 
 
 if __name__ == "__main__":

@@ -43,7 +43,6 @@ CUT_SUFFIXES = tuple(formats.CUT_SUFFIXES)
 SCAN_SUFFIXES = (".png", ".jpg", ".jpeg")
 PUZZLE_SUFFIXES = (".json", ".txt", *CUT_SUFFIXES)
 RESULT_SUFFIXES = (*report.SUFFIXES, ".dxf", ".json")
-REREAD = 0.01  # how far a piece's area over its squared perimeter may differ between readings
 LEVELS = {"easy": 12, "medium": 50, "hard": 500, "fiendish": math.inf}  # most nodes for each piece
 
 
@@ -132,8 +131,6 @@ def solve(
     ('solved', 7, ())
     """
     _check_choice("strategy", strategy, Strategy)
-    if start:
-        _check_start(start, puzzle)
     return ready_search().solve(
         leave_open(puzzle, leave),
         strategy=strategy,
@@ -188,22 +185,6 @@ def pack(
         executor=executor,
         progress=progress,
     )
-
-
-def _check_start(start: Result, puzzle: Puzzle) -> None:
-    """Refuse a result of another puzzle. Pieces that were read again may have another scale."""
-
-    def are_alike(old: Shape, new: Shape) -> bool:
-        one, other = (shape.polygon.area / shape.polygon.length**2 for shape in (old, new))
-        return len(old.outline) == len(new.outline) and math.isclose(one, other, rel_tol=REREAD)
-
-    old, new = start.puzzle.shapes, puzzle.shapes
-    alike = [are_alike(old[name], new[name]) for name in old.keys() & new.keys()]
-    if 2 * sum(alike) <= len(alike):
-        raise InputError(
-            "the result to start from has other pieces than this puzzle. Give the files that it "
-            "was made from, in the same order, and any new ones after them."
-        )
 
 
 def _check_choice(what: str, given: str, choices: Any) -> None:

@@ -14,6 +14,8 @@ from polypuzzle.model import Placement, Puzzle, Result
 LOOSEST_BY_FRAME = 0.04  # of sqrt(frame area)
 LOOSEST_BY_PIECE = 0.25  # of sqrt(mean piece area)
 RESOLUTION = 1e-7  # of sqrt(frame area): narrower slivers are rounding
+DENT = 0.15  # of sqrt(mean piece area): a rim with a deeper one may lack a piece
+SPACING_SLACK = 0.01  # of a packing's spacing: the most that its tolerance may excuse
 # Edges that coincide are safest overlaid on a grid, which takes four times as long. It is left out
 # for so many corners, if the tolerance is so many times the resolution.
 MANY, ROUGH = 20_000, 1000
@@ -109,9 +111,8 @@ def _bookkeeping(result: Result, slack: float) -> list[str]:
         )
     if result.packed and not puzzle.frame:
         problems.append("a packing needs a frame")
-    if result.status == "solved" and result.unplaced and (result.packed or not puzzle.frame):
-        where = "in the frame" if result.packed else "joined to the rest"
-        problems.append(f"{len(result.unplaced)} pieces are not {where}")
+    if result.status == "solved" and result.unplaced and result.packed:
+        problems.append(f"{len(result.unplaced)} pieces are not in the frame")
     return problems
 
 
@@ -141,19 +142,30 @@ def _enclosed(placed: np.ndarray, tolerance: float) -> tuple[shapely.Geometry, i
     return shapely.buffer(filled, -tolerance / 2), int(np.sum(~shapely.is_empty(groups)))
 
 
+def _is_whole(shape: shapely.Geometry, result: Result) -> bool:
+    """Whether joined pieces are most of all, and have a rim with no dent where one could go."""
+    dents = np.array([shape.convex_hull.difference(shape)])
+    deepest = max(result.tolerance, DENT * size(result.puzzle) / len(result.puzzle.pieces) ** 0.5)
+    is_most = len(result.placements) > len(result.unplaced)
+    return is_most and widest_disc(dents, deepest / 20) <= deepest
+
+
 def verify(result: Result) -> Verdict:
     """Check that a result's placements bear out its status, within its tolerance.
 
     No piece may overlap another or the frame. If the result is "solved", no gap may be left in the
-    frame; with no frame, all pieces must join into one shape without holes. A gap or an overlap is
-    as wide as the largest disc that fits in it. A hole in a piece is no gap.
+    frame; with no frame, the pieces must join into one shape without holes, and only one whose rim
+    is closed may leave any over. A gap or an overlap is as wide as the largest disc that fits in
+    it. A hole in a piece is no gap.
 
-    A packing may leave any gap, so none is measured. Its pieces must keep their spacing, and all
-    be placed if it is "solved".
+    A packing may leave any gap, so none is measured. Its pieces must keep their spacing, whatever
+    its tolerance, and all be placed if it is "solved".
     """
     puzzle = result.puzzle
     resolution = RESOLUTION * size(puzzle)
     tolerance = max(result.tolerance, 10 * resolution)
+    if result.packed and result.spacing > 0:
+        tolerance = max(min(tolerance, SPACING_SLACK * result.spacing), 10 * resolution)
     problems = _bookkeeping(result, tolerance)
     known = [each for each in result.placements if each.piece in puzzle.shapes]
     placed = _drawn(puzzle, known)
@@ -168,6 +180,8 @@ def verify(result: Result) -> Verdict:
         outside = shapely.Polygon()
         if result.status == "solved" and groups != 1:
             problems.append(f"the pieces lie in {groups} separate groups")
+        if result.status == "solved" and result.unplaced and not _is_whole(frame, result):
+            problems.append(f"{len(result.unplaced)} pieces are not joined to the rest")
     cores = shapely.buffer(placed, -resolution / 2, join_style="mitre")  # those of neighbours part
     first, second = shapely.STRtree(cores).query(cores, "intersects")
     pairs = first < second

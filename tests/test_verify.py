@@ -100,6 +100,25 @@ def test_frameless_pieces_must_hold_together():
     assert "separate groups" in verify(halves(1, 0.01, puzzle=loose)).problems[0]
 
 
+def test_a_packing_s_tolerance_does_not_excuse_its_spacing():
+    tile = Shape.of(shapely.box(0, 0, 20, 20))
+    puzzle = Puzzle((Shape.of(shapely.box(0, 0, 100, 100)),), (Piece("A", tile), Piece("B", tile)))
+    for x, is_ok in ((17, False), (21, False), (23, True)):
+        placements = Placement("A", False, 0, (0, 0)), Placement("B", False, 0, (x, 0))
+        assert verify(Result("solved", puzzle, placements, 4, packed=True, spacing=3)).ok == is_ok
+
+
+def test_with_no_frame_only_a_closed_rim_may_leave_pieces_over():
+    truth = generate(12, "jigsaw")
+    stray = replace(truth.puzzle.pieces[0], id="stray")
+    puzzle = replace(truth.puzzle, frame=(), pieces=(*truth.puzzle.pieces, stray))
+    whole = Result("solved", puzzle, truth.placements, 1.0)
+    assert verify(whole).ok
+    for lost in truth.placements:
+        rest = tuple(each for each in truth.placements if each is not lost)
+        assert not verify(replace(whole, placements=rest)).ok
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_widest_disc_agrees_with_the_inscribed_circle(seed):
     """A hole on a long thin network of cracks must not be averaged away."""

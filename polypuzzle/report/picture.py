@@ -103,7 +103,7 @@ def _notes(assembly: AssemblyPlan, labels: bool) -> list[str]:
         notes.append(f"Unsure (thick purple): {words.count(len(solution.seams), 'seam')}.")
     if assembly.turned:
         notes.append("Shown turned over, left to right, so that the print is face up.")
-    if solution.groups:
+    if solution.groups and result.cause != "several-groups":
         notes.append(f"The pieces make {len(solution.groups):,} separate groups.")
     if labels and any(tile.scan for tile in solution.tiles):
         notes.append("The letter under a piece's number says which picture it is in.")

@@ -23,11 +23,11 @@ from polypuzzle.search.geometry.outlines import simplified
 from polypuzzle.search.geometry.polygons import Outline, Pose, edges, mirrored
 from polypuzzle.search.methods.lattice import lattice_of
 from polypuzzle.search.methods.lattice.cover import Lattice
-from polypuzzle.search.methods.sweep import COMPLETE, Branches
+from polypuzzle.search.methods.walk.board import WalkBoard
+from polypuzzle.search.methods.walk.branches import COMPLETE, Branches
+from polypuzzle.search.methods.walk.walk import Plan
 from polypuzzle.search.solve import solve, workers
 from polypuzzle.search.verdict.results import checked, exact_claim
-from polypuzzle.search.walk.board import WalkBoard
-from polypuzzle.search.walk.walk import Plan
 from polypuzzle.verify import fill_exactly, loosest_tolerance
 
 Progress = Callable[[int, int, int], object]  # answers found, 0 for the unknown total, nodes

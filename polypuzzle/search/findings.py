@@ -1,20 +1,50 @@
 """What the search has found so far, and when it should stop. The methods share nothing else."""
 
 import math
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from random import Random
 from typing import NamedTuple
 
-from polypuzzle.model import Result
-from polypuzzle.search.arrangement import Arrangement, Incumbent
+from polypuzzle.model import Cause, Result
+from polypuzzle.search.assembly import Assembly
+from polypuzzle.search.evidence.corners import CornerAssembly
 from polypuzzle.search.geometry.error_model import ROUNDING, ErrorModel, is_exact
-from polypuzzle.search.goal import Answer, Goal
+from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.search.goal import Goal
 from polypuzzle.search.hypotheses import Hypotheses, Hypothesis
 from polypuzzle.search.task import Outcome
 from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.verdict import faults, unsolved
-from polypuzzle.search.verdict.sure_groups import SureGroups
+from polypuzzle.search.verdict import faults
+from polypuzzle.search.verdict.accounts import CornerAccount
+from polypuzzle.search.verdict.answers import Answer
+from polypuzzle.search.verdict.part import Part
+from polypuzzle.search.verdict.unsolved import disproved, unsolved
+
+
+@dataclass(eq=False)
+class Incumbent:
+    """Polygons under repair. An assembly that is about as good, or better, takes over."""
+
+    current: CornerAssembly | None = None
+    contact_bonus: float = 0.0
+    fruitless: int = 0  # repairs since the record last rose
+    record: float = -math.inf
+
+    def value(self, found: CornerAssembly) -> float:
+        return found.merit + self.contact_bonus * (found.contact + TUNING.filling * found.filled)
+
+    def offer(self, found: CornerAssembly, setback: float = 0.0) -> bool:
+        """Take `found` if it is no worse than `setback`. True if that is progress."""
+        if self.contact_bonus and self.current and found.model.noise > self.current.model.noise:
+            return False  # any pieces pack tightly if the noise may grow
+        value = self.value(found)
+        if not self.current or value > self.value(self.current) - setback:
+            self.current = found
+        if rose := value > self.record + TUNING.progress:
+            self.record, self.fruitless = value, 0
+        return rose
 
 
 class Finder(NamedTuple):
@@ -28,22 +58,26 @@ class Finder(NamedTuple):
 
 
 class Findings:
-    def __init__(self, goal: Goal, hypotheses: Hypotheses) -> None:
+    """`start` holds the groups of an earlier result, for the methods to go on from."""
+
+    def __init__(
+        self, goal: Goal, hypotheses: Hypotheses, start: Sequence[Sequence[Pose]] = ()
+    ) -> None:
         self.goal, self.instance, self.hypotheses = goal, goal.instance, hypotheses
-        self.random = Random(0)
-        self.best = Incumbent()  # the arrangement with the most merit,
-        self.best_whole = Incumbent()  # the same among those in which all pieces fit together,
+        self.start, self.random = start, Random(0)
+        self.leader: Assembly | None = None  # the one with the most merit
+        self.best = Incumbent()  # the same, for the repairs of polygons,
+        self.best_whole = Incumbent()  # among those in which all pieces fit together,
         self.best_exact = Incumbent()  # and among those of exact outlines
         self.rival = Incumbent()  # the best of another layout, which no repair has taken up yet
-        self.groups: SureGroups | None = None  # the best, of curved pieces
         self.answer: Answer | None = None
         self.doubt = math.inf  # how loose the answer is, over what is usual for pieces like these
         self.no_exact_solution = self.is_settled = False
         self.work = self.last_progress = 0
-        self.finder = Finder()  # of the answer, or else of the best arrangement
-        self.groups_finder = Finder()
+        self.finder = Finder()  # of the answer, or else of the leader
         self.weights: dict[Hypothesis, float] = {}
-        self._signs = lru_cache(maxsize=4)(lambda found: faults.signs(goal.standard, found))
+        self._part_of = lru_cache(maxsize=4)(partial(Part, goal.standard))
+        self._signs = lru_cache(maxsize=4)(self._signs_of)
 
     @property
     def top(self) -> float:
@@ -51,38 +85,46 @@ class Findings:
 
     @property
     def placed(self) -> int:
-        """How many pieces have a place so far."""
-        walked = len(self.best.current.poses) if self.best.current else 0
-        return max(walked, self.groups.placed if self.groups else 0)
+        """How many pieces the result would place, were the search to stop now."""
+        if self.answer:
+            return len(self.answer.result.placements)
+        return sum(map(len, part.groups)) if (part := self._part) else len(self.instance.hints)
 
     @property
-    def are_groups_solved(self) -> bool:
-        return bool(self.groups and self.groups.solved)
-
-    @property
-    def leaders(self) -> list[Arrangement]:
-        """The best arrangement, and those with less merit that place every piece."""
+    def _leaders(self) -> list[CornerAssembly]:
+        """The best assembly of polygons, and those with less merit that place every piece."""
         others = (self.best_whole.current, self.best_exact.current)
         every = (self.best.current, *(each for each in others if each and not each.left))
         return [each for each in dict.fromkeys(every) if each]
+
+    @property
+    def _part(self) -> Part | None:
+        """That with most to show. Pieces that merely all went in are no rival to the leader."""
+        if self.is_disproved:
+            return self._part_of(self.best_exact.current) if self.best_exact.current else None
+        rivals = [each for each in self._leaders if each.is_telling or each.precision.is_exact]
+        parts = [self._part_of(each) for each in (self.leader, *rivals) if each]
+        return max(parts, key=lambda part: (bool(part.fault), part.held), default=None)
 
     def reweigh(self) -> None:
         self.weights = self.hypotheses.weights(self.top, self.work)
 
     def record(self, outcome: Outcome, finder: Finder) -> bool:
-        """Take in what a task has found. True if it is a win: a better answer or arrangement."""
+        """Take in what a task has found. True if it is a win: a better answer or assembly."""
         self.work += outcome.statistics.nodes + TUNING.task_cost
         if outcome.ruled_out:
             self.rule_out(outcome.ruled_out)
-        if outcome.groups:
-            return self._offer(outcome.groups, finder)
-        if not (found := outcome.found):
+        if not (found := outcome.assembly):
             return False
-        won = self.best.offer(found) and not self.answer
-        if faults.fits_together(found):
-            self.best_whole.offer(found)
-        if not found.model.noisy:
-            self.best_exact.offer(found)
+        if won := not self.leader or found.merit > self.leader.merit:
+            self.leader = found
+        if isinstance(found, CornerAssembly):
+            won = self.best.offer(found)
+            if found.fits_together:
+                self.best_whole.offer(found)
+            if not found.model.noisy:
+                self.best_exact.offer(found)
+        won &= not self.answer
         if self.answer and not self._stands(self.answer):
             self.answer, self.doubt, won = None, math.inf, True
         if won:
@@ -90,39 +132,42 @@ class Findings:
         answer = outcome.answer if outcome.answer and self._stands(outcome.answer) else None
         if answer and (not self.answer or answer.flaw < self.answer.flaw):
             self._take(answer)
-            self.is_settled |= outcome.is_given
             won = True
-        elif won and not self.answer and (found.is_convincing or found.precision.is_exact):
+        elif (
+            won
+            and not self.answer
+            and isinstance(found, CornerAssembly)
+            and (found.is_convincing or found.precision.is_exact)
+        ):
             self._look_closer(found, TUNING.much_finer)
         if won:
             self.finder = finder
         return won
 
-    def _offer(self, groups: SureGroups, finder: Finder) -> bool:
-        if won := not self.groups or groups.rank > self.groups.rank:
-            self.groups, self.groups_finder, self.last_progress = groups, finder, self.work
-        return won
-
     def _stands(self, answer: Answer) -> bool:
-        """A wrong arrangement is loose all over, so the leaders limit the pieces' roughness."""
-        return all(map(answer.stands_beside, self.leaders))
+        """A wrong assembly is loose all over, so the leaders limit the pieces' roughness."""
+        return all(map(answer.stands_beside, self._leaders))
 
     def _take(self, answer: Answer) -> None:
         if not self.answer:
             self.last_progress = self.work
-        self.answer, self.doubt = answer, answer.doubt
+        self.answer, self.doubt, account = answer, answer.doubt, answer.account
+        if not isinstance(account, CornerAccount):
+            return
         if self.goal.standard.tolerance is not None:  # it is what the user asked for
             self.doubt = min(self.doubt, TUNING.closer_doubt)
-        elif answer.found.model.noisy and self.hypotheses.exact_is_likely:
+        elif account.found.model.noisy and self.hypotheses.exact_is_likely:
             self.doubt = max(self.doubt, TUNING.exact_doubt)
-        if answer.may_hide_twins and self._look_closer(answer.found, TUNING.finer):
+        if account.may_hide_twins(answer.result) and self._look_closer(account.found, TUNING.finer):
             self.doubt = max(self.doubt, TUNING.closer_doubt)
 
-    def _look_closer(self, found: Arrangement, finer: float) -> bool:
+    def _look_closer(self, found: CornerAssembly, finer: float) -> bool:
         """Too much allowance for noise lets near twins pass for each other, and hides specks."""
-        return self.hypotheses.refine(
-            self.goal.model_shown(found), finer * found.model.noise, self.top
-        )
+        shown = self.goal.standard.model_shown(found)
+        return self.hypotheses.refine(shown, finer * found.model.noise, self.top)
+
+    def excuse(self, nodes: int) -> None:
+        """Work of a method that has its own patience, which need not use up that of others."""
 
     def rule_out(self, model: ErrorModel) -> None:
         """A complete search under an exact model has found no solution."""
@@ -146,8 +191,11 @@ class Findings:
         """Whether more search is of no use. Only a sure answer cuts the openings short."""
         least = 0 if self.answer else TUNING.least_look
         idle = (self.work - self.last_progress - least) / len(self.instance.pieces)
-        is_sure = self.answer and self.doubt <= 1 and (has_opened or self.answer.is_evident)
-        if self.is_settled or is_sure:
+        found = self.answer and self.answer.assembly
+        is_evident = isinstance(found, CornerAssembly) and (
+            found.is_evident or not found.model.noisy
+        )
+        if self.is_settled or (self.doubt <= 1 and (has_opened or is_evident)):
             return True
         if not has_opened:
             return False
@@ -162,7 +210,7 @@ class Findings:
 
     def _patience(self) -> float:
         """The work for each piece to go on for, by the signs that the puzzle is at fault."""
-        signs = max((self._signs(each) for each in self.leaders if each.is_telling), default=0)
+        signs = max((self._signs(each) for each in self._leaders if each.is_telling), default=0)
         patience = (math.inf, TUNING.long_look, TUNING.short_look)[signs]
         if self.is_disproved or faults.is_short_of_area(self.instance, self.instance.loosest):
             return min(patience, TUNING.second_look)
@@ -171,22 +219,19 @@ class Findings:
             return min(patience, TUNING.long_look if do_match else TUNING.second_look)
         return patience
 
-    @property
-    def solution(self) -> Result | None:
-        if self.groups and self.groups.solved:
-            return self.groups_finder.sign(self.groups.solved)
-        return self.finder.sign(self.answer.result) if self.answer else None
+    def _signs_of(self, found: CornerAssembly) -> int:
+        """With no frame, only more pieces would help one group of them all, or perhaps of most."""
+        part, count = self._part_of(found), len(self.instance.pieces)
+        if self.instance.frame:
+            return faults.signs(
+                self.goal.standard, found, part.held == len(found.poses) + found.left
+            )
+        return (part.held > TUNING.mostly * count) + any(len(each) == count for each in part.sure)
 
-    def result(self, stopped: str | None) -> Result:
-        """The answer, or else the best arrangement and why it is none."""
-        standard, groups = self.goal.standard, self.groups
-        if solution := self.solution:
-            return solution
+    def result(self, stopped: Cause) -> Result:
+        """The answer, or else the best assembly and why it is none."""
+        if self.answer:
+            return self.finder.sign(self.answer.result)
         if self.is_disproved:
-            return self.finder.sign(unsolved.disproved(standard, self.best_exact.current))
-        # Walks keep no more pieces than they placed, and it takes a while to tell how many.
-        if not groups or groups.placed <= max((len(a.poses) for a in self.leaders), default=0):
-            result = unsolved.best(standard, self.leaders, stopped)
-            if not groups or groups.placed <= len(result.placements):
-                return self.finder.sign(result)
-        return self.groups_finder.sign(unsolved.of_groups(standard, groups, stopped))
+            return self.finder.sign(disproved(self.goal.standard, self.best_exact.current))
+        return self.finder.sign(unsolved(self.goal.standard, self._part, stopped))

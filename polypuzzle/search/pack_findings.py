@@ -5,17 +5,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from polypuzzle.model import Result
+from polypuzzle.model import Cause, Result
+from polypuzzle.search.assembly import Assembly
+from polypuzzle.search.evidence.corners import CornerAssembly
 from polypuzzle.search.findings import Finder, Findings
 from polypuzzle.search.geometry.error_model import ROUNDING, is_exact
 from polypuzzle.search.geometry.polygons import Pose
-from polypuzzle.search.goal import Pack
 from polypuzzle.search.hypotheses import Hypotheses
-from polypuzzle.search.methods.nest.tuning import POLICY
+from polypuzzle.search.pack_goal import Pack, Packing
 from polypuzzle.search.task import Outcome
 from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.verdict.unsolved import MOST_NAMES, STOPS
+from polypuzzle.search.verdict.answers import Answer
+from polypuzzle.search.verdict.results import named
+from polypuzzle.search.verdict.unsolved import STOPS
 
+SEED_SHARE, SEEDS = (
+    0.7,
+    3,
+)  # of the pieces, that a match must place to be a seed; the most that wait
+# Patience, in work without a better packing. It doubles for each piece placed, up to half an hour.
+SMALL_LOOK, MOST_DOUBLINGS = 2000, 14
+LAST_LOOK = 10_000  # for a way without overlaps, once measured pieces fill the frame
 TO_SPARE = 1.1  # times a measured overlap, for a tolerance that covers it even to two digits
 
 
@@ -38,41 +48,42 @@ class PackFindings(Findings):
         self.packing, self.bound = goal.first, goal.bound()
         self.seeds: list[Seed] = []
         self.growing = 0  # seeds that tasks have in hand
-        self.last_packing = 0  # the work at the last better packing, or the last assembly of curves
+        self.last_packing = 0  # the work at the last better packing
 
     @property
     def placed(self) -> int:
         return len(self.packing.poses)
 
-    @property
-    def nest_share(self) -> float:
-        """Against the methods that match edges, which are the better hope if any edges do."""
-        return POLICY.nest_shares[self.is_tight or self.top > TUNING.convincing]
-
-    @property
-    def is_tight(self) -> bool:
-        return bool(self.goal.needs.sum() > POLICY.tight * self.goal.room)
-
     def sow(self, seed: Seed) -> None:
-        self.seeds = sorted([*self.seeds, seed], key=lambda each: each.merit)[-POLICY.seeds :]
+        self.seeds = sorted([*self.seeds, seed], key=lambda each: each.merit)[-SEEDS:]
 
     def record(self, outcome: Outcome, finder: Finder) -> bool:
         is_progress = super().record(outcome, finder)
-        found, packing = outcome.found, outcome.packing
-        if found and (outcome.answer or (is_progress and found.share_placed > POLICY.seed_share)):
-            self.sow(Seed(found.settled.poses, finder.method, found.merit, not found.model.noisy))
-        if groups := outcome.groups:  # their method has its own patience, and far cheaper nodes
-            self.last_packing = self.work
-        if groups and is_progress:
-            solved, poses = groups.solved, [pose for group in groups.groups for pose in group]
-            poses = list(map(self.instance.pose, solved.placements)) if solved else poses
-            if len(poses) > POLICY.seed_share * len(self.instance.pieces):
-                self.sow(Seed(poses, finder.method, is_exact=True))
-        if not packing or not self.goal.betters(packing.worth, self.packing.worth):
+        found, packing = outcome.assembly, outcome.answer
+        if found and (outcome.answer or is_progress):
+            self._sow_from(found, outcome.answer, finder.method)
+        if not isinstance(packing, Packing) or not self.goal.betters(
+            packing.worth, self.packing.worth
+        ):
             return False
         result = Finder(packing.result.method or finder.method, finder.stage).sign(packing.result)
         self.packing, self.last_packing = replace(packing, result=result), self.work
         return True
+
+    def excuse(self, nodes: int) -> None:
+        self.last_packing += nodes + TUNING.task_cost
+
+    def _sow_from(self, found: Assembly, answer: Answer | None, method: str) -> None:
+        if isinstance(found, CornerAssembly):
+            seed = Seed(found.poses, method, found.merit, not found.model.noisy)
+        elif answer:
+            seed = Seed([*map(self.instance.pose, answer.result.placements)], method, is_exact=True)
+        else:
+            seed = Seed(
+                [found.poses[n] for n in self._part_of(found).sure[0]], method, is_exact=True
+            )
+        if answer or len(seed.poses) > SEED_SHARE * len(self.instance.pieces):
+            self.sow(seed)
 
     @property
     def is_at_bound(self) -> bool:
@@ -88,24 +99,24 @@ class PackFindings(Findings):
     @property
     def _filling(self) -> Result | None:
         """An answer that fills the frame with every piece, as far as measured outlines can."""
-        filling = self.solution
+        filling = self.answer and self.finder.sign(self.answer.result)
         return filling if filling and not (filling.unplaced or self.goal.spacing) else None
 
     def is_over(self, has_opened: bool) -> bool:
         if self.packing.result.status == "solved":
             return True
         if (filling := self._filling) and self._excuses(filling.overlap):
-            has_looked = self.work > self.last_progress + POLICY.last_look
+            has_looked = self.work > self.last_progress + LAST_LOOK
             is_clear = filling.overlap <= self.packing.result.tolerance
             return is_clear or (has_looked and not (self.seeds or self.growing))
         if self.seeds or self.growing:
             return False
         if self.is_at_bound:
             return has_opened or self.goal.is_short_of_room or bool(self.goal.too_large)
-        patience = POLICY.small_look * 2 ** min(self.placed, POLICY.most_doublings)
+        patience = SMALL_LOOK * 2 ** min(self.placed, MOST_DOUBLINGS)
         return has_opened and self.work > self.last_packing + patience
 
-    def result(self, stopped: str | None) -> Result:
+    def result(self, stopped: Cause) -> Result:
         result, filling = self.packing.result, self._filling
         if result.status == "solved":
             return result
@@ -121,13 +132,16 @@ class PackFindings(Findings):
                 stage=filling.stage,
             )
         proof = self._proof()
-        reason = proof or STOPS.get(stopped or "", "no way was found to fit more")
+        reason = proof or STOPS.get(stopped, "no way was found to fit more")
         if filling:
             needed = f"{TO_SPARE * filling.overlap:.2g} {result.puzzle.unit or ''}".strip()
             reason += f"; measured pieces may seem to overlap, and a tolerance of {needed} fits all"
         elif proof and self.is_at_bound:
             reason += "; no packing holds more"
-        return replace(result, status="impossible" if proof else "partial", reason=reason)
+        cause: Cause = "no-room" if proof or not stopped else stopped
+        return replace(
+            result, status="impossible" if proof else "partial", cause=cause, reason=reason
+        )
 
     def _excuses(self, overlap: float) -> bool:
         """Whether an overlap is the user's own allowance, or rounding, or a picture's error."""
@@ -140,9 +154,7 @@ class PackFindings(Findings):
         """Why the pieces cannot all fit, if that is certain."""
         goal, pieces = self.goal, self.instance.puzzle.pieces
         if names := [pieces[number].id for number in goal.too_large]:
-            which = f"piece {names[0]} is" if len(names) == 1 else f"pieces {', '.join(names)} are"
-            which = which if len(names) <= MOST_NAMES else f"{len(names):,} pieces are"
-            return f"{which} too large for the frame"
+            return f"{named(names)} {'is' if len(names) == 1 else 'are'} too large for the frame"
         if goal.is_short_of_room:
             spaced = ", with their spacing," * bool(goal.spacing)
             return f"the pieces{spaced} need {goal.needs.sum() / goal.room:.1%} of the frame's area"

@@ -1,7 +1,7 @@
 """The search for a packing: the same loop as `solve`, with the goal and the methods for that."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 
 import shapely
@@ -9,19 +9,16 @@ import shapely
 from backtrack import Limits, Meter
 from polypuzzle.model import InputError, Most, Piece, Placement, Puzzle, Result, Shape
 from polypuzzle.search.geometry.instance import Instance
-from polypuzzle.search.geometry.traits import curved_share
-from polypuzzle.search.goal import Pack
 from polypuzzle.search.hypotheses import Hypotheses
-from polypuzzle.search.methods import METHODS
-from polypuzzle.search.methods.base import Method
-from polypuzzle.search.methods.lattice.packing import LatticePacking
-from polypuzzle.search.methods.nest.method import Nest
-from polypuzzle.search.methods.nest.tuning import POLICY
+from polypuzzle.search.methods import METHODS, Methods, packers, suited
 from polypuzzle.search.pack_findings import PackFindings, Seed
+from polypuzzle.search.pack_goal import Pack
 from polypuzzle.search.portfolio import Portfolio
 from polypuzzle.search.solve import Progress, check, run
 from polypuzzle.search.verdict.accounts import Standard
 from polypuzzle.verify import size
+
+MOST_GROWTH = 0.05  # of a piece's size: pieces that need more to fill the frame are not matched
 
 
 def pack(
@@ -31,20 +28,19 @@ def pack(
     spacing: float = 0.0,
     start: Sequence[Placement] = (),
     time_limit: float | None = 60.0,
+    node_limit: int | None = None,
     tolerance: float | None = None,
     jobs: int = 1,
     executor: Executor | None = None,
     progress: Progress | None = None,
-    methods: Iterable[type[Method]] | None = None,
+    methods: Methods | None = None,
 ) -> Result:
     """Put the pieces inside the frame. Whatever the result's status, it has passed `verify`."""
     _check(puzzle, spacing, start)
     if spacing and tolerance:
         raise InputError("pieces cannot both keep a spacing and overlap by a tolerance. Give one.")
-    methods = [*methods] if methods else [LatticePacking, Nest, *_matching(puzzle)]
-    for method in methods:
-        method.warm_up()
-    meter = Meter(Limits(seconds=time_limit))
+    methods = suited(methods or [*packers(), *_matching(puzzle)], puzzle)
+    meter = Meter(Limits(node_limit, time_limit))
     check(puzzle, tolerance, None)
     instance = Instance(puzzle)
     instance.resizable = False  # a frame that may grow would hold anything
@@ -58,15 +54,12 @@ def pack(
     return run(portfolio, meter, jobs, executor, progress)
 
 
-def _matching(puzzle: Puzzle) -> list[type[Method]]:
+def _matching(puzzle: Puzzle) -> Methods:
     """The methods that match outlines, if the pieces may have been cut from the frame."""
     pieces = [shapely.Polygon(shape.outline) for shape in puzzle.shapes.values()]
     areas, room = shapely.area(pieces), size(puzzle) ** 2
     growth = (room - areas.sum()) / shapely.length(pieces).sum()
-    if growth > POLICY.most_growth * math.sqrt(areas.mean()):
-        return []
-    curved = curved_share(puzzle)
-    return [method for method in METHODS if method.suits(puzzle, curved)]
+    return METHODS if growth <= MOST_GROWTH * math.sqrt(areas.mean()) else ()
 
 
 def _check(puzzle: Puzzle, spacing: float, start: Sequence[Placement]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from polypuzzle.model import Tally
 from polypuzzle.search.findings import Finder, Findings
-from polypuzzle.search.methods.base import Method
+from polypuzzle.search.method import Method
 from polypuzzle.search.task import Outcome, Task
 from polypuzzle.search.tuning import TUNING
 

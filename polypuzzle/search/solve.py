@@ -1,21 +1,22 @@
 """The loop: hand out the portfolio's tasks until the findings say that it is over."""
 
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ALL_COMPLETED, Executor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 
 from backtrack import Limits, Meter
 from backtrack.parallel import InFlight, open_executor, worker_count
-from polypuzzle.model import InputError, Puzzle, Result, Strategy
+from polypuzzle.model import Cause, InputError, Puzzle, Result, Strategy
 from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.instance import Instance
-from polypuzzle.search.geometry.traits import curved_share
-from polypuzzle.search.goal import Fill, Join
+from polypuzzle.search.goal import Goal
 from polypuzzle.search.hypotheses import Hypotheses
-from polypuzzle.search.methods import METHODS
-from polypuzzle.search.methods.base import Method
+from polypuzzle.search.methods import METHODS, Methods, suited
 from polypuzzle.search.portfolio import Portfolio
+from polypuzzle.search.start import carried_over, floor_of, groups_of_poses, worth
 from polypuzzle.search.task import Outcome, Task, perform
 from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.verdict.accounts import Standard
@@ -24,6 +25,7 @@ from polypuzzle.verify import loosest_tolerance, verify
 Progress = Callable[[int, int, int], object]  # pieces placed, pieces in all, nodes
 
 WINDING_UP = 2e-5  # seconds for each corner
+PROGRESS_SECONDS = 0.1  # between reports, which have to weigh the joints
 LAST_WORDS = 0.25  # seconds for the tasks that a limit cuts short to hand in what they have
 
 
@@ -32,33 +34,43 @@ def solve(
     *,
     strategy: Strategy = "auto",
     time_limit: float | None = 60.0,
+    node_limit: int | None = None,
+    guess: bool = False,
+    start: Result | None = None,
     tolerance: float | None = None,
     kerf: float | None = None,
     jobs: int = 1,
     executor: Executor | None = None,
     progress: Progress | None = None,
-    methods: Iterable[type[Method]] = METHODS,
+    methods: Methods = METHODS,
 ) -> Result:
     """Fill the puzzle's frame with its pieces or, if it has no frame, join them into one shape.
 
     `tolerance` and `kerf`, in the puzzle's unit, are estimated unless given. Tasks run on
-    `executor`, or on `jobs` threads. At the time limit or at Ctrl-C, the result is the best
-    arrangement so far. Whatever its status, it has passed `verify`.
+    `executor`, or on `jobs` threads. At a limit or at Ctrl-C, the result is the best so far, and no
+    worse than `start`. It has only sure joints unless it is a `guess`, and has passed `verify`.
     """
-    methods = [each for each in methods if strategy in ("auto", each.stage)]
-    if strategy != "greedy":  # which asks for the matcher of corners, whatever the pieces are like
-        curved = curved_share(puzzle)
-        methods = [each for each in methods if each.suits(puzzle, curved)]
-    for method in methods:
-        method.warm_up()
-    meter = Meter(Limits(seconds=time_limit))
+    methods = suited(methods, puzzle, strategy) if puzzle.frame or len(puzzle.pieces) > 1 else []
+    meter = Meter(Limits(node_limit, time_limit))
     check(puzzle, tolerance, kerf)
-    standard = Standard.given(Instance(puzzle), tolerance, kerf)
-    hypotheses = Hypotheses(standard)
-    findings = Findings((Fill if puzzle.frame else Join)(standard, hypotheses.noises), hypotheses)
-    portfolio = Portfolio(findings, methods)
-    dead_end = "greedy" if strategy == "greedy" else None
-    return run(portfolio, meter, jobs, executor, progress, dead_end)
+    standard = Standard.given(Instance(puzzle), tolerance, kerf, guess)
+    hypotheses, start = Hypotheses(standard), start and carried_over(start, puzzle)
+    given = groups_of_poses(start, standard.instance) if start else []
+    portfolio = Portfolio(Findings(Goal(standard, hypotheses.noises), hypotheses, given), methods)
+    floor = floor_of(start, tolerance) if start else None
+    if progress and floor:
+        progress = partial(_at_least, progress, len(floor.placements))
+    is_greedy = strategy == "greedy" and not standard.instance.is_curved
+    result = run(portfolio, meter, jobs, executor, progress, "dead-end" if is_greedy else "")
+    if not floor or worth(floor) <= worth(result):
+        return result
+    if floor.status != "solved":
+        floor = replace(floor, status=result.status, cause=result.cause, reason=result.reason)
+    return replace(floor, nodes=result.nodes, seconds=result.seconds, methods=result.methods)
+
+
+def _at_least(progress: Progress, least: int, placed: int, total: int, nodes: int) -> None:
+    progress(max(placed, least), total, nodes)
 
 
 def run(
@@ -67,19 +79,23 @@ def run(
     jobs: int,
     executor: Executor | None,
     progress: Progress | None,
-    dead_end: str | None = None,
+    dead_end: Cause = "",
 ) -> Result:
-    """Search for any goal. `dead_end` is the reason to give if the methods run out of tasks."""
+    """Search for any goal. `dead_end` is the cause to give if the methods run out of tasks."""
     with workers(jobs, executor) as pool:
         _search(portfolio, pool, meter, progress)
     result, spent = portfolio.findings.result(meter.stopped or dead_end), meter.statistics
     seconds = {"search": spent.seconds}
+    if progress:
+        with meter:
+            progress(len(result.placements), len(result.puzzle.pieces), spent.nodes)
     return replace(result, nodes=spent.nodes, seconds=seconds, methods=portfolio.tallies())
 
 
 def _search(portfolio: Portfolio, pool: Executor, meter: Meter, progress: Progress | None) -> None:
-    findings, width = portfolio.findings, worker_count(pool)
-    goal, instance = findings.goal, findings.instance
+    """Under a limit of nodes, tasks run one at a time, so that the search repeats itself."""
+    findings, width = portfolio.findings, worker_count(pool) if meter.limits.nodes is None else 1
+    goal, instance, due = findings.goal, findings.instance, time.monotonic() + PROGRESS_SECONDS
 
     def learn(finished: Iterable[tuple[Task, Outcome]]) -> None:
         for task, outcome in finished:
@@ -98,8 +114,9 @@ def _search(portfolio: Portfolio, pool: Executor, meter: Meter, progress: Progre
                     if not running:
                         break
                     learn(running.finished())
-                    if progress:
+                    if progress and time.monotonic() > due:
                         progress(findings.placed, len(instance.pieces), meter.statistics.nodes)
+                        due = time.monotonic() + PROGRESS_SECONDS
         finally:
             goal.halted[0] = True
         if meter.stopped:

@@ -63,9 +63,6 @@ class Tuning:
     noise_step: float = 1.15  # between the noises that tasks use, so that they share their boards
 
     # Kinds of puzzle
-    curved: float = 0.2  # the share of the outlines that must be curved, for curves to be matched,
-    all_curved: float = 0.6  # and for nothing else to be, without a frame
-    most_curve_corners: int = 12_000  # or with more corners than this
     many: int = 60  # pieces: with more, only evidence can lead the way
     most_contact: float = 0.8  # how far contact counts, among half as many or fewer
     nearly_all: float = 0.9  # with this share of many pieces placed, what is wrong is local

@@ -67,9 +67,11 @@ def test_tasks_that_wait_on_a_worker_are_cancelled_and_never_run(cluster, tmp_pa
         try:
             finished = run_tasks(executor, task, deque(range(10)), Meter(), width=10)
             next(finished)
+            deadline = time.monotonic() + 40
+            while not in_flight() and time.monotonic() < deadline:  # the rest may be on their way
+                time.sleep(0.05)
             assert in_flight()
             finished.close()
-            deadline = time.monotonic() + 20
             while in_flight() and time.monotonic() < deadline:
                 time.sleep(0.05)
             assert not in_flight()

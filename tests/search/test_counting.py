@@ -11,7 +11,8 @@ from shapely import box
 from polypuzzle.generate import classic, generate
 from polypuzzle.model import Piece, Puzzle, Shape
 from polypuzzle.search import convex_shapes, counting, enumerate_solutions, solve
-from polypuzzle.search.methods import sweep
+from polypuzzle.search.methods.walk import branches
+from polypuzzle.search.methods.walk.sweep import Sweep
 from polypuzzle.verify import verify
 from tests.search.lattices import cut, hexiamonds, scattered, slanted
 
@@ -74,7 +75,7 @@ def test_pentominoes_fill_3_by_20_in_two_ways(make_puzzle):
 def test_count_does_not_depend_on_how_the_tree_is_split(make_puzzle, monkeypatch, no_lattice):
     puzzle = make_puzzle(box(0, 0, 5, 4), [box(0, 0, 2, 1)] * 10)
     whole = enumerate_solutions(puzzle)
-    monkeypatch.setattr(sweep, "WALK_NODES", 7)
+    monkeypatch.setattr(branches, "WALK_NODES", 7)
     assert len(enumerate_solutions(puzzle, jobs=2).results) == len(whole.results)
 
 
@@ -131,7 +132,7 @@ def test_polygon_search_counts_what_exact_cover_counts(grid, flips, seed):
         patch.setattr(counting, "lattice_of", lambda instance: None)
         by_polygons = enumerate_solutions(puzzle)
     assert (len(by_polygons.results), by_polygons.complete) == (len(by_cover.results), True)
-    proof = solve(puzzle, time_limit=None, methods=[sweep.Sweep])
+    proof = solve(puzzle, time_limit=None, methods=[Sweep])
     assert proof.status == ("solved" if by_cover.results else "impossible")
 
 

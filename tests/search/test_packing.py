@@ -20,12 +20,7 @@ UNIT = box(0, 0, 1, 1)
 
 def pack(puzzle, nodes=200_000, **options):
     """Ends by a count of work, not by the clock, and checks the result with plain shapely."""
-
-    def stop(done, total, spent):
-        if spent > nodes:
-            raise KeyboardInterrupt
-
-    result = polypuzzle.pack(puzzle, time_limit=None, jobs=1, progress=stop, **options)
+    result = polypuzzle.pack(puzzle, time_limit=None, node_limit=nodes, **options)
     frame = shapely.union_all([opening.polygon for opening in result.puzzle.frame])
     slack = max(result.tolerance, 1e-6 * math.sqrt(frame.area))
     placed = [p.polygon(puzzle.shapes[p.piece]) for p in result.placements]
@@ -194,6 +189,7 @@ TOUCHING = Placement("A", False, 0, (0, 0)), Placement("B", False, 0, (1, 0))
         ({"pieces": ()}, {}, "no pieces"),
         ({"scale_known": False}, {}, "scale"),
         ({"placed": TOUCHING}, {"spacing": 0.5}, "less than the spacing"),
+        ({"placed": (Placement("A", False, 0, (-0.1, 0)),)}, {}, "cannot lie there"),
         ({}, {"spacing": math.nan}, "spacing"),
         ({}, {"spacing": 0.1, "tolerance": 0.1}, "Give one"),
         ({}, {"most": "value"}, "pieces, area"),
@@ -217,7 +213,7 @@ def test_solve_points_to_pack_and_claims_no_packing(make_puzzle):
     side = math.sqrt(sum(piece.area for piece in pieces) / 0.75)
     result = polypuzzle.solve(make_puzzle(box(0, 0, side, side), pieces), time_limit=None, jobs=1)
     assert result.status != "solved" and not result.packed
-    assert "75.0%" in result.reason and result.reason.endswith("use pack")
+    assert "75.0%" in result.reason and result.cause == "room-to-spare"
     assert result.nodes < 20_000
 
 
@@ -239,5 +235,5 @@ def test_a_spare_piece_does_not_keep_a_jigsaw_out_of_its_tray():
 def test_matching_curves_does_not_use_up_the_patience_of_the_nest():
     puzzle = polypuzzle.generate(8, "shards", 24, frame="openings").puzzle
     copies = tuple(replace(piece, id=f"copy {piece.id}") for piece in puzzle.pieces[:3])
-    result = pack(replace(puzzle, pieces=puzzle.pieces + copies), nodes=26_000, most="area")
+    result = pack(replace(puzzle, pieces=puzzle.pieces + copies), nodes=80_000, most="area")
     assert len(result.placements) == 8

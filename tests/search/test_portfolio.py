@@ -7,8 +7,8 @@ from polypuzzle.generate import classic, generate
 from polypuzzle.model import Piece, Puzzle, Shape
 from polypuzzle.report import terminal
 from polypuzzle.search import solve
+from polypuzzle.search.method import Method
 from polypuzzle.search.methods import METHODS
-from polypuzzle.search.methods.base import Method
 from polypuzzle.search.task import Outcome, Task
 
 

@@ -1,5 +1,7 @@
 import math
+import sys
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import shapely
@@ -7,11 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from shapely import affinity, box
 
+from polypuzzle import search
 from polypuzzle.generate import CLASSICS, STYLES, classic, generate
 from polypuzzle.model import InputError, Piece, Placement, Puzzle, Shape
-from polypuzzle.search import findings, solve
+from polypuzzle.search import findings
 from polypuzzle.verify import verify
 
+solve = partial(search.solve, time_limit=None)  # no test here goes by the clock
 quick = settings(max_examples=15, deadline=None, derandomize=True, database=None)
 RIGHT_L = shapely.Polygon([(0, 0), (3, 0), (3, 1), (1, 1), (1, 2), (0, 2)])
 
@@ -122,7 +126,7 @@ def test_missing_piece_leaves_its_own_shape_open(style, swap_pieces, astray):
 @pytest.mark.parametrize("seed", [7, 9])
 def test_missing_piece_is_not_taken_for_a_wide_kerf_and_much_noise(seed, swap_pieces):
     truth = generate(15, "voronoi", seed, frame="random", noise=0.0003)
-    result = solve(swap_pieces(truth.puzzle, 1), time_limit=None)
+    result = solve(swap_pieces(truth.puzzle, 1))
     assert result.unplaced == ()
     assert result.overlap < 0.3
     assert result.tolerance < 1.3
@@ -133,7 +137,7 @@ def test_foreign_pieces_are_not_stuffed_into_the_holes(swap_pieces, astray):
     small = replace(
         other.puzzle, pieces=sorted(other.puzzle.pieces, key=lambda p: p.shape.polygon.area)
     )
-    result = solve(swap_pieces(truth.puzzle, 2, small, 2), time_limit=5)
+    result = solve(swap_pieces(truth.puzzle, 2, small, 2), node_limit=30_000)
     assert result.status != "solved"
     assert [name[:7] for name in result.unplaced] == ["foreign"] * 2
     assert astray(result, truth) == []
@@ -146,7 +150,7 @@ def test_foreign_pieces_that_match_each_other_stay_out(swap_pieces, astray):
         [(20, 0), (31, 0), (33, 18), (17, 18), (13, 9)],
     )
     pair = Puzzle((), tuple(Piece(str(number), Shape(half)) for number, half in enumerate(halves)))
-    result = solve(swap_pieces(truth.puzzle, 2, pair, 2), time_limit=3)
+    result = solve(swap_pieces(truth.puzzle, 2, pair, 2), node_limit=20_000)
     assert result.unplaced == ("foreign0", "foreign1")
     assert astray(result, truth) == []
 
@@ -156,7 +160,9 @@ def test_rough_piece_joins_a_partial_result_of_exact_ones(swap_pieces):
     *pieces, last = truth.puzzle.pieces
     (x, y), *rest = last.shape.outline
     rough = Piece(last.id, Shape(((x + 0.15, y - 0.1), *rest)))
-    result = solve(swap_pieces(replace(truth.puzzle, pieces=(*pieces, rough)), 1), time_limit=3)
+    result = solve(
+        swap_pieces(replace(truth.puzzle, pieces=(*pieces, rough)), 1), node_limit=20_000
+    )
     assert result.status != "solved"
     assert result.unplaced == ()
 
@@ -175,20 +181,36 @@ def test_complete_search_is_a_proof(make_puzzle, jobs):
     assert verify(result).ok
 
 
-def test_time_limit_is_no_proof(make_puzzle):
-    result = solve(mutilated_board(make_puzzle, 20), time_limit=0.3)
-    assert (result.status, result.reason) == ("partial", "the time ran out")
+@pytest.mark.parametrize(
+    ("limit", "cause"), [({"time_limit": 0}, "time"), ({"node_limit": 900}, "nodes")]
+)
+def test_a_limit_is_no_proof(make_puzzle, limit, cause):
+    result = solve(mutilated_board(make_puzzle, 20), **limit)
+    assert (result.status, result.cause) == ("partial", cause)
     assert verify(result).ok
 
 
-def test_ctrl_c_gives_the_best_so_far(make_puzzle):
+def test_a_node_limit_gives_the_same_end_on_any_number_of_jobs():
+    puzzle = replace(generate(60, "cuts", 1, noise=0.003).puzzle, frame=())
+    one, two = (solve(puzzle, node_limit=3000, jobs=jobs, guess=True) for jobs in (1, 2))
+    assert one.cause == "nodes" and one.placements
+    assert (one.placements, one.joints, one.nodes) == (two.placements, two.joints, two.nodes)
+
+
+@pytest.mark.parametrize(
+    ("style", "framed"), [("voronoi", True), ("cuts", False), ("shards", False)]
+)
+def test_ctrl_c_gives_what_the_progress_count_said(style, framed, swap_pieces, monkeypatch):
+    monkeypatch.setattr(sys.modules["polypuzzle.search.solve"], "PROGRESS_SECONDS", 0)
+    puzzle, said = swap_pieces(generate(16, style, 1, noise=0.001).puzzle, 4), []
+
     def interrupt(placed, total, nodes):
-        if placed:
+        if placed and not said:
+            said.append(placed)
             raise KeyboardInterrupt
 
-    result = solve(mutilated_board(make_puzzle, 20), progress=interrupt, jobs=2)
-    assert (result.status, result.reason) == ("partial", "interrupted")
-    assert result.placements
+    result = solve(replace(puzzle, frame=puzzle.frame * framed), progress=interrupt)
+    assert (result.status != "solved", [len(result.placements)]) == (True, said)
 
 
 def test_hint_is_kept_and_picks_the_solution(make_puzzle, wrong_area):
@@ -231,7 +253,7 @@ def test_given_tolerance_and_kerf_are_used():
     puzzle = generate(12, "voronoi", 1, kerf=0.8, noise=0.0005).puzzle
     result = solve(puzzle, tolerance=2.5, kerf=0.8)
     assert (result.status, result.tolerance) == ("solved", 2.5)
-    assert solve(puzzle, tolerance=0.01, time_limit=0.5).status != "solved"
+    assert solve(puzzle, tolerance=0.01, node_limit=4000).status != "solved"
     with pytest.raises(InputError, match="tolerance must be between"):
         solve(puzzle, tolerance=1e3)
 
@@ -293,7 +315,7 @@ def test_moving_turning_reordering_and_rescaling_change_nothing(style, seed, noi
 )
 def test_solvable_puzzle_is_never_called_impossible(style, seed, pieces, noise, kerf):
     puzzle = generate(pieces, style, seed, noise=noise, kerf=kerf).puzzle
-    result = solve(puzzle, time_limit=2)
+    result = solve(puzzle, node_limit=15_000)
     assert result.status != "impossible"
     assert verify(result).ok
 
@@ -317,10 +339,5 @@ def test_copies_with_room_to_spare_end_the_search_though_they_match(make_puzzle,
         [(0, 0), (7.3, 0), (7.3, 2.1), (1.7, 2.1), (1.7, 8.9), (7.3, 8.9), (0, 10)]
     )
 
-    def stop(done, total, nodes):
-        assert nodes < 30_000
-
-    result = solve(
-        make_puzzle(shapely.box(0, 0, 31, 29), [stair] * 20), time_limit=None, progress=stop
-    )
-    assert result.reason.endswith("use pack")
+    result = solve(make_puzzle(shapely.box(0, 0, 31, 29), [stair] * 20), node_limit=30_000)
+    assert (result.cause, result.nodes < 30_000) == ("room-to-spare", True)

@@ -1,16 +1,13 @@
-"""Kernels for settling: which edges touch, how far apart they lie, and the step that closes that.
-
-A *body* is a placed piece or the frame, solid to the left of its edges. The frame is the last.
-"""
+"""Kernels for settling polygons: which edges touch, how far apart they lie, and how they pull."""
 
 import math
 
-import numpy as np
-
 from backtrack.kernels.subtree import compiled, helper
+from polypuzzle.search.adjust import GROWTH, INSET, SCALE
 from polypuzzle.search.compiling import Array, Record, record
 
-# A mitre is how far a corner moves as its body grows by one. `after` is the next edge of the loop.
+# A body is solid to the left of its edges. A mitre is how far a corner moves as its body grows by
+# one. `after` is the next edge of the loop.
 EDGE = record(c16="start stop start_mitre stop_mitre", i8="body after")
 # Two edges that face each other, the longer first. They share the stretch from `low` to `high`
 # along it. Each end of that has a gap across, and a slip between the corners of the two edges.
@@ -20,7 +17,6 @@ PAIR = record(
 PARALLEL = 0.7  # the least cosine between two edges that touch
 LONGEST_MITRE = 4.0  # times the growth: the farthest that a sharp tip moves
 GRIP = 0.3  # how firmly two corners that meet hold along their edges, against a contact's pull
-INSET, SCALE, GROWTH = -3, -2, -1  # the last unknowns, after x, y and turn for each piece
 
 
 @helper
@@ -101,99 +97,36 @@ def measure(edges: Array, pairs: Array, shortest: float, farthest: float) -> flo
     return largest
 
 
-@helper
-def _solve(band: Array, diagonal: Array, values: Array) -> None:
-    """Solve in place by Cholesky's method. Row i of `band` ends at the index `diagonal[i + 1]`."""
-    for i in range(len(values)):
-        row, first = diagonal[i + 1] - i, i + 1 - diagonal[i + 1] + diagonal[i]
-        for j in range(first, i + 1):
-            other, total = diagonal[j + 1] - j, band[row + j]
-            for k in range(max(first, diagonal[j] + 1 - other), j):
-                total -= band[row + k] * band[other + k]
-            if j < i:
-                band[row + j] = total / band[other + j]
-                values[i] -= band[row + j] * values[j]
-            else:
-                band[row + i] = math.sqrt(max(total, 1e-12))
-        values[i] /= band[row + i]
-    for i in range(len(values) - 1, -1, -1):
-        row = diagonal[i + 1] - i
-        values[i] /= band[row + i]
-        for j in range(diagonal[i] + 1 - row, i):
-            values[j] -= band[row + j] * values[i]
-
-
-@helper
-def _pushes(
-    pose: Record, point: complex, push: complex, grows: float, columns: Array, values: Array
-) -> None:
-    """How far each unknown of a body moves its `point` along `push`. `grows` is that for growth."""
-    arm = (point - pose.centre).conjugate() * push
-    for k in range(3):
-        columns[k] = pose.column + k
-    if pose.is_frame:
-        values[0], values[1], values[2], values[3] = grows, arm.real, 0.0, 0.0
-    else:
-        values[0], values[1], values[2], values[3] = push.real, push.imag, arm.imag, grows
-
-
 @compiled
-def step(
-    edges: Array,
-    pairs: Array,
-    poses: Array,
-    inertia: Array,
-    reach: float,
-    spread: float,
-    frame_weight: float,
-) -> Array:
-    """Move all bodies to the least squared misfit, and return the change in each unknown.
+def find_pulls(edges: Array, pairs: Array, reach: float, spread: float, pulls: Array) -> int:
+    """List the pulls of the pairs that touch. A misfit much larger than `spread` pulls ever less.
 
-    A misfit much larger than `spread` pulls ever less.
+    At both ends of a contact, the edges pull together. Where two corners meet, they also pull along
+    the edges, or pieces would slide on a straight cut.
     """
-    unknowns = len(inertia)
-    diagonal = np.empty(unknowns + 1, np.int64)  # first the width of each row
-    for i in range(unknowns):
-        diagonal[i + 1] = i % 3 + 1 if i < unknowns + INSET else i + 1
-    for pair in pairs:
-        a, b = poses[edges[pair.first].body].column, poses[edges[pair.second].body].column
-        for k in range(3 if pair.touching else 0):
-            diagonal[max(a, b) + k + 1] = max(diagonal[max(a, b) + k + 1], abs(a - b) + k + 1)
-    diagonal[0] = -1
-    for i in range(unknowns):
-        diagonal[i + 1] += diagonal[i]
-    band, change = np.zeros(diagonal[unknowns] + 1), np.zeros(unknowns)
-    for i in range(unknowns):
-        band[diagonal[i + 1]] = inertia[i]
-
-    columns, values = np.empty(8, np.int64), np.empty(8)
-    columns[3] = columns[7] = unknowns + GROWTH
+    count = 0
     for pair in pairs:
         one, two = edges[pair.first], edges[pair.second]
         heading = _unit(one.stop - one.start)
-        # At both ends of a contact, the edges pull together. Where two corners meet, they also pull
-        # along the edges, or pieces would slide on a straight cut.
-        for pull in range(4 if pair.touching else 0):
-            misfit = (pair.low_gap, pair.high_gap, pair.low_slip, pair.high_slip)[pull]
-            weight = min(1.0, (pair.high - pair.low) / (2 * reach)) / (1 + (misfit / spread) ** 2)
-            push, first_grows, second_grows = -1j * heading, 1.0, 1.0
-            if pull >= 2:
-                push, weight = heading, weight * GRIP * (abs(misfit) < reach)
-                first_grows = ((one.stop_mitre if pull & 1 else one.start_mitre) / push).real
-                second_grows = -((two.start_mitre if pull & 1 else two.stop_mitre) / push).real
-            if poses[one.body].is_frame or poses[two.body].is_frame:
-                weight *= frame_weight
-            point = one.start + (pair.high if pull & 1 else pair.low) * heading
-            _pushes(poses[one.body], point, push, first_grows, columns, values)
-            _pushes(poses[two.body], point, -push, second_grows, columns[4:], values[4:])
-            for i in range(8):
-                change[columns[i]] += weight * values[i] * misfit
-                for j in range(8):
-                    if columns[j] <= columns[i]:
-                        place = diagonal[columns[i] + 1] - columns[i] + columns[j]
-                        band[place] += weight * values[i] * values[j]
-    _solve(band, diagonal, change)
+        for end in range(4 if pair.touching else 0):
+            pull, is_high = pulls[count], end & 1
+            pull.one, pull.two = one.body, two.body
+            pull.at = one.start + (pair.high if is_high else pair.low) * heading
+            pull.misfit = (pair.low_gap, pair.high_gap, pair.low_slip, pair.high_slip)[end]
+            pull.weight = min(1.0, (pair.high - pair.low) / (2 * reach))
+            pull.weight /= 1 + (pull.misfit / spread) ** 2
+            pull.push, pull.one_grows, pull.two_grows = -1j * heading, 1.0, 1.0
+            if end >= 2:
+                pull.push, pull.weight = heading, pull.weight * GRIP * (abs(pull.misfit) < reach)
+                pull.one_grows = ((one.stop_mitre if is_high else one.start_mitre) / heading).real
+                pull.two_grows = -((two.start_mitre if is_high else two.stop_mitre) / heading).real
+            count += 1
+    return count
 
+
+@compiled
+def move(edges: Array, poses: Array, change: Array) -> None:
+    """Move all bodies and their edges by a change in the unknowns."""
     for edge in edges:
         pose = poses[edge.body]
         shift, turn, stretch, growth = _motion(pose, change)
@@ -209,7 +142,6 @@ def step(
         shift, turn, _, _ = _motion(pose, change)
         pose.centre += shift
         pose.turn *= turn
-    return change
 
 
 @helper

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import compress
-from statistics import median
+from statistics import median_low
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,12 +13,13 @@ import shapely
 
 from polypuzzle.model import Placement, Puzzle, Ring, Shape
 from polypuzzle.search.geometry.polygons import Outline, Pose, area, perimeter, polygons
+from polypuzzle.search.geometry.traits import Cutting, cutting_of, is_curved
 from polypuzzle.verify import loosest_tolerance, size
 
 Value = TypeVar("Value")
 
 KEPT_CORNERS = 40_000  # in all the values that an instance remembers: some tens of megabytes
-CURVED = 24  # corners
+MOST_SKEW = 1.5  # of the mean area of curved pieces over the median: one may be many, assembled
 HOLDS = 0.9  # a hole may hold a piece or an island, as measured, if it has this share of its area
 
 
@@ -27,7 +28,7 @@ class Instance:
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.puzzle = puzzle
-        self.size = size(puzzle)
+        self.size, self.is_curved = size(puzzle), is_curved(puzzle)
         corners = [complex(*point) for shape in puzzle.frame for point in shape.outline]
         self.origin = sum(corners) / len(corners) if corners else 0j
         openings = _openings(puzzle)
@@ -38,7 +39,8 @@ class Instance:
         self.pieces = list(map(self._outline, shapes, self.centroids))
         self.areas = [area(piece) for piece in self.pieces]
         self.perimeters = [perimeter(piece) for piece in self.pieces]
-        self.piece_size = math.sqrt(sum(self.areas) / len(self.areas))
+        usual = MOST_SKEW * median_low(self.areas) if self.is_curved else math.inf
+        self.piece_size = math.sqrt(min(sum(self.areas) / len(self.areas), usual))
         self.frame_area = sum(area(opening) for opening in self.frame)
         self.frame_perimeter = sum(perimeter(opening) for opening in self.frame)
         self.corners = sum(len(loop) for each in (*self.frame, *self.pieces) for loop in each)
@@ -72,9 +74,15 @@ class Instance:
         return loosest_tolerance(self.puzzle) / self.size
 
     @cached_property
-    def is_curved(self) -> bool:
-        """Whether most pieces have so many corners that those are mere points along a curve."""
-        return median(len(piece[0]) for piece in self.pieces) > CURVED
+    def cutting(self) -> Cutting:
+        frame = [loop for opening in self.frame for loop in opening]
+        return cutting_of([piece[0] for piece in self.pieces], frame)
+
+    @cached_property
+    def fixed(self) -> np.ndarray:
+        """The bodies that never move: the frame, which comes after the pieces, and the hints."""
+        frame = [len(self.pieces)] * bool(self.frame)
+        return np.array([*frame, *(hint.piece for hint in self.hints)], int)
 
     @cached_property
     def solid_area(self) -> float:
@@ -86,8 +94,17 @@ class Instance:
         return max(abs(point) for opening in self.frame for point in opening[0])
 
     @cached_property
+    def names(self) -> list[str]:
+        return [piece.id for piece in self.puzzle.pieces]
+
+    @cached_property
     def numbers(self) -> dict[str, int]:
-        return {piece.id: number for number, piece in enumerate(self.puzzle.pieces)}
+        return {name: number for number, name in enumerate(self.names)}
+
+    def after_hints(self, poses: Iterable[Pose]) -> list[Pose]:
+        """The hints, and then the poses of other pieces."""
+        hinted = {hint.piece for hint in self.hints}
+        return [*self.hints, *(pose for pose in poses if pose.piece not in hinted)]
 
     def room(self, scale: float) -> shapely.Geometry:
         """The frame's openings as one region."""
@@ -108,8 +125,7 @@ class Instance:
         centroid = -centroid.conjugate() if pose.flipped else centroid
         shift = self.origin + self.size * pose.centre - pose.turn * centroid
         rotation = round(math.degrees(cmath.phase(pose.turn)), 11) % 360
-        name = self.puzzle.pieces[pose.piece].id
-        return Placement(name, pose.flipped, rotation, (shift.real, shift.imag))
+        return Placement(self.names[pose.piece], pose.flipped, rotation, (shift.real, shift.imag))
 
 
 def _openings(puzzle: Puzzle) -> tuple[Shape, ...]:

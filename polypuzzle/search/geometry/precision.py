@@ -47,16 +47,29 @@ def _usual(errors: np.ndarray) -> float:
     return min(typical(errors), OUTLYING * float(np.sort(errors)[len(errors) // 3]))
 
 
-def _angle_errors(settled: Settled) -> np.ndarray:
-    # Corner i is where edge i stops. Across that edge lies the next corner of its junction.
-    edges, pairs, meet = settled.edges, settled.touching, MEET * settled.reach
+class Corners(NamedTuple):
+    """Corner i is where edge i stops."""
+
+    bends: np.ndarray
+    variances: np.ndarray  # of the bends, if each corner errs by one
+    lengths: np.ndarray  # of the edges
+    before: np.ndarray  # the corner where each edge starts
+
+
+def corners_of(edges: np.ndarray) -> Corners:
     runs = edges["stop"] - edges["start"]
     onward = runs[edges["after"]]
     bends, lengths, next_lengths = np.angle(onward * runs.conj()), np.abs(runs), np.abs(onward)
     variances = 2 * (lengths**-2 + next_lengths**-2 + np.cos(bends) / (lengths * next_lengths))
     before = np.empty(len(edges), int)
     before[edges["after"]] = np.arange(len(edges))
+    return Corners(bends, variances, lengths, before)
 
+
+def _angle_errors(settled: Settled) -> np.ndarray:
+    # Across the edge that stops at a corner lies the next corner of its junction.
+    edges, pairs, meet = settled.edges, settled.touching, MEET * settled.reach
+    bends, variances, _, before = corners_of(edges)
     beside, begins = np.full(len(edges), OPEN), np.zeros(len(edges), bool)
     first, second, low, high = (pairs[k] for k in ("first", "second", "low_slip", "high_slip"))
     for stops, starts, overhang in ((second, first, -low), (first, second, -high)):

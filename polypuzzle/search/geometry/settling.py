@@ -7,15 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from polypuzzle.search.compiling import record
+from polypuzzle.search.adjust import BODY, FIXED, GROWTH, INSET, PULL, SCALE, adjust
 from polypuzzle.search.geometry import contacts
-from polypuzzle.search.geometry.contacts import EDGE, GROWTH, INSET, PAIR, SCALE
+from polypuzzle.search.geometry.contacts import EDGE, PAIR
 from polypuzzle.search.geometry.error_model import FINEST_NOISE, Corrected, ErrorModel
 from polypuzzle.search.geometry.polygons import Pose
 
-BODY = record(c16="turn centre", i8="piece column", b1="flipped is_frame")
 # How firmly a pose, and the growth, inset and scale, stay as they are, against one contact's pull.
-POSE_INERTIA, MODEL_INERTIA, FIXED = 1e-3, 0.3, 1e12
+POSE_INERTIA, MODEL_INERTIA = 1e-3, 0.3
 FLUSH = 3.0  # reaches: the most that the corners of two matching edges slip, at both ends together
 
 
@@ -117,10 +116,14 @@ def settle(
         if done == rounds or largest < FINEST_NOISE / 10:
             break
         now = reach * min(1.0, spread / reach) ** (done / max(1, rounds - 1))
-        change = contacts.step(edges, pairs, bodies, inertia, reach, now, frame_weight)
-        change = [float(change[k]) if k in free else 0.0 for k in (INSET, SCALE, GROWTH)]
-        growth, inset = growth + change[GROWTH], inset + change[INSET]
-        scale *= 1 + change[SCALE]
+        pulls = np.empty(4 * len(pairs), PULL)
+        pulls = pulls[: contacts.find_pulls(edges, pairs, reach, now, pulls)]
+        if frame_weight != 1:
+            pulls["weight"][np.maximum(pulls["one"], pulls["two"]) == len(poses)] *= frame_weight
+        contacts.move(edges, bodies, change := adjust(bodies, pulls, inertia))
+        fitted = [float(change[k]) if k in free else 0.0 for k in (INSET, SCALE, GROWTH)]
+        growth, inset = growth + fitted[GROWTH], inset + fitted[INSET]
+        scale *= 1 + fitted[SCALE]
     moved = bodies[["piece", "flipped", "turn", "centre"]][:-1].tolist()
     model = replace(model, growth=growth, inset=inset, scale=scale)
     return Settled([Pose(*each) for each in moved], model, edges, pairs[pairs["touching"]], reach)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from polypuzzle.model import Puzzle
 from polypuzzle.search.geometry.polygons import Loop, linked
-from polypuzzle.search.geometry.settling import typical
 
 BLUNT = math.radians(100), math.radians(175)
 REFLEX = math.radians(186)
@@ -17,6 +17,7 @@ SAME_LENGTH, FEWEST_TWINS, TWIN_SHARE = 1e-9, 3, 0.08  # among thousands, some a
 # A curve is told from a polygon among so many pieces, if they have so many corners each. Its chords
 # stray from it, and are at most as long as, these shares of a piece's size; they bend by so much.
 SOME_PIECES, FEWEST_CURVE_CORNERS, CHORD_ERROR, LONGEST_CHORD, CURVE_BEND = 100, 14, 0.002, 0.4, 0.7
+CURVED = 0.2  # the mean share of an outline that must be curved cuts
 NEARLY_SQUARE = 0.17  # the cosine of 80°
 MOSTLY_BLUNT, HARDLY_REFLEX, MOSTLY_SQUARE = 0.55, 0.04, 0.7  # shares of all corners
 
@@ -27,13 +28,20 @@ def corner_angles(loops: Sequence[Loop]) -> np.ndarray:
     return np.pi - np.angle(runs[after] * runs.conj())
 
 
-def are_cut_straight(angles: np.ndarray, frame_angles: np.ndarray) -> bool:
-    """A straight cut makes no reflex corner, so the pieces have only those of the frame."""
-    return bool(np.sum(angles > REFLEX) <= np.sum(frame_angles > np.pi))
+class Cutting(NamedTuple):
+    cells: bool  # three share each corner, so most corners are blunt and hardly any reflex
+    squarish: bool
+    straight_cuts: bool  # they make no reflex corner, so the pieces have only those of the frame
 
 
-def are_squarish(angles: np.ndarray) -> bool:
-    return bool(np.mean(np.abs(np.cos(angles)) < NEARLY_SQUARE) > MOSTLY_SQUARE)
+def cutting_of(pieces: Sequence[Loop], frame: Sequence[Loop]) -> Cutting:
+    angles = corner_angles(pieces)
+    blunt, reflex = (BLUNT[0] < angles) & (angles < BLUNT[1]), angles > REFLEX
+    return Cutting(
+        cells=bool(blunt.mean() > MOSTLY_BLUNT and reflex.mean() < HARDLY_REFLEX),
+        squarish=bool(np.mean(np.abs(np.cos(angles)) < NEARLY_SQUARE) > MOSTLY_SQUARE),
+        straight_cuts=bool(reflex.sum() <= np.sum(corner_angles(frame) > np.pi)),
+    )
 
 
 def chord_error(loops: Sequence[Loop]) -> float:
@@ -42,27 +50,27 @@ def chord_error(loops: Sequence[Loop]) -> float:
     runs = corners[after] - corners
     bends, lengths = np.abs(np.angle(runs[after] * runs.conj())), np.abs(runs)
     sagittas = (np.minimum(lengths, lengths[after]) * bends / 8)[bends < GENTLE]
-    return typical(sagittas) if len(sagittas) > OFTEN * len(bends) else 0.0
+    return float(np.quantile(sagittas, 0.75)) if len(sagittas) > OFTEN * len(bends) else 0.0
 
 
-def curved_share(puzzle: Puzzle) -> float:
-    """The share of the pieces' outlines that is curved: short chords, with gentle bends between."""
+def is_curved(puzzle: Puzzle) -> bool:
+    """Whether the cuts are curves: short chords, with gentle bends between.
+
+    Half of a curved cut is hollow, so twice that is counted. A round rim makes no puzzle curved.
+    """
     some = [piece.shape for piece in puzzle.pieces[:: 1 + len(puzzle.pieces) // SOME_PIECES]]
     if sum(len(shape.outline) for shape in some) < FEWEST_CURVE_CORNERS * len(some):
-        return 0.0
+        return False
     polygons = [shape.polygon for shape in some]
     size = math.sqrt(np.mean(shapely.area(polygons)))
     rings = shapely.get_exterior_ring(shapely.simplify(polygons, CHORD_ERROR * size))
     corners, after = linked([[complex(*xy) for xy in ring.coords[1:]] for ring in rings])
     runs = corners[after] - corners
-    gentle, lengths = np.abs(np.angle(runs[after] * runs.conj())) < CURVE_BEND, np.abs(runs)
-    gentle[after] |= gentle.copy()
-    return float(lengths[gentle & (lengths < LONGEST_CHORD * size)].sum() / lengths.sum())
-
-
-def edge_lengths(loops: Sequence[Loop]) -> np.ndarray:
-    corners, after = linked(loops)
-    return np.sort(np.abs(corners[after] - corners))
+    bends, lengths = np.angle(runs[after] * runs.conj()), np.abs(runs)
+    chords, hollow = lengths * (lengths < LONGEST_CHORD * size), (bends > -CURVE_BEND) & (bends < 0)
+    piece = np.arange(len(some)).repeat(shapely.get_num_coordinates(rings) - 1)
+    curved = np.bincount(piece, (chords + chords[after]) * hollow)
+    return bool(np.mean(curved / np.bincount(piece, lengths)) >= CURVED)
 
 
 def have_twin_edges(loops: Sequence[Loop]) -> bool:
@@ -75,9 +83,3 @@ def have_twin_edges(loops: Sequence[Loop]) -> bool:
     lone = same[1:-1] & ~same[:-2] & ~same[2:]
     twins = lone & (np.abs(np.diff(perimeters[order])) > SAME_LENGTH)
     return bool(twins.sum() >= max(FEWEST_TWINS, TWIN_SHARE * len(lengths)))
-
-
-def are_cells(angles: np.ndarray) -> bool:
-    """Three cells share each corner, so most of their corners are blunt and hardly any reflex."""
-    blunt = np.mean((BLUNT[0] < angles) & (angles < BLUNT[1]))
-    return bool(blunt > MOSTLY_BLUNT and np.mean(angles > REFLEX) < HARDLY_REFLEX)

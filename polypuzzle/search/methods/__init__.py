@@ -1,19 +1,34 @@
-"""The methods of the portfolio. To add one, write its file and name it here."""
+"""The registry of methods, which alone imports them. To add one, name it here."""
 
-from polypuzzle.search.methods.base import Method
-from polypuzzle.search.methods.beam import Beam
-from polypuzzle.search.methods.cells import Cells
-from polypuzzle.search.methods.curves import CurveMatching
-from polypuzzle.search.methods.cuts import Cuts
-from polypuzzle.search.methods.drawn import AsDrawn
-from polypuzzle.search.methods.greedy import Greedy
-from polypuzzle.search.methods.lattice import OnLattice
-from polypuzzle.search.methods.repair import ContactRepair, Repair
-from polypuzzle.search.methods.sweep import Sweep
+from collections.abc import Iterable
 
-METHODS: tuple[type[Method], ...] = (
+from backtrack.problems.cover import ExactCover, count_covers
+from polypuzzle.model import Puzzle, Strategy
+from polypuzzle.search.geometry.error_model import ErrorModel
+from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.traits import is_curved
+from polypuzzle.search.goal import Goal
+from polypuzzle.search.method import Method
+from polypuzzle.search.methods.cells.method import Cells
+from polypuzzle.search.methods.cuts.annealing import Annealing, undo_cuts
+from polypuzzle.search.methods.cuts.method import Cuts
+from polypuzzle.search.methods.given import AsDrawn, FromStart
+from polypuzzle.search.methods.grow.method import Grow
+from polypuzzle.search.methods.lattice.leaving import leave_open as leave_open
+from polypuzzle.search.methods.lattice.method import OnLattice
+from polypuzzle.search.methods.walk.beam import Beam
+from polypuzzle.search.methods.walk.greedy import Greedy
+from polypuzzle.search.methods.walk.repair import ContactRepair, Repair
+from polypuzzle.search.methods.walk.sweep import Sweep
+from polypuzzle.search.task import Work
+from polypuzzle.search.verdict.accounts import Standard
+
+Methods = Iterable[type[Method]]
+
+METHODS = (
+    FromStart,
     AsDrawn,
-    CurveMatching,
+    Grow,
     Greedy,
     Beam,
     OnLattice,
@@ -25,3 +40,27 @@ METHODS: tuple[type[Method], ...] = (
 )
 # Those that go by edges and angles, as a person does. A puzzle's difficulty is rated by them.
 MATCHING = tuple(method for method in METHODS if method not in (AsDrawn, OnLattice))
+
+
+def packers() -> Methods:
+    """The methods that only pack. Their kernels are not loaded until they are asked for."""
+    from polypuzzle.search.methods.lattice.packing import LatticePacking
+    from polypuzzle.search.methods.nest.method import Nest
+
+    return LatticePacking, Nest
+
+
+def suited(methods: Methods, puzzle: Puzzle, strategy: Strategy = "auto") -> list[type[Method]]:
+    """Those that suit a puzzle, with their kernels ready. Curves have one strategy only."""
+    curved = is_curved(puzzle)
+    methods = [each for each in methods if curved in each.curved]
+    methods = [each for each in methods if curved or strategy in ("auto", each.stage)]
+    for method in methods:
+        method.warm_up()
+    return methods
+
+
+def load_kernels(puzzle: Puzzle) -> None:
+    """Those that a greedy descent leaves unused."""
+    undo_cuts(Work(Goal(Standard(Instance(puzzle)))), [], ErrorModel(0.002), Annealing(0))
+    count_covers(ExactCover(["a"], "a"))

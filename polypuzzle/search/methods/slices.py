@@ -5,7 +5,7 @@ from functools import partial
 
 from backtrack.subtrees import Subtree
 from polypuzzle.search.findings import Findings
-from polypuzzle.search.methods.base import Method
+from polypuzzle.search.method import Method
 from polypuzzle.search.task import Outcome, Task
 from polypuzzle.search.tuning import TUNING
 

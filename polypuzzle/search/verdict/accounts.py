@@ -4,17 +4,27 @@ The simplest account that holds sets the tolerance. Its measuring error is what 
 angles and lengths show, so the tolerance never grows to cover a gap.
 """
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
 from polypuzzle.model import Result
-from polypuzzle.search.arrangement import Arrangement
-from polypuzzle.search.geometry.contacts import GROWTH, INSET, SCALE
-from polypuzzle.search.geometry.error_model import ROUNDING, Corrected, ErrorModel, is_exact
+from polypuzzle.search.adjust import GROWTH, INSET, SCALE
+from polypuzzle.search.assembly import Assembly
+from polypuzzle.search.evidence.corners import CornerAssembly
+from polypuzzle.search.geometry.error_model import (
+    FINEST_NOISE,
+    ROUNDING,
+    Corrected,
+    ErrorModel,
+    is_exact,
+)
 from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.geometry.precision import NOISE_PER_ERROR
 from polypuzzle.search.geometry.settling import Settled, settle
 from polypuzzle.search.geometry.traits import chord_error, have_twin_edges
@@ -40,18 +50,77 @@ COARSEST_WHOLE, COARSEST_DECIMAL = 0.0105, 0.03
 CLEAR_MERIT, TELLING_GAP, STUFFED_GAP, STUFFED_OVERLAP = 1.0, 0.025, 0.085, 0.035
 TIGHT = 1e-3  # the frame's weight, against that of the pieces' contacts, for them to stay together
 IN_LINE = 0.99  # the mean cosine of twice the angle between contacts that are all parallel
+FEW, ODD_ONE = range(5, 13), 6.0  # pieces; and how many times better the rest then fit
+TIGHT_ERRORS = 3.0  # a gap that leaves no room for a swap of near twins
+# The widest gap or overlap between curved pieces that belong together is some noises, and what the
+# rounding of corners leaves at a junction, in piece sizes. Outlines that were measured also have
+# fluff and chips: in a picture of any size up to so much, and else the more the noisier they are.
+NOISES, JUNCTION, FLUFF, FLUFF_NOISES = 20.0, 0.03, 0.1, 50.0
 ROUNDS = 5  # of settling, for exact outlines to come to rest
 
 
 @dataclass(frozen=True)
 class Account:
-    """Poses at rest, and the misfit that may be expected of them."""
+    """Poses at rest, and the misfit that may be expected of them: that of curves, by default."""
 
     standard: "Standard"
-    found: Arrangement
+    found: Assembly
+
+    @property
+    def poses(self) -> list[Pose]:
+        return self.found.poses
+
+    @property
+    def model(self) -> ErrorModel:
+        return self.found.model
+
+    @property
+    def frame_scale(self) -> float:
+        """The scale of the frame in the result. Only that of a photo may change."""
+        return self.model.scale if self.standard.instance.resizable else 1.0
+
+    @property
+    def tolerance(self) -> float:
+        return self.tolerances[0]
+
+    @property
+    def tolerances(self) -> list[float]:
+        """Those that it may be given with. A socket in a rim passes for a hole if its neck is
+        within the tolerance, so with no frame one that leaves blemishes out is tried too."""
+        instance, model = self.standard.instance, self.model
+        if self.standard.tolerance is not None:
+            return [self.standard.tolerance]
+        fluff = FLUFF * instance.piece_size
+        fluff = fluff if instance.puzzle.pictures else min(fluff, FLUFF_NOISES * model.noise)
+        spacing = 2 * (model.growth + model.inset)  # pieces that lie loose lean against two sides
+        usual = KERFS * spacing + NOISES * model.noise + JUNCTION * instance.piece_size
+        return [
+            min(instance.loosest, usual + more) for more in (fluff, 0.0)[: 2 - bool(instance.frame)]
+        ]
+
+    def explains(self, result: Result) -> bool:
+        """Whether a verified result fits as well as this account says."""
+        return True
+
+    def rank(self, result: Result) -> tuple[float, float]:
+        """The flaw of an answer, and its doubt."""
+        return -self.found.merit, math.inf
+
+
+@dataclass(frozen=True)
+class CornerAccount(Account):
+    found: CornerAssembly
     settled: Settled
     error: float  # of a corner
     rounding: float = 0.0  # the step of the last digit, if rounding is the account
+
+    @property
+    def poses(self) -> list[Pose]:
+        return self.settled.poses
+
+    @property
+    def model(self) -> ErrorModel:
+        return self.settled.model
 
     @property
     def spacing(self) -> float:
@@ -67,11 +136,6 @@ class Account:
         """What exact pieces show that they were grown by, as they are to make up for a beam."""
         precision = self.found.precision
         return max(0.0, -precision.growth) if precision.is_exact else 0.0
-
-    @property
-    def frame_scale(self) -> float:
-        """The scale of the frame in the result. Only that of a photo may change."""
-        return self.settled.model.scale if self.standard.instance.resizable else 1.0
 
     @property
     def _is_exact(self) -> bool:
@@ -93,16 +157,16 @@ class Account:
         return self.found.merit < CLEAR_MERIT * len(self.found.poses) and self.error > ROUNDING
 
     @property
-    def tolerance(self) -> float:
+    def tolerances(self) -> list[float]:
         standard, spacing = self.standard, self.spacing
         if standard.tolerance is not None:
-            return standard.tolerance
+            return [standard.tolerance]
         tolerance = max(
             KERFS * spacing + self.slack, LONE_KERFS * spacing + min(self.slack, BLEMISH)
         )
         if self._by_chance:
             tolerance = min(tolerance, spacing + STUFFED_GAP * standard.instance.piece_size)
-        return min(tolerance, standard.instance.loosest)
+        return [min(tolerance, standard.instance.loosest)]
 
     @property
     def usual(self) -> float:
@@ -115,8 +179,30 @@ class Account:
     def worst(self, result: Result) -> float:
         return max(result.gap, result.overlap) / self.standard.instance.size
 
+    def rank(self, result: Result) -> tuple[float, float]:
+        """The worst gap alone may be that of one chipped piece, so the typical one counts too."""
+        worst = self.worst(result)
+        return worst * math.sqrt(self.found.settled.scatter + FINEST_NOISE), worst / self.usual
+
+    def rests_on_one_piece(self, result: Result) -> bool:
+        """Whether the rest fit far better without one piece, which makes a few all seem rough."""
+        settled, instance, worst = self.settled, self.standard.instance, self.worst(result)
+        is_blemish = worst <= LONE_KERFS * self.spacing + ROUGH_CORNER
+        if is_blemish or self.standard.tolerance is not None or len(settled.poses) not in FEW:
+            return False
+        shapes = Corrected(instance, settled.model)
+        return any(
+            ODD_ONE * settle(shapes, rest, reach=settled.reach, rounds=ROUNDS).misfit.max() < worst
+            for rest in combinations(settled.poses, len(settled.poses) - 1)
+        )
+
+    def may_hide_twins(self, result: Result) -> bool:
+        """Whether the fit is worse than the pieces' precision explains, if within its tolerance."""
+        model, tight = self.found.model, TIGHT_ERRORS * self.found.precision.error
+        return self.worst(result) > self.spacing + tight and model.noisy and model.noise > tight
+
     def explains(self, result: Result) -> bool:
-        """Whether a verified result fits as well as this account says. No kerf makes an overlap."""
+        """No kerf makes an overlap."""
         if self.standard.tolerance is not None:
             return True
         deepest = result.overlap / self.standard.instance.size
@@ -136,10 +222,11 @@ class Account:
         least = -error - self.oversize - EXCESS_AREA / sum(instance.perimeters)
         if self.rounding:
             return settled.misfit.max() <= STEPS * self.rounding and model.inset >= 0
+        # A strain does no harm if all the seams across the frame add up to a mere blemish.
         # Pieces in one row, with gaps between them and none beside the frame, lack a strip.
         rim = model.inset + (0.0 if _in_one_row(settled) else max(model.growth, 0.0))
         return (
-            settled.scatter <= MOST_SCATTER * error + STRAIN
+            settled.scatter <= max(MOST_SCATTER * error + STRAIN, BLEMISH * instance.piece_size)
             and model.growth >= least
             and rim >= least - error - self.oversize
             and (instance.resizable or model.scale <= 1)
@@ -153,31 +240,52 @@ class Standard:
     instance: Instance
     tolerance: float | None = None
     kerf: float | None = None
+    guess: bool = False  # whether joints that are not sure are given too
 
     @classmethod
-    def given(cls, instance: Instance, tolerance: float | None, kerf: float | None) -> "Standard":
+    def given(
+        cls, instance: Instance, tolerance: float | None, kerf: float | None, guess: bool = False
+    ) -> "Standard":
         """From lengths in the puzzle's unit."""
-        lengths = (None if each is None else each / instance.size for each in (tolerance, kerf))
-        return cls(instance, *lengths)
+        tolerance, kerf = (each and each / instance.size for each in (tolerance, kerf))
+        return cls(instance, tolerance, kerf, guess)
 
-    def account(self, found: Arrangement) -> Account | None:
+    def account(self, found: Assembly) -> Account | None:
         """The simplest account that holds. With the user's tolerance, any will do."""
+        if not isinstance(found, CornerAssembly):
+            return Account(self, found)
         accounts = self._accounts(found)
         return next((each for each in accounts if self.tolerance is not None or each.holds), None)
 
-    def account_of_part(self, found: Arrangement) -> Account:
-        """An account for an arrangement that is no answer, which leaves each fault where it is."""
+    def account_of_part(self, found: Assembly) -> Account:
+        """An account for an assembly that is no answer, which leaves each fault where it is."""
+        if not isinstance(found, CornerAssembly):
+            return Account(self, found)
         if not found.model.noisy or not self.instance.frame:
-            return Account(self, found, found.settled, self.error_of(found))
+            return CornerAccount(self, found, found.settled, self.error_of(found))
         account = self.account(found)
-        if account and account.settled.misfit.max() <= account.slack:
+        if isinstance(account, CornerAccount) and account.settled.misfit.max() <= account.slack:
             return account
         return self.as_a_whole(found)
 
-    def error_of(self, found: Arrangement) -> float:
+    def model_shown(self, found: CornerAssembly) -> ErrorModel:
+        """The error model that an assembly's own contacts suggest."""
+        error, growth, _ = found.precision
+        strained = error < found.settled.scatter / 2  # so it mismeasures the kerf as well
+        model = replace(found.model, growth=growth) if strained else found.settled.model
+        return replace(self.tamed(model), noise=max(NOISE_PER_ERROR * error, 2 * ROUNDING))
+
+    def tamed(self, model: ErrorModel) -> ErrorModel:
+        """A settled model, within reason: the frame is cut and measured as the pieces are."""
+        growth = max(model.growth, -model.noise) if self.kerf is None else self.kerf / 2
+        return replace(
+            model, growth=growth, inset=min(max(model.inset, -abs(growth)), 1.5 * abs(growth))
+        )
+
+    def error_of(self, found: CornerAssembly) -> float:
         """The error of a corner."""
         error = 0.0 if self._is_drawn else found.precision.error
-        if self.instance.is_curved:  # points along two curves need not match, however precise
+        if self._chord_error:  # points along two curves need not match, however precise
             error = min(error, found.settled.scatter)
         return max(error, self._chord_error)
 
@@ -197,14 +305,14 @@ class Standard:
         """In the puzzle's unit, and to twelve digits, so that a user's own number comes back."""
         return float(f"{length * self.instance.size:.12g}")
 
-    def _accounts(self, found: Arrangement) -> Iterator[Account]:
+    def _accounts(self, found: CornerAssembly) -> Iterator[CornerAccount]:
         instance, model = self.instance, found.model
         bare = instance.frame_area - found.filled * instance.piece_size**2
         if not model.noisy and (not instance.frame or abs(bare) < 3 * ROUNDING):
-            yield Account(self, found, found.settled, 0.0)
+            yield CornerAccount(self, found, found.settled, 0.0)
         error = self.error_of(found)
         if not instance.frame:  # nothing keeps shrunken pieces apart, so a kerf shows as error
-            yield Account(self, found, found.settled, max(error, found.settled.scatter))
+            yield CornerAccount(self, found, found.settled, max(error, found.settled.scatter))
             return
         kerf = [GROWTH] if self.kerf is None else []
         # Outlines that were smoothed for more noise than they have would blur the account.
@@ -219,18 +327,18 @@ class Standard:
         for unknowns in free:
             reach = play if INSET in unknowns and not model.noisy else model.reach
             settled = self._settle(found, start, unknowns, reach)
-            yield Account(self, found, settled, error)
+            yield CornerAccount(self, found, settled, error)
         if instance.resizable or self.kerf:
             return
         bare_pieces = ErrorModel(noise)
-        yield Account(self, found, self._settle(found, bare_pieces, [SCALE], play), error)
+        yield CornerAccount(self, found, self._settle(found, bare_pieces, [SCALE], play), error)
         for unknowns in ([], [INSET]) if self.last_digit and not is_exact(instance) else ():
             settled = self._settle(found, bare_pieces, unknowns, max(play, self.last_digit), TIGHT)
-            yield Account(self, found, settled, error, self.last_digit)
+            yield CornerAccount(self, found, settled, error, self.last_digit)
 
     def _settle(
         self,
-        found: Arrangement,
+        found: CornerAssembly,
         model: ErrorModel,
         free: list[int],
         reach: float,
@@ -241,7 +349,7 @@ class Standard:
             shapes, poses, reach=reach, free=free, rounds=ROUNDS, frame_weight=frame_weight
         )
 
-    def as_a_whole(self, found: Arrangement) -> Account:
+    def as_a_whole(self, found: CornerAssembly) -> CornerAccount:
         """The pieces as they fit each other, seated against the sides that most of them touch."""
         error, growth = self.error_of(found), found.precision.growth
         model = ErrorModel(_noise_shown(found, error), growth, scale=found.settled.model.scale)
@@ -254,7 +362,7 @@ class Standard:
             spread=error + STRAIN / 10,
             frame_weight=TIGHT,
         )
-        return Account(self, found, settled, error)
+        return CornerAccount(self, found, settled, error)
 
     @cached_property
     def _step(self) -> float | None:
@@ -275,7 +383,7 @@ class Standard:
         return step if step < coarsest else 0.0
 
 
-def _noise_shown(found: Arrangement, error: float) -> float:
+def _noise_shown(found: CornerAssembly, error: float) -> float:
     return min(found.model.noise, max(NOISE_PER_ERROR * error, 2 * ROUNDING))
 
 

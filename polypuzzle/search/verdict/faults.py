@@ -6,21 +6,21 @@ from collections import Counter
 import numpy as np
 import shapely
 
-from polypuzzle.search.arrangement import Arrangement
+from polypuzzle.model import Cause
+from polypuzzle.search.evidence.corners import CornerAssembly
 from polypuzzle.search.geometry.error_model import ROUNDING, Corrected, bare_area
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.settling import settle
 from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.verdict import support
 from polypuzzle.search.verdict.accounts import LENS, Standard
+from polypuzzle.search.verdict.results import length_of
 
-TOGETHER = 0.45  # the least share of each piece's outline in contact, for them to make one whole
-WHOLE = 0.8  # and the mean share
 STRAY = 0.02  # of their joints may miss: short edges pass for each other within a wide reach
 ASKEW = 0.05  # radians: a frame of another size may turn the pieces in it by so much
 MOST_ERROR = 0.1  # a frame that is further off is another puzzle's, or lacks whole pieces
 FAR_TOO_LITTLE = 0.15  # of the frame left bare
 WIDEST_GROWTH = 0.04  # of a piece's size: half of the widest kerf
+ROOM_TO_SPARE = 0.9  # of the frame's error, which settling shares out between its two sides
 ODD = 2  # the fewest of a piece's contacts that must miss, for it to be the odd one
 
 
@@ -42,35 +42,54 @@ def has_room_to_spare(instance: Instance) -> bool:
     return bare > max(FAR_TOO_LITTLE, growth * sum(instance.perimeters))
 
 
-def fits_together(found: Arrangement) -> bool:
-    """Whether every piece is placed, and they touch nearly all round."""
-    cover = found.settled.cover
-    return not found.left and cover.mean() > WHOLE and cover.min() > TOGETHER
+def fault(standard: Standard, found: CornerAssembly) -> tuple[Cause, str] | None:
+    """What is wrong with a puzzle whose pieces have all found a place, if that is clear."""
+    instance = standard.instance
+    if not instance.frame or standard.tolerance is not None or not found.fits_together:
+        return None
+    if errors := _frame_errors(standard, found):
+        words, width = _frame_words(*errors), ROOM_TO_SPARE * max(map(abs, errors))
+        shown = min(errors) < 0 and width < instance.loosest
+        advice = f"; a tolerance of {length_of(instance, width)} shows where they go" * shown
+        return "frame-size", f"the pieces fit together, but {words}{advice}"
+    if found.is_convincing and (odd := _odd_piece(standard, found)):
+        name, miss = instance.puzzle.pieces[odd[0]].id, length_of(instance, odd[1])
+        return "odd-piece", f"piece {name} is the odd one: it misses its place by about {miss}"
+    return None
 
 
-def signs(standard: Standard, found: Arrangement) -> int:
-    """How many things suggest that no arrangement is better than this one, which is no answer."""
+def _frame_words(wider: float, higher: float) -> str:
+    if max(wider, higher) < 0 and abs(wider - higher) < -min(wider, higher) / 2:
+        return f"the frame is {-(wider + higher) / 2:.1%} too small for them"
+    sides = (wider, "wide", "narrow"), (higher, "tall", "short")
+    parts = [f"{abs(by):.1%} too {more if by > 0 else less}" for by, more, less in sides if by]
+    missing = "; a strip may be missing" if min(wider, higher) >= 0 else ""
+    return f"the frame is {' and '.join(parts)} for them{missing}"
+
+
+def signs(standard: Standard, found: CornerAssembly, is_sound: bool) -> int:
+    """How many things suggest that no assembly in a frame is better than this one.
+
+    It is no answer, but `is_sound` if every piece is sure of its place.
+    """
     instance, model = standard.instance, found.settled.model
-    if not instance.frame:
-        return 0
     most = 2 if found.is_convincing else 1
-    if frame_errors(standard, found) is not None:
+    if _frame_errors(standard, found) is not None:
         return most
     error = standard.error_of(found) + LENS * bool(instance.puzzle.pictures)
     unsure = 2 * error * instance.frame_perimeter + ROUNDING
     areas_differ = abs(bare_area(instance, model, range(len(instance.pieces)))) > unsure
-    is_sound = not found.left and bool(support.held(instance, found).all())
     return min(most, areas_differ + is_sound)
 
 
-def frame_errors(standard: Standard, found: Arrangement) -> tuple[float, float] | None:
+def _frame_errors(standard: Standard, found: CornerAssembly) -> tuple[float, float] | None:
     """The shares by which the frame is wider and higher than pieces that fit each other.
 
     None unless they do, and it is plainly of another size. Width is along the side of the frame
     that is nearest to level.
     """
     instance = standard.instance
-    if instance.resizable or not fits_together(found):
+    if instance.resizable or not found.fits_together:
         return None
     whole = standard.as_a_whole(found)
     settled, slack = whole.settled, whole.slack
@@ -107,7 +126,7 @@ def _extents(corners: np.ndarray, near: float | None) -> tuple[np.ndarray, float
     return sizes[:, smallest], float(angles[smallest])
 
 
-def odd_piece(standard: Standard, found: Arrangement) -> tuple[int, float] | None:
+def _odd_piece(standard: Standard, found: CornerAssembly) -> tuple[int, float] | None:
     """The one piece that takes part in every bad contact, and how far it misses."""
     whole = standard.as_a_whole(found)
     shapes = Corrected(standard.instance, whole.settled.model)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from polypuzzle.search.geometry.congruence import LIKENESS, Kind, kinds_of, symmetries
 from polypuzzle.search.geometry.error_model import ROUNDING
 from polypuzzle.search.geometry.polygons import Pose
-from polypuzzle.search.verdict.accounts import Account
+from polypuzzle.search.verdict.accounts import CornerAccount
 
 
-def with_fewer_flips(account: Account, poses: Sequence[Pose]) -> list[Pose] | None:
-    """Turn symmetric pieces back, swap mirror twins, and mirror the whole. None if none helps."""
-    instance, flips = account.standard.instance, _flips(poses)
-    if not flips:
-        return None
+def with_fewer_flips(account: CornerAccount, poses: Sequence[Pose]) -> list[Pose]:
+    """Turn symmetric pieces back, swap mirror twins, and mirror the whole. The order stays."""
+    instance = account.standard.instance
+    if not _flips(poses):
+        return list(poses)
     noise = min(account.found.model.noise, max(account.error, ROUNDING))
     kinds, hinted = instance.remember(kinds_of, noise), {hint.piece for hint in instance.hints}
     options = [poses]
@@ -21,8 +21,7 @@ def with_fewer_flips(account: Account, poses: Sequence[Pose]) -> list[Pose] | No
         if mirror := next(mirrors, None) if instance.frame else Pose(0, True, 1, 0j):
             mirror = mirror._replace(centre=mirror.centre * account.frame_scale)
             options.append([mirror.carry(pose) for pose in poses])
-    best = min((_reassigned(kinds, option, hinted) for option in options), key=_flips)
-    return best if _flips(best) < flips else None
+    return min([list(poses), *(_reassigned(kinds, each, hinted) for each in options)], key=_flips)
 
 
 def _flips(poses: Sequence[Pose]) -> int:
@@ -41,7 +40,10 @@ def _reassigned(kinds: Sequence[Kind], poses: Sequence[Pose], hinted: set[int]) 
         places.sort(key=lambda place: place.flipped)
         members.sort(key=lambda member: member.flipped)
         for place, member in zip(places, members, strict=True):
-            if kind.mirror and place.flipped != member.flipped:
-                place = place.carry(kind.mirror)
-            by_piece[member.piece] = place.carry(member)
+            turned = (
+                place.carry(kind.mirror)
+                if kind.mirror and place.flipped != member.flipped
+                else place
+            )
+            by_piece[place.piece] = turned.carry(member)
     return list(by_piece.values())

@@ -2,21 +2,26 @@
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 import numpy as np
 import shapely
 
 from polypuzzle.geometry import quiet_mitres, uncrossed
-from polypuzzle.model import Puzzle, Result, Shape
+from polypuzzle.model import Joint, Puzzle, Result, Shape, Status
+from polypuzzle.search.assembly import Pair
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose, polygon
-from polypuzzle.search.verdict.accounts import EXACT_REACHES, Account
+from polypuzzle.search.verdict.accounts import EXACT_REACHES, Account, CornerAccount
 from polypuzzle.search.verdict.flips import with_fewer_flips
+from polypuzzle.search.verdict.upright import side_by_side, upright_in_frame
 from polypuzzle.verify import loosest_tolerance, verify
 
+ALONG = 0.03  # of the shorter outline: pieces that share less of it touch only at a corner
+STEPS = 10_000  # in which a probability is given
+MOST_NAMES = 4
 TUCK_TURNS = 24  # directions in which a speck is tried
 SLIGHTEST_GROWTH = 1e-6  # less is rounding, not a kerf
 
@@ -51,18 +56,86 @@ def exact_claim(instance: Instance, model: ErrorModel, poses: Sequence[Pose]) ->
     return placed(instance, model, poses, claim)
 
 
-def solved(account: Account) -> Result | None:
-    """The solved result under an account, or None if `verify` or the account objects."""
-    instance, settled, tolerance = account.standard.instance, account.settled, account.tolerance
-    if instance.frame and settled.misfit.max() > 2 * tolerance:
-        return None
-    poses = settled.poses + _tucked(instance, settled.poses, settled.model, tolerance)
-    claim = Result("solved", instance.puzzle, (), account.standard.in_units(tolerance))
-    for each in (with_fewer_flips(account, poses), poses):
-        result = checked(placed(instance, settled.model, each, claim)) if each else None
-        if result and account.explains(result):
+def solved(account: Account, pieces: Set[int], joints: Mapping[Pair, float]) -> Result | None:
+    """The solved result of some pieces, or None if `verify` or the account objects."""
+    instance, poses = account.standard.instance, [p for p in account.poses if p.piece in pieces]
+    if isinstance(account, CornerAccount) and instance.frame:
+        if account.settled.misfit.max() > 2 * account.tolerance:
+            return None
+        poses += _tucked(instance, poses, account.model, account.tolerance)
+    for tolerance in account.tolerances:
+        if result := verified("solved", account, joints, tolerance, [poses]):
+            return result if instance.frame else with_outline(result)
+    return None
+
+
+def verified(
+    status: Status,
+    account: Account,
+    joints: Mapping[Pair, float],
+    tolerance: float,
+    groups: Sequence[Sequence[Pose]],
+) -> Result | None:
+    """The result of some groups, side by side and looking their best, if it passes `verify`."""
+    instance = account.standard.instance
+    for tidy in _tidied(account, groups):
+        names = [
+            {old.piece: instance.names[new.piece] for old, new in zip(*both, strict=True)}
+            for both in zip(groups, tidy, strict=True)
+        ]
+        claim = Result(
+            status,
+            instance.puzzle,
+            (),
+            account.standard.in_units(tolerance),
+            joints=tuple(_listed(account, joints, names)),
+            groups=tuple(sorted((tuple(each.values()) for each in names), key=len, reverse=True)),
+        )
+        result = checked(placed(instance, account.model, side_by_side(instance, tidy), claim))
+        if result and (status != "solved" or account.explains(result)):
             return result
     return None
+
+
+def _listed(
+    account: Account, joints: Mapping[Pair, float], groups: Sequence[Mapping[int, str]]
+) -> Iterator[Joint]:
+    """The joints within groups. Those name the piece in each place, which a twin may have taken."""
+    instance, lengths = account.standard.instance, account.found.lengths
+    group_of = {number: group for group in groups for number in group}
+    for (one, two), probability in sorted(joints.items()):
+        if two in (names := group_of.get(one, {})):
+            shorter = min(instance.perimeters[one], instance.perimeters[two]) / instance.piece_size
+            if lengths[one, two] > ALONG * shorter:  # rounded down, to make no joint sure
+                yield Joint(
+                    (names[one], names[two]), math.floor(probability * STEPS + 1e-6) / STEPS
+                )
+
+
+def _tidied(
+    account: Account, groups: Sequence[Sequence[Pose]]
+) -> Iterator[Sequence[Sequence[Pose]]]:
+    """The groups with fewer flips and the right way up, if that is another way, and as they are."""
+    instance = account.standard.instance
+    if isinstance(account, CornerAccount):
+        tidy = [with_fewer_flips(account, each) for each in groups]
+    elif instance.frame and not instance.hints:
+        tidy = [upright_in_frame(instance, each, account.model.scale) for each in groups]
+    else:
+        tidy = [list(each) for each in groups]
+    yield tidy
+    if tidy != [list(each) for each in groups]:
+        yield groups
+
+
+def named(names: Sequence[str]) -> str:
+    if len(names) > MOST_NAMES:
+        return f"{len(names):,} pieces"
+    return f"piece{'s' * (len(names) > 1)} {', '.join(names)}"
+
+
+def length_of(instance: Instance, length: float) -> str:
+    return f"{float(f'{length * instance.size:.2g}'):g} {instance.puzzle.unit or ''}".strip()
 
 
 def _rescaled(instance: Instance, scale: float) -> Puzzle:

@@ -1,11 +1,13 @@
-"""Turning a group of pieces to look right: square to the page, and right way up."""
+"""Laying groups of pieces out to look right: apart, square to the page, and right way up."""
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import shapely
 
+from polypuzzle.layout import spread
 from polypuzzle.search.geometry.congruence import symmetries
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
@@ -17,6 +19,26 @@ LANDSCAPE = np.array([0.15, 0, 0.15, 0])  # for lying on its longer side, beside
 LIKE_FRAME = 0.03  # of a piece's size: a frame that is turned may differ from itself by so much
 
 
+def side_by_side(instance: Instance, groups: Sequence[Sequence[Pose]]) -> list[Pose]:
+    """The groups upright and clear of each other. One in a frame, or with hints, stays as it is."""
+    hinted = {hint.piece for hint in instance.hints}
+    stays = [bool(instance.frame) or any(pose.piece in hinted for pose in each) for each in groups]
+    fixed = [pose for group in compress(groups, stays) for pose in group]
+    free = [upright(instance, group) for group, stay in zip(groups, stays, strict=True) if not stay]
+    boxes = [_box(instance, group) for group in free]
+    moved = spread(boxes, _box(instance, fixed) if fixed and free else None)
+    shifts = [np.subtract(new.bounds, old.bounds) for new, old in zip(moved, boxes, strict=True)]
+    return fixed + [
+        pose._replace(centre=pose.centre + complex(*shift[:2]))
+        for group, shift in zip(free, shifts, strict=True)
+        for pose in group
+    ]
+
+
+def _box(instance: Instance, poses: Sequence[Pose]) -> shapely.Polygon:
+    return shapely.box(*shapely.total_bounds(instance.shapes(poses)))
+
+
 def upright(instance: Instance, poses: Sequence[Pose]) -> list[Pose]:
     """The same group with few pieces flipped, its sides level, and its likely top on top."""
     if 2 * sum(pose.flipped for pose in poses) > len(poses):
@@ -26,11 +48,11 @@ def upright(instance: Instance, poses: Sequence[Pose]) -> list[Pose]:
     return [Pose(0, False, turn, 0j).carry(pose) for pose in poses]
 
 
-def upright_in_frame(instance: Instance, poses: Sequence[Pose], scale: float) -> list[Pose] | None:
+def upright_in_frame(instance: Instance, poses: Sequence[Pose], scale: float) -> list[Pose]:
     """The same in a symmetric frame, if another way to lie in it flips fewer or looks better."""
     mirror = 2 * sum(pose.flipped for pose in poses) > len(poses)
     if not (mirror or all(piece.edge_print for piece in instance.puzzle.pieces)):
-        return None
+        return list(poses)
     ways = symmetries(instance, LIKE_FRAME * instance.piece_size)
     # The corners of a round frame may show no symmetry. The check of the answer then decides.
     middle = complex(*instance.room(1.0).centroid.coords[0])
@@ -39,7 +61,11 @@ def upright_in_frame(instance: Instance, poses: Sequence[Pose], scale: float) ->
     faced = [Pose(0, mirror, 1, 0j).carry(pose) for pose in poses]
     best = fitting[_likelihoods(instance, faced, np.array([way.turn for way in fitting])).argmax()]
     best = best._replace(centre=best.centre * scale)
-    return [best.carry(pose) for pose in poses] if mirror or abs(best.turn - 1) > ASKEW else None
+    return (
+        [best.carry(pose) for pose in poses]
+        if mirror or abs(best.turn - 1) > ASKEW
+        else list(poses)
+    )
 
 
 def _squarings(shapes: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.outlines import grown, joined, simplified
 from polypuzzle.search.geometry.polygons import Pose, area, polygon
-from polypuzzle.search.walk.board import WalkBoard
+from polypuzzle.search.methods.walk.board import WalkBoard
 
 SQUARE = [0j, 1 + 0j, 1 + 1j, 1j]
 poses = st.builds(

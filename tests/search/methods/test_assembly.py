@@ -15,11 +15,11 @@ from polypuzzle.search.geometry.error_model import ErrorModel, deficit
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.measures import DEVIATION, measured
 from polypuzzle.search.geometry.polygons import area, polygon
-from polypuzzle.search.goal import Fill
+from polypuzzle.search.goal import Goal
 from polypuzzle.search.methods.cells import junctions
 from polypuzzle.search.methods.cells.junctions import match_cells
-from polypuzzle.search.methods.cuts import Cuts
 from polypuzzle.search.methods.cuts.annealing import Annealing, undo_cuts
+from polypuzzle.search.methods.cuts.method import Cuts
 from polypuzzle.search.task import Work
 from polypuzzle.search.verdict.accounts import Standard
 from polypuzzle.verify import verify
@@ -53,7 +53,7 @@ def misplaced(poses, true):
 
 
 def blocks_of(instance, model, seed=0, nodes=5000):
-    work = Work(Fill(Standard(instance)), seed)
+    work = Work(Goal(Standard(instance)), seed)
     return undo_cuts(work, range(len(instance.pieces)), model, Annealing(nodes))
 
 

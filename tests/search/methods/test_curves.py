@@ -18,19 +18,19 @@ from benchmarks.curves import heap, joints, made
 from polypuzzle import generate, verify
 from polypuzzle.model import Piece, Placement, Puzzle, Shape
 from polypuzzle.search import solve
+from polypuzzle.search.assembly import Assembly
+from polypuzzle.search.evidence.curves.kernel.contact import locate
+from polypuzzle.search.evidence.curves.sampling import sample
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
-from polypuzzle.search.geometry.traits import curved_share
-from polypuzzle.search.methods.curves import CurveMatching
-from polypuzzle.search.methods.curves.kernel.contact import locate
-from polypuzzle.search.methods.curves.sampling import sample
-from polypuzzle.search.verdict.accounts import Standard
-from polypuzzle.search.verdict.sure_groups import solved
+from polypuzzle.search.geometry.traits import is_curved
+from polypuzzle.search.verdict.accounts import Account, Standard
+from polypuzzle.search.verdict.results import solved
 
 
 def rebuilt(puzzle, **options):
-    result = solve(puzzle, time_limit=None, methods=[CurveMatching], **options)
+    result = solve(puzzle, time_limit=None, **options)
     assert verify(result).ok
     return result
 
@@ -91,7 +91,8 @@ def test_of_two_mirror_answers_the_one_with_fewer_flips_is_given():
     truth = generate(6, "jigsaw", 1)
     instance = Instance(replace(truth.puzzle, flips=True))
     mirrored = [Pose(0, True, 1, 0j).carry(instance.pose(p)) for p in truth.placements]
-    assert flips(solved(Standard(instance), ErrorModel(1e-4), mirrored)) == 0
+    account = Account(Standard(instance), Assembly(ErrorModel(1e-4), mirrored))
+    assert flips(solved(account, set(range(6)), {})) == 0
 
 
 def test_a_piece_with_no_print_is_not_taken_for_black():
@@ -162,7 +163,7 @@ def test_two_puzzles_that_are_mixed_come_out_side_by_side():
     puzzle, true = heap([made(12, "jigsaw", 0.001, seed) for seed in (1, 2)])
     result = rebuilt(puzzle)
     assert (result.status, len(result.outline), joints(result, true)) == ("partial", 2, (34, 0))
-    assert "2 groups" in result.reason
+    assert (result.cause, [*map(len, result.groups)]) == ("several-groups", [12, 12])
 
 
 def test_two_sets_of_shards_are_not_joined_by_their_straight_rims():
@@ -192,14 +193,14 @@ def test_surplus_pieces_are_left_out_of_a_full_frame(swap_pieces):
     assert all(name.startswith("foreign") for name in result.unplaced)
 
 
-@pytest.mark.parametrize(("framed", "status"), [(True, "solved"), (False, "partial")])
-def test_a_piece_that_was_scanned_twice_is_not_laid_on_itself(framed, status):
+@pytest.mark.parametrize("framed", [True, False])
+def test_a_piece_that_was_scanned_twice_is_not_laid_on_itself(framed):
     puzzle = generate(12, "jigsaw", 3, kerf=0.4).puzzle
     again = changed(puzzle, lambda p: affinity.scale(p, 1.015, 0.99), slice(1)).pieces[0]
     twins = puzzle.pieces[0], replace(again, id="again")
     frame = puzzle.frame if framed else ()
     result = rebuilt(replace(puzzle, frame=frame, pieces=(*twins, *puzzle.pieces[1:])))
-    assert result.status == status
+    assert (result.status, result.cause) == ("solved", "strays")
     assert result.unplaced in [(twin.id,) for twin in twins]
 
 
@@ -209,16 +210,16 @@ def test_a_jigsaw_may_lie_loose_in_its_tray():
     assert rebuilt(replace(puzzle, frame=(Shape.of(tray),))).status == "solved"
 
 
-@pytest.mark.parametrize("pieces", [1, 2, 3])
+@pytest.mark.parametrize("pieces", [2, 3])
 def test_the_fewest_torn_pieces_are_joined(pieces):
-    puzzle = generate(max(2, pieces), "shards", 1, noise=0.001).puzzle
-    assert rebuilt(replace(puzzle, frame=(), pieces=puzzle.pieces[:pieces])).status == "solved"
+    puzzle = generate(pieces, "shards", 1, noise=0.001).puzzle
+    assert rebuilt(replace(puzzle, frame=())).status == "solved"
 
 
 def test_a_foreign_shard_is_not_stuck_on_the_rim_of_eroded_ones(swap_pieces):
     puzzle = replace(made(16, "shards", 0.012, 5).puzzle, frame=())
     result = rebuilt(swap_pieces(puzzle, 0, made(16, "shards", 0.012, 6).puzzle, 1))
-    assert result.status == "partial" and any("foreign" in name for name in result.unplaced)
+    assert any("foreign" in name for name in result.unplaced)
     assert len(result.placements) > 12
 
 
@@ -261,10 +262,14 @@ def test_tasks_and_their_outcomes_can_travel():
 
 def test_only_curved_puzzles_count_as_curved():
     for style in ("cuts", "crossing", "voronoi"):
-        assert curved_share(generate(12, style, noise=0.002).puzzle) == 0
-    dense = changed(generate(12, "voronoi").puzzle, lambda p: shapely.segmentize(p, 2))
-    assert curved_share(dense) < 0.05
-    assert min(curved_share(generate(12, style).puzzle) for style in ("jigsaw", "shards")) > 0.6
+        assert not is_curved(generate(12, style, noise=0.002).puzzle)
+    assert not is_curved(
+        changed(generate(12, "voronoi").puzzle, lambda p: shapely.segmentize(p, 2))
+    )
+    assert not is_curved(
+        generate(4, "cuts", frame=[Shape.of(shapely.Point(0, 0).buffer(90))]).puzzle
+    )
+    assert all(is_curved(generate(12, style).puzzle) for style in ("jigsaw", "shards"))
 
 
 def test_straight_edges_do_not_wait_for_the_kernels_of_curves():

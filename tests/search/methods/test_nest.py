@@ -9,11 +9,11 @@ from shapely import Point, affinity, box
 
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose, polygon
-from polypuzzle.search.goal import Pack
 from polypuzzle.search.methods.nest.convex import coarsened, convex_parts
 from polypuzzle.search.methods.nest.nester import Nester, new_layout
 from polypuzzle.search.methods.nest.shapes import shapes_of
 from polypuzzle.search.methods.nest.tuning import GUIDANCE
+from polypuzzle.search.pack_goal import Pack
 from polypuzzle.search.task import Work
 from polypuzzle.search.verdict.accounts import Standard
 

@@ -8,12 +8,15 @@ import shapely
 
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.polygons import Pose
-from polypuzzle.search.goal import Fill
-from polypuzzle.search.methods.repair import operators, repair
-from polypuzzle.search.methods.repair.operators import OPERATORS
+from polypuzzle.search.goal import Goal
+from polypuzzle.search.methods.walk import operators
+from polypuzzle.search.methods.walk.operators import OPERATORS
+from polypuzzle.search.methods.walk.repair import repair
+from polypuzzle.search.methods.walk.walk import Plan
+from polypuzzle.search.methods.walk.walking import board_for, finish
 from polypuzzle.search.task import Work
 from polypuzzle.search.verdict.accounts import Standard
-from polypuzzle.search.walk.walk import Plan
+from polypuzzle.search.verdict.answers import answer_of
 
 MODEL = ErrorModel(0.0005)
 SEEDS = range(8)
@@ -27,10 +30,10 @@ def stuck(assembled):
         instance, true = assembled(
             20, "cuts", 5, noise=0.0002, frame="rectangle" if motion else "random"
         )
-        work = Work(Fill(Standard(instance)), seed)
-        board = work.board(MODEL)
+        work = Work(Goal(Standard(instance)), seed)
+        board = board_for(work, MODEL)
         poses = [motion.carry(pose) if motion else pose for pose in true[:placed]]
-        found = work.finish(board, Plan(nodes=1, margin=np.inf), poses).found
+        found = finish(work, board, Plan(nodes=1, margin=np.inf), poses).assembly
         assert len(found.poses) == placed
         return work, found, board
 
@@ -110,6 +113,6 @@ def test_repair_finishes_a_puzzle_that_was_begun_rightly(stuck, way):
     def finishes(seed):
         work, found, _ = stuck(17, Pose(0, False, 1, 0j), seed)
         outcome = repair(work, replace(found), way, strict=False, bonus=0.0, effort=300)
-        return outcome.found and work.goal.judge(outcome.found)
+        return outcome.assembly and answer_of(work.goal.standard, outcome.assembly)
 
     assert any(map(finishes, SEEDS))

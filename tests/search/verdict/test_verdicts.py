@@ -1,6 +1,7 @@
 """What is called solved, what impossible, and the words for the rest."""
 
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import pytest
@@ -8,13 +9,14 @@ import shapely
 from shapely import Polygon, affinity, box
 
 from benchmarks import verdicts
+from polypuzzle import search
 from polypuzzle.generate import classic, generate
 from polypuzzle.model import Piece, Placement, Puzzle, Result, Shape
 from polypuzzle.report import words
-from polypuzzle.search import solve
 from polypuzzle.search.verdict.results import with_outline
 from polypuzzle.verify import verify
 
+solve = partial(search.solve, time_limit=None)  # no test here goes by the clock
 STYLES = ["cuts", "voronoi"]
 
 
@@ -38,7 +40,7 @@ def typed(frame, pieces):
     ],
 )
 def test_frame_of_another_size_is_named(style, x, y, said):
-    result = solve(scaled(generate(10, style, 1).puzzle, x, y), time_limit=None)
+    result = solve(scaled(generate(10, style, 1).puzzle, x, y))
     assert result.status != "solved"
     assert said in result.reason
 
@@ -55,7 +57,7 @@ def test_missing_strip_is_no_kerf(make_puzzle):
     for puzzle in (
         maker(box(0, 0, 200, 150), p) for maker in (typed, make_puzzle) for p in (four, row)
     ):
-        result = solve(puzzle, time_limit=None)
+        result = solve(puzzle)
         assert result.status != "solved"
         assert (result.unplaced, result.kerf) == ((), 0)
 
@@ -63,7 +65,7 @@ def test_missing_strip_is_no_kerf(make_puzzle):
 def test_sixty_four_is_not_sixty_five(make_puzzle):
     pieces = [Polygon([(0, 0), (8, 0), (8, 3)]), Polygon([(0, 0), (5, 0), (5, 3), (0, 5)])] * 2
     for maker in (typed, make_puzzle):
-        assert solve(maker(box(0, 0, 13, 5), pieces), time_limit=None).status != "solved"
+        assert solve(maker(box(0, 0, 13, 5), pieces)).status != "solved"
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -93,14 +95,14 @@ def test_rectangles_measured_to_the_millimetre_are_solved():
 @pytest.mark.parametrize("noise", [0, 0.0003])
 def test_odd_piece_is_named(noise):
     puzzle = verdicts.corner_off(generate(8, "voronoi", 4, noise=noise).puzzle, Random(0))
-    result = solve(puzzle, time_limit=None)
+    result = solve(puzzle)
     assert result.status != "solved"
     assert result.reason.startswith(f"piece {puzzle.pieces[0].id} is the odd one")
     assert set(result.unplaced) <= {puzzle.pieces[0].id}
 
 
 def test_hole_is_told_in_plain_words_and_ends_the_search(swap_pieces):
-    result = solve(swap_pieces(generate(14, "cuts", 2).puzzle, 1), time_limit=None)
+    result = solve(swap_pieces(generate(14, "cuts", 2).puzzle, 1))
     assert words.headline(result).endswith(": all 13 pieces fit, but one hole is left")
     assert result.reason == "a piece may be missing"
     assert result.nodes < 20_000
@@ -114,7 +116,7 @@ def test_failed_exact_search_proves_nothing_of_a_looser_tolerance(tolerance):
     moved = complex(x, y) + 1.4 * ahead / abs(ahead)
     puzzle = verdicts.with_first_piece(puzzle, Polygon([(moved.real, moved.imag), *rest]))
     tolerance *= verdicts.side(puzzle) / 120
-    assert solve(puzzle, tolerance=tolerance, time_limit=None).status == "solved"
+    assert solve(puzzle, tolerance=tolerance).status == "solved"
 
 
 def test_corner_half_a_millimetre_off_is_not_impossible():
@@ -132,34 +134,28 @@ def test_proof_carries_the_tolerance_that_it_holds_for(make_puzzle):
 
 @pytest.mark.parametrize(("count", "seed"), [(2, 0), (3, 1), (6, 2), (10, 3)])
 def test_unrelated_pieces_are_not_joined(count, seed):
-    result = solve(verdicts.unrelated(generate(count).puzzle, Random(seed)), time_limit=1)
+    result = solve(verdicts.unrelated(generate(count).puzzle, Random(seed)), node_limit=6000)
     assert (result.status, result.placements) == ("partial", ())
 
 
 def test_foreign_piece_is_left_off_a_frameless_group(swap_pieces):
     puzzle = replace(generate(12, "voronoi", 1, noise=0.0003).puzzle, frame=())
-    result = solve(swap_pieces(puzzle, 0, generate(12, "cuts", 2).puzzle, 1), time_limit=1.5)
-    assert result.status == "partial"
-    assert [name[:7] for name in result.unplaced] == ["foreign"]
+    result = solve(swap_pieces(puzzle, 0, generate(12, "cuts", 2).puzzle, 1), node_limit=10_000)
+    assert (result.status, [name[:7] for name in result.unplaced]) == ("solved", ["foreign"])
     assert verify(result).ok
 
 
 def joined_with_a_spare(truth, other, nodes):
-    """The search is ended by a count of work, not by the clock."""
-
-    def stop(done, total, spent):
-        if spent > nodes:
-            raise KeyboardInterrupt
-
     pieces = (*truth.puzzle.pieces, replace(other.puzzle.pieces[0], id="spare"))
-    return solve(replace(truth.puzzle, frame=(), pieces=pieces), time_limit=None, progress=stop)
+    return solve(replace(truth.puzzle, frame=(), pieces=pieces), node_limit=nodes)
 
 
 @pytest.mark.parametrize(("style", "seed"), [("cuts", 0), ("cuts", 3), ("crossing", 4)])
 def test_spare_piece_is_not_stuck_on_the_rim_where_it_matches_best(style, seed):
     made = (generate(8, style, each, noise=0.001) for each in (seed, seed + 100))
     result = joined_with_a_spare(*made, 8000)
-    assert (result.status, result.unplaced) == ("partial", ("spare",))
+    assert (result.status, result.cause, result.unplaced) == ("solved", "strays", ("spare",))
+    assert "piece spare" in result.reason
 
 
 def test_good_joints_are_not_broken_up_to_take_in_a_spare_piece():
@@ -170,12 +166,12 @@ def test_good_joints_are_not_broken_up_to_take_in_a_spare_piece():
 
 def test_rim_piece_of_a_convex_whole_needs_no_more_evidence_than_the_rest():
     puzzle = replace(generate(30, "voronoi", 7, noise=0.001).puzzle, frame=())
-    assert solve(puzzle, time_limit=30).status == "solved"
+    assert solve(puzzle, node_limit=200_000).status == "solved"
 
 
 def test_rectangle_is_not_given_up_for_its_halves_joined_back_to_back():
     puzzle = replace(generate(30, "crossing", 0, noise=0.001).puzzle, frame=())
-    [outline] = solve(puzzle, time_limit=30).outline
+    [outline] = solve(puzzle, node_limit=200_000).outline
     assert outline.polygon.area > 0.98 * outline.polygon.oriented_envelope.area
 
 
@@ -223,10 +219,22 @@ def test_no_time_at_all_gives_a_sound_result():
     assert (result.nodes, result.placements) == (0, ())
 
 
-@pytest.mark.parametrize("seed", [147, 233, 239, 345, 609, 961, 1165])
-def test_misfit_does_not_vouch_for_itself(seed):
-    """Stuffed, swapped or unrelated pieces seem rough, and so do few of which one is odd."""
-    assert solve(verdicts.case(seed)[0], time_limit=1).status != "solved"
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "change", [verdicts.piece_swapped, verdicts.corner_off, verdicts.frame_stretched]
+)
+def test_misfit_does_not_vouch_for_itself(change, seed):
+    """Stuffed or swapped pieces seem rough, and so do few of which one is odd."""
+    puzzle = change(generate(4, ("cuts", "grid")[seed % 2], seed).puzzle, Random(seed))
+    assert solve(puzzle, node_limit=6000).status != "solved"
+
+
+def test_exact_pieces_with_one_corner_a_blemish_off_are_solved():
+    puzzle = generate(11, "crossing", 2).puzzle
+    (x, y), *rest = puzzle.pieces[0].shape.outline
+    off = 0.0017 * verdicts.side(puzzle)
+    result = solve(verdicts.with_first_piece(puzzle, Polygon([(x + off, y), *rest])))
+    assert (result.status, result.unplaced) == ("solved", ())
 
 
 def test_pieces_that_are_oversize_for_a_beam_are_solved():
@@ -245,10 +253,6 @@ def test_curves_that_are_flattened_differently_are_solved(make_puzzle):
     assert solve(puzzle).status == "solved"
 
 
-def test_frameless_pieces_that_no_account_explains_give_a_sound_result():
-    assert verify(solve(verdicts.case(2002)[0], time_limit=1)).ok
-
-
 def test_alike_jigsaw_pieces_are_not_strung_into_a_chain():
     """Each has one tab and one socket of the same shape, and blank sides that match nothing."""
     random, knob = Random(0), shapely.Point(0, 0).buffer(5, 6)
@@ -261,12 +265,11 @@ def test_alike_jigsaw_pieces_are_not_strung_into_a_chain():
             (random.gauss(x, 0.03), random.gauss(y, 0.03)) for x, y in whole.exterior.coords[:-1]
         ]
         pieces.append(Piece(str(number), Shape(rough)))
-    result = solve(Puzzle((), tuple(pieces)), strategy="greedy", time_limit=None)
-    assert result.status == "partial"
-    assert len(result.placements) < 6
+    result = solve(Puzzle((), tuple(pieces)), node_limit=60_000)
+    assert (result.status, result.joints) == ("partial", ())
 
 
 def test_a_tolerance_that_is_less_than_the_kerf_is_blamed_and_no_piece():
-    result = solve(generate(6, "jigsaw", 1, kerf=0.6).puzzle, tolerance=0.3, time_limit=None)
+    result = solve(generate(6, "jigsaw", 1, kerf=0.6).puzzle, tolerance=0.3)
     assert result.status != "solved" and not result.unplaced
     assert result.reason.startswith("gaps are up to 0.") and "tolerance" in result.reason

@@ -19,8 +19,8 @@ import shapely
 
 from polypuzzle.search.geometry.measures import Measures
 from polypuzzle.search.geometry.polygons import Pose, polygon
-from polypuzzle.search.walk.kernel.records import EDGE_END
-from polypuzzle.search.walk.tables import ends_of
+from polypuzzle.search.methods.walk.kernel.records import EDGE_END
+from polypuzzle.search.methods.walk.tables import ends_of
 
 PAIR_GATE, JUNCTION_GATE = 10.0, 15.0  # squared deviations, past which there is no match
 # How densely, per radian, sums of three angles lie at 360° by chance, and sums of two at 180°.

@@ -21,9 +21,9 @@ from polypuzzle.search.methods.cuts.kernel.blocks import (
     Forest,
 )
 from polypuzzle.search.methods.cuts.kernel.forest import CHOICES, SPARE, anneal
+from polypuzzle.search.methods.walk.kernel.records import EDGE_END
+from polypuzzle.search.methods.walk.tables import ends_of
 from polypuzzle.search.task import Work
-from polypuzzle.search.walk.kernel.records import EDGE_END
-from polypuzzle.search.walk.tables import ends_of
 
 MOST_CORNERS = 24  # of a block; a piece with more has rare edges, which pair matching finds
 # Angles are counted in bins, each angle spread by its error, and in part by so many radians.
@@ -112,7 +112,7 @@ def _planted(work: Work, pieces: list[Measures], frame: Outline, plan: Annealing
     state = plan.style._asdict() | {
         "joint": plan.style.joint + CROWD_SHARE * mean,
         "heat": plan.heat,
-        "longest": _longest_edge(frame, work.goal.squarish),
+        "longest": _longest_edge(frame, work.instance.cutting.squarish),
         "best": -math.inf,
         "random": random.getrandbits(62),
         "roots": len(pieces),

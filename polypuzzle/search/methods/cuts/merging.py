@@ -16,12 +16,13 @@ from polypuzzle.search.geometry.polygons import Outline, Pose, centroid
 from polypuzzle.search.geometry.settling import settle
 from polypuzzle.search.methods.cuts.annealing import Annealing, undo_cuts
 from polypuzzle.search.methods.cuts.pairing import matches
-from polypuzzle.search.methods.seating import STICKING_OUT, reseat
+from polypuzzle.search.methods.walk.board import WalkBoard
+from polypuzzle.search.methods.walk.seating import STICKING_OUT, reseat
+from polypuzzle.search.methods.walk.walk import Plan
+from polypuzzle.search.methods.walk.walking import walk_on
+from polypuzzle.search.methods.walk.weights import HALVES, Weights
 from polypuzzle.search.task import Work
 from polypuzzle.search.tuning import TUNING
-from polypuzzle.search.walk.board import WalkBoard
-from polypuzzle.search.walk.walk import Plan
-from polypuzzle.search.walk.weights import HALVES, Weights
 
 # The power of its piece count by which errors add up in a block; and if annealing has corrected it.
 ERROR_GROWTH, ANNEALED_ERROR_GROWTH = 0.25, 0.15
@@ -77,7 +78,7 @@ def in_blocks(
     if plan.width > 1:
         affordable = TUNING.block_nodes // max(1, blocks.pieces - len(apart))
         plan = replace(plan, width=max(plan.width, affordable))
-    _, poses = work.walk(blocks, plan, known)
+    _, poses = walk_on(work, blocks, plan, known)
     poses = [pose.carry(member) for pose in poses for member in members[pose.piece]]
     largest = max(members.values(), key=len)
     if len(largest) > 2 * len(poses) and board.frame and not known:  # too bent to fit as one

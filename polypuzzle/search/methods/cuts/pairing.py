@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.search.methods.walk.board import WalkBoard
+from polypuzzle.search.methods.walk.walk import Plan, TreeWalk
+from polypuzzle.search.methods.walk.weights import Weights
 from polypuzzle.search.task import Work
-from polypuzzle.search.walk.board import WalkBoard
-from polypuzzle.search.walk.walk import Plan, TreeWalk
-from polypuzzle.search.walk.weights import Weights
 
 ROUND_NODES = 20  # what it takes to set a round of pairing up
 RIVALRY = 4.0  # a move whose gain is this far below zero is no rival

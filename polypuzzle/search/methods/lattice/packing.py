@@ -5,13 +5,13 @@ from functools import partial
 from typing import NamedTuple
 
 from backtrack.subtrees import Subtree
-from polypuzzle.search.goal import Pack
 from polypuzzle.search.methods.lattice import cover_slice, poses_of
 from polypuzzle.search.methods.lattice.cover import Lattice, Quota, find_lattice
 from polypuzzle.search.methods.lattice.trays import with_grid_frame
 from polypuzzle.search.methods.nest.tuning import POLICY
 from polypuzzle.search.methods.slices import SlicedMethod
 from polypuzzle.search.pack_findings import PackFindings, Seed
+from polypuzzle.search.pack_goal import Pack
 from polypuzzle.search.task import Outcome, Task, Work
 
 HOPEFUL_SLICES = 4  # spent on a quota that is more than the next step, before a lower one is tried
@@ -34,7 +34,7 @@ class LatticePacking(SlicedMethod):
     An empty tree proves nothing here, since pieces with room to spare may lie off the grid.
     """
 
-    name = "lattice"
+    name, curved = "lattice", (False, True)
     findings: PackFindings
 
     def __init__(self, findings: PackFindings) -> None:
@@ -82,7 +82,7 @@ class LatticePacking(SlicedMethod):
             self.rung, self.ceiling = len(self.rungs) - 1, len(self.rungs)
         if seed:
             self.reached = self.rung
-            if not outcome.packing:
+            if not outcome.answer:
                 self.findings.sow(seed)
         elif is_barren:
             self.ceiling = self.rung
@@ -119,4 +119,4 @@ def _slice(work: Work, lattice: Lattice, subtree: Subtree) -> Outcome:
         return Outcome(rest=Explored(done.rest))
     poses = poses_of(work.instance, lattice, done.found[0])
     seed = Seed(poses, LatticePacking.name)
-    return Outcome(rest=Explored(seed=seed), packing=work.goal.packing_of(poses))
+    return Outcome(rest=Explored(seed=seed), answer=work.goal.packing_of(poses))

@@ -4,8 +4,8 @@ from random import Random
 
 import numpy as np
 
-from polypuzzle.search.goal import Pack, Packing
 from polypuzzle.search.methods.nest.tuning import POLICY
+from polypuzzle.search.pack_goal import Pack, Packing
 
 
 def choose(goal: Pack, best: Packing, stride: float, random: Random) -> set[int] | None:

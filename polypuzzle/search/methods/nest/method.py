@@ -4,15 +4,18 @@ import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from polypuzzle.search.goal import Pack, Packing
-from polypuzzle.search.methods.base import Method
+from polypuzzle.search.geometry.error_model import FINEST_NOISE, Corrected, ErrorModel
+from polypuzzle.search.geometry.settling import settle
+from polypuzzle.search.method import Method
 from polypuzzle.search.methods.nest.choosing import choose
 from polypuzzle.search.methods.nest.kernel.records import Layout, Shapes
 from polypuzzle.search.methods.nest.nester import Nester, new_layout
 from polypuzzle.search.methods.nest.shapes import shapes_of
 from polypuzzle.search.methods.nest.tuning import POLICY
 from polypuzzle.search.pack_findings import PackFindings, Seed
+from polypuzzle.search.pack_goal import Pack, Packing
 from polypuzzle.search.task import Outcome, Task, Work
+from polypuzzle.search.tuning import TUNING
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class NestSlice:
         goal, seed = work.goal, self.nesting.seed
         assert isinstance(goal, Pack)
         if seed and seed.is_exact and (packing := self._as_it_is(goal, seed)):
-            return Outcome(rest=Sliced(None), packing=packing)
+            return Outcome(rest=Sliced(None), answer=packing)
         shapes = self.shapes or shapes_of(goal, self.slack, lambda: work.spend(1))
         made = None if self.shapes else shapes
         nesting = self.nesting if self.nesting.layout else self._begun(work, goal, shapes)
@@ -59,18 +62,29 @@ class NestSlice:
             return Outcome(rest=Sliced(made, found_no_set=True))
         nester = Nester(work, shapes, nesting.layout)
         if nester.run(self.nodes):
-            return Outcome(rest=Sliced(made), packing=_packing(goal, nester, seed))
+            return Outcome(rest=Sliced(made), answer=_packing(goal, nester, seed))
         slices = nesting.slices + 1
         rest = Sliced(made, replace(nesting, seed=None, layout=nester.layout, slices=slices))
         if slices.bit_count() > 1:  # a part of it is saved after 1, 2, 4, 8... slices
             return Outcome(rest=rest)
         rival = self.best.worth - goal.first.worth
         part = nester.thinned(goal.worths[shapes.numbers[: shapes.loose]], rival)
-        return Outcome(rest=rest, packing=_packing(goal, part, seed) if part else None)
+        return Outcome(rest=rest, answer=_packing(goal, part, seed) if part else None)
 
     def _as_it_is(self, goal: Pack, seed: Seed) -> Packing | None:
-        is_better = goal.betters(goal.worth(pose.piece for pose in seed.poses), self.best.worth)
-        return goal.packing_of(seed.poses, seed.method) if is_better else None
+        """Curves are matched by samples. Exact ones lie clear once their corners settle."""
+        if not goal.betters(goal.worth(pose.piece for pose in seed.poses), self.best.worth):
+            return None
+        if (packing := goal.packing_of(seed.poses, seed.method)) or not goal.instance.is_curved:
+            return packing
+        shapes, reach = (
+            Corrected(goal.instance, ErrorModel(FINEST_NOISE)),
+            POLICY.seed_reach * goal.instance.piece_size,
+        )
+        settled = settle(
+            shapes, seed.poses, reach=reach, free=[], rounds=POLICY.seed_rounds, spread=FINEST_NOISE
+        )
+        return goal.packing_of(settled.poses, seed.method)
 
     def _begun(self, work: Work, goal: Pack, shapes: Shapes) -> Nesting:
         nesting, chosen = self.nesting, set(goal.candidates)
@@ -90,7 +104,7 @@ def _packing(goal: Pack, nester: Nester, seed: Seed | None) -> Packing | None:
 
 
 class Nest(Method):
-    name = "nest"
+    name, curved = "nest", (False, True)
     findings: PackFindings
     goal: Pack
 
@@ -131,7 +145,11 @@ class Nest(Method):
             return POLICY.seed_priority
         if findings.is_at_bound or self.misses >= POLICY.most_misses:
             return 0.0
-        return findings.nest_share
+        return POLICY.nest_shares[self._is_tight or findings.top > TUNING.convincing]
+
+    @property
+    def _is_tight(self) -> bool:
+        return bool(self.goal.needs.sum() > POLICY.tight * self.goal.room)
 
     def next_task(self) -> Task:
         findings = self.findings
@@ -169,7 +187,7 @@ class Nest(Method):
 
     def learn(self, task: Task, outcome: Outcome) -> None:
         self._take_in(task, outcome)
-        is_early = self.spent < POLICY.head_start * self.pieces and not self.findings.is_tight
+        is_early = self.spent < POLICY.head_start * self.pieces and not self._is_tight
         if is_early and self.share():
             self._go_first(self.next_task())
 

@@ -6,8 +6,6 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from polypuzzle.search.geometry.polygons import Pose
-from polypuzzle.search.goal import Pack
-from polypuzzle.search.goal.pack import TOUCHING
 from polypuzzle.search.methods.nest.kernel.overlap import FAR
 from polypuzzle.search.methods.nest.kernel.records import (
     CURSOR,
@@ -18,6 +16,7 @@ from polypuzzle.search.methods.nest.kernel.records import (
 )
 from polypuzzle.search.methods.nest.kernel.rounds import advance
 from polypuzzle.search.methods.nest.tuning import GUIDANCE, POLICY, Guidance
+from polypuzzle.search.pack_goal import TOUCHING, Pack
 from polypuzzle.search.task import Work
 
 MOST_WEIGHTS = 512  # rows, a power of two: among more bodies, pairs share their weights

@@ -6,10 +6,10 @@ import numpy as np
 import shapely
 
 from polypuzzle.search.geometry.polygons import Loop, linked
-from polypuzzle.search.goal import Pack
 from polypuzzle.search.methods.nest.convex import STRAIGHT, coarsened, convex_parts, triangles
 from polypuzzle.search.methods.nest.kernel.records import BODY, CORNER, PART, SIDE, WALL, Shapes
 from polypuzzle.search.methods.nest.tuning import POLICY
+from polypuzzle.search.pack_goal import Pack
 
 FEW_WALLS = 12  # a hull with more edges has them grouped behind chords
 SIDES = 32  # of each piece, to be laid flush with a neighbour

@@ -1,4 +1,4 @@
-"""Every number of the nest's search, and of the policy of packing.
+"""Every number of the nest's search.
 
 None bears on whether an answer is right. benchmarks/fit_nest.py measures those of `Guidance`.
 Lengths are fractions of sqrt(frame area), and work is counted in nodes, as in `search.tuning`.
@@ -57,19 +57,11 @@ class Policy:
     first_slices: int = 4  # a nesting's first slice is so many times shorter
 
     # Shares of the work, against about 12 for all that matches edges
-    most_growth: float = 0.05  # of a piece's size: pieces that need more to fill are not matched
     head_start: int = 100  # for each piece, before any matching, unless they are tight
     tight: float = 0.95  # of the frame's area: such pieces hardly fit but as they were cut
     nest_shares: tuple[float, float] = (60.0, 12.0)  # by default; if tight, or if edges match
     lattice_share: float = 20.0
     seed_priority: float = 1e6
-    seed_share: float = 0.7  # of the pieces, that a match must place to be a seed
-    seeds: int = 3  # the most that wait
-
-    # Patience, in work without a better packing
-    small_look: int = 2000  # doubled for each piece that is placed,
-    most_doublings: int = 14  # up to about half an hour
-    last_look: int = 10_000  # for a way without overlaps, once measured pieces fill the frame
 
     # Outlines with many corners
     slack_of_spare: float = 0.15  # the share of the mean gap that coarse outlines may take,
@@ -78,6 +70,8 @@ class Policy:
     finer: float = 3.0  # so much finer, and again whenever the work has grown as much
     finest_slack: float = 1e-6
     seed_slack: float = 3e-4  # of a piece's size, for the first slice from a seed
+    seed_reach: float = 0.004  # likewise: how far apart the curves of a seed may lie,
+    seed_rounds: int = 12  # and the rounds of settling that close that
 
     # Nestings
     bulk: float = 0.8  # an overlap costs this power of each piece's area, so large ones go first

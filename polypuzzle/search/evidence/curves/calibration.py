@@ -1,0 +1,159 @@
+"""How a puzzle's pieces were measured, as shown by the pairs that fit best."""
+
+import math
+from dataclasses import dataclass, replace
+from random import Random
+
+import numpy as np
+
+from polypuzzle.search.assembly import Chance
+from polypuzzle.search.evidence.curves import bias, pool
+from polypuzzle.search.evidence.curves.groups import Groups, places_of
+from polypuzzle.search.evidence.curves.kernel.records import JOINT, Curves, Errors
+from polypuzzle.search.evidence.curves.sampling import Samples, sample
+from polypuzzle.search.evidence.curves.tuning import CURVES
+from polypuzzle.search.geometry.error_model import LENS_ERROR, deficit
+from polypuzzle.search.geometry.instance import Instance
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """`typical` is the evidence of a good contact, and `chance` what a wrong one seldom reaches."""
+
+    strengths: np.ndarray  # of the causes of bias
+    errors: Errors
+    noise: float = CURVES.first_noise  # as it was measured, which `errors` allows more than
+    frame_scale: float = 1.0
+    flips: bool = False  # whether pieces seem to lie both ways up
+    typical: float = CURVES.least_typical
+    density: float = CURVES.least_typical  # the same as `typical`, for a unit of length
+    misfit: float = math.inf  # of a good contact, likewise
+    chance: float = CURVES.least_chance
+    clarity: float = 0.0  # the usual margin of a good contact, over its evidence
+
+    def groups(
+        self,
+        instance: Instance,
+        places: np.ndarray | None = None,
+        contacts: np.ndarray | None = None,
+    ) -> Groups:
+        """The pieces so corrected: as they were given, or in some places with some contacts."""
+        samples, curves = instance.remember(
+            _corrected, self.frame_scale, self.errors.noise, tuple(self.strengths)
+        )
+        places = places_of(instance) if places is None else places
+        contacts = np.empty(0, JOINT) if contacts is None else contacts
+        return Groups(samples, curves, self.errors, places, contacts, instance.fixed)
+
+    def charge(self, discount: float, factor: float = 1.0) -> Chance:
+        """What a seam is charged for chance, so many times over."""
+        return Chance(
+            CURVES.least_chance, factor * self.chance, discount, self.misfit, self.clarity
+        )
+
+    def grown(self, growth: float) -> "Calibration":
+        return replace(self, strengths=self.strengths + growth * bias.KERF)
+
+    def with_odds(self, joints: np.ndarray, pieces: int) -> "Calibration":
+        """With the evidence of the winners among some joints, and that of their rivals."""
+        winners = pool.surest(joints, len(joints))
+        if not len(best := winners[:pieces]):
+            return self
+        typical = max(CURVES.least_typical, float(np.median(best["own"])))
+        rivals = (winners["evidence"] - winners["margin"]) / np.sqrt(winners["length"])
+        return replace(
+            self,
+            errors=self.errors._replace(flip=0.0 if self.flips else CURVES.flip_doubt * typical),
+            typical=typical,
+            density=typical / float(np.median(best["length"])),
+            misfit=max(CURVES.least_misfit, float(np.median(best["misfit"] / best["length"]))),
+            chance=float(np.quantile(rivals, CURVES.rival_quantile))
+            + CURVES.beyond_rivals[0]
+            + CURVES.beyond_rivals[1] / max(len(rivals), CURVES.fewest_rivals),
+            clarity=float(np.median(best["margin"])) / typical,
+        )
+
+
+def _corrected(
+    instance: Instance, frame_scale: float, noise: float, strengths: tuple[float, ...]
+) -> tuple[Samples, Curves]:
+    samples = instance.remember(sample, frame_scale)
+    return samples, samples.curves(noise, bias.growth(samples, np.array(strengths)))
+
+
+def calibrate(
+    instance: Instance,
+    kerf: float | None,
+    random: Random,
+    spend: pool.Spend,
+    may_flip: bool,
+    is_first: bool,
+) -> Calibration:
+    """Pair some of the pieces, and fit the bias and the noise to the surest pairs, in turn.
+
+    Calibrations after the first draw their guesses by lot.
+    """
+    noise_factor = CURVES.noise_factor if is_first else random.uniform(*CURVES.noise_factors)
+    guess, growth = 0.0, _growth_by_area(instance)  # which a missing piece would make too large
+    if kerf is not None:
+        guess = growth = kerf / 2 / instance.piece_size
+    elif not is_first:
+        guess = growth = random.choice((0.0, growth, random.uniform(*CURVES.growths)))
+    expected = growth * bias.KERF
+    pieces = min(len(instance.pieces), CURVES.calibration_pieces)
+    contrast = instance.remember(sample, 1.0).any_contrast
+    found = Calibration(guess * bias.KERF, _errors(CURVES.first_noise, CURVES.first_seam, contrast))
+    groups = found.groups(instance)
+    askers = np.arange(len(groups.places)) < pieces
+    joints = pool.probed(
+        spend, groups, CURVES.calibration_probes, may_flip, CURVES.calibration_hits * pieces, askers
+    )
+    joints = pool.compete(
+        groups, pool.promising(spend, groups, joints[joints["two"] < len(instance.pieces)])
+    )
+    for _ in range(CURVES.calibration_rounds):
+        joints = joints[np.argsort(-joints["margin"])[: CURVES.calibration_kept * pieces]]
+        if not len(best := pool.surest(joints, pieces)):
+            break
+        fit = bias.fit(groups, best, found.strengths, expected)
+        noise = max(CURVES.finest_noise, noise_factor * fit.noise)
+        found = Calibration(fit.strengths, _errors(noise, fit.seam, contrast), fit.noise)
+        groups = found.groups(instance)
+        joints = pool.compete(groups, pool.fitted(spend, groups, joints))
+    found = found.with_odds(joints, pieces)
+    # A piece that is symmetric fits as well flipped, but then has no margin.
+    best = pool.surest(joints, pieces)
+    flips = best["flip"][best["margin"] > found.clarity * found.typical / 2]
+    both_ways = flips.sum() >= max(2, CURVES.flipped_share * len(flips))
+    return replace(found, flips=bool(both_ways), frame_scale=_frame_scale(instance, found))
+
+
+def of_a_drawing(noise: float) -> Calibration:
+    """Outlines that have no bias, and a known noise."""
+    return Calibration(0 * bias.KERF, _errors(max(noise, CURVES.finest_noise), 1.0, 1.0), noise)
+
+
+def _errors(noise: float, seam: float, contrast: float) -> Errors:
+    slip, play = (least + more * noise for least, more in (CURVES.slip, CURVES.play))
+    return Errors(noise, slip, play, min(seam, contrast), contrast, 0.0)
+
+
+def _growth_by_area(instance: Instance) -> float:
+    """That which would fill the frame, if a kerf could be so wide."""
+    growth = (
+        deficit(instance) / instance.piece_size
+        if instance.frame and not instance.resizable
+        else 0.0
+    )
+    return growth if CURVES.growths[0] < growth < CURVES.growths[1] else 0.0
+
+
+def _frame_scale(instance: Instance, calibration: Calibration) -> float:
+    """A frame in a photo is taken to hold the pieces exactly, if that is near its size."""
+    if not instance.resizable:
+        return 1.0
+    growth = calibration.strengths[0] * instance.piece_size
+    scale = math.sqrt(
+        (sum(instance.areas) + growth * sum(instance.perimeters)) / instance.frame_area
+    )
+    return scale if not instance.puzzle.scale_known or abs(scale - 1) < LENS_ERROR else 1.0

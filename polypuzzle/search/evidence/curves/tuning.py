@@ -1,0 +1,83 @@
+"""The policy of matching curves. Lengths are in piece sizes, and evidence is in log odds.
+
+A pair is a range to draw from, and a longer tuple a choice. The numbers are set by trial, on real
+scans and on generated puzzles; benchmarks/curves.py measures what a change does.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Range = tuple[float, float]
+
+
+class Probe(NamedTuple):
+    """Windows of one length: centred on bends, ending at corners, or anywhere."""
+
+    anchors: Literal["bends", "corners", "anywhere"]
+    length: float
+
+
+@dataclass(frozen=True)
+class CurveTuning:
+    # Pairing
+    probes: tuple[Probe, ...] = (
+        Probe("bends", 1.0),
+        Probe("corners", 1.0),
+        Probe("bends", 0.5),
+        Probe("corners", 0.5),
+    )
+    close_probes: tuple[Probe, ...] = (
+        Probe("corners", 0.3),
+        Probe("anywhere", 0.8),
+        Probe("anywhere", 0.4),
+    )
+    crumb_probes: tuple[Probe, ...] = (Probe("anywhere", 0.15),)  # once few groups are left
+    few: int = 8  # groups: the outline is then searched after every change
+    pocket_probes: tuple[Probe, ...] = (
+        Probe("bends", 1.0),
+        Probe("bends", 0.5),
+        Probe("corners", 0.5),
+    )
+    pocket_hits: float = 20.0  # for each of them, and each unit of the free outline round pockets
+    little_outline: float = 1200.0  # with less free, the close probes are cheap enough
+    hits: float = 9.0  # for each probe and unit of free outline,
+    least_hits: int = 1500  # and besides
+    clear: float = 0.6  # if the best pairs lead by this share, the first two probes do at first,
+    clear_hits: float = 5.0  # with so many hits
+    hopeless: float = -4.0  # no other contacts would make up for a joint's own being this bad
+
+    # Calibration
+    calibration_pieces: int = 150  # whose windows are looked up among those of all
+    calibration_probes: tuple[Probe, ...] = probes[:3]
+    calibration_hits: int = 40  # for each of them, and each probe
+    calibration_kept: int = 10  # joints for each, which are fitted again in each round
+    calibration_rounds: int = 3
+    first_noise: float = 0.01
+    first_seam: float = 10.0  # of 255
+    finest_noise: float = 0.0015  # what the spacing of the points leaves
+    noise_factor: float = 1.3  # the surest pairs fit better than the rest,
+    noise_factors: Range = (1.0, 2.2)  # by a factor that later starts vary
+    slip: Range = (0.005, 2.0)  # the least, and so many noises more
+    play: Range = (0.012, 1.5)  # likewise
+    growths: Range = (-0.01, 0.03)  # of an outline, that a shadow or a kerf may call for
+    flipped_share: float = 0.25  # of the surest pairs, for pieces to be taken to lie both ways up
+    least_typical: float = 4.0
+    rival_quantile: float = 0.95  # of the rivals of all winning joints
+    # What chance seldom gives is that, and this much more, and this over the number of rivals,
+    beyond_rivals: Range = (1.0, 20.0)
+    fewest_rivals: int = 6  # or over so many
+    least_chance: float = 6.0
+
+    # Merit
+    short_contact: float = 0.2  # one that is shorter does not count as a contact of its own
+    least_misfit: float = 2.0  # taken as usual, though the best of exact contacts have far less
+    # Chance seldom closes rings of pieces, so their seams are charged less: warily in a result,
+    ring_discount: float = 0.1
+    merit_discount: float = 0.5  # and boldly to steer the repairs
+    exposed: float = 0.4  # a piece with so much curved outline free lacks a neighbour
+    unsure_weight: float = 0.2  # of the evidence outside the sure blocks, in an assembly's merit
+    flip_doubt: float = 0.5  # typical contacts, against a flipped one if pieces seem one side up
+    flip_cost: float = 0.1  # typical contacts, for each piece that lies the other way up
+
+
+CURVES = CurveTuning()

@@ -1,0 +1,1 @@
+"""Growing groups of curved pieces, the surest joint first."""

@@ -1,0 +1,52 @@
+"""The whole tree of moves, as a subtree that `backtrack` explores and splits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from backtrack import Limits, Meter
+from backtrack.subtrees import Slice
+from polypuzzle.search.geometry.error_model import ErrorModel
+from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.search.methods.walk.board import WalkBoard
+from polypuzzle.search.methods.walk.walk import ALL, Plan, TreeWalk
+
+COMPLETE = Plan(strict=True, retreat=True, breadth=ALL, contrast=0)
+WALK_NODES = 4000  # between looks at the limits
+UNPROVEN = ()  # among a slice's solutions: some move could not be tried
+
+
+@dataclass(frozen=True, eq=False)
+class Branches:
+    """A `backtrack` subtree: every way on from `start`, or from each of some `paths` of moves."""
+
+    instance: Instance
+    model: ErrorModel
+    plan: Plan
+    start: Sequence[Pose]
+    halted: np.ndarray
+    paths: Sequence[np.ndarray] = ()
+
+    def advance(self, limits: Limits, keep: int) -> Slice:
+        board, meter = self.instance.remember(WalkBoard, self.model, True), Meter(limits)
+        paths = [*self.paths] or [board.moves(self.start)[0]]
+        found: list[tuple[Pose, ...]] = []
+        while paths and len(found) < keep and meter.add(0):
+            # A walk is cut short by its plan alone, so that it gets beyond its given moves.
+            plan = replace(self.plan, nodes=max(2, min(meter.remaining.nodes or ALL, WALK_NODES)))
+            walk, spent = TreeWalk(board, plan, paths.pop(), self.halted), Meter()
+            solutions = islice(walk.solutions(spent), keep - len(found))
+            found += [tuple(board.poses(moves, self.start)) for moves in solutions]
+            meter.record(
+                spent.statistics.nodes, spent.statistics.pruned, spent.statistics.solutions
+            )
+            if walk.truncated:
+                found.append(UNPROVEN)
+            paths += [] if self.halted[0] else walk.rest
+        return Slice(meter.statistics, found, replace(self, paths=paths) if paths else None)
+
+    def split(self) -> list["Branches"]:
+        return [replace(self, paths=[path]) for path in reversed(self.paths)] or [self]

@@ -1,0 +1,93 @@
+"""An earlier result as the start of a search, which then never ends with less."""
+
+import math
+from dataclasses import replace
+from statistics import median
+
+import shapely
+
+from polypuzzle.model import InputError, Puzzle, Result, Shape
+from polypuzzle.search.geometry.graphs import graph_of, groups
+from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.search.verdict.results import checked, completed
+
+SAME = 0.05  # of a piece's size: its outline may differ by so much, if it was read again
+
+
+def carried_over(start: Result, puzzle: Puzzle) -> Result:
+    """The start's sure joints, and the pieces that they hold, among the pieces of `puzzle`.
+
+    Unless it is a guess, all that it has in a frame stay. So do all pieces of a result that has no
+    groups, and says nothing of how sure it is. With more photos, the scale may have changed.
+    """
+    old, new = ({n: s.polygon for n, s in each.shapes.items()} for each in (start.puzzle, puzzle))
+    shared = old.keys() & new.keys()
+    scale = math.sqrt(median([new[name].area / old[name].area for name in shared] or [1]))
+
+    def scaled(shape: shapely.Polygon) -> shapely.Polygon:
+        return shapely.transform(shape, lambda points: scale * points)
+
+    names = {n for n in shared if _is_same(scaled(old[n]), new[n])}
+    if 2 * len(names) <= len(shared):
+        raise InputError(
+            "the result to start from has other pieces than this puzzle. Give the files that it "
+            "was made from, in the same order, and any new ones after them."
+        )
+    if start.packed:
+        raise InputError("the result to start from is a packing, which has no joints.")
+    joints = tuple(each for each in start.joints if each.is_sure and names.issuperset(each.pieces))
+    is_given = not start.groups or (start.puzzle.frame and all(j.is_sure for j in start.joints))
+    held = names if is_given else {name for joint in joints for name in joint.pieces}
+    placements = tuple(
+        replace(each, translation=(scale * each.translation[0], scale * each.translation[1]))
+        for each in start.placements
+        if each.piece in held
+    )
+    is_fitted = puzzle.frame and (puzzle.pictures or not puzzle.scale_known)
+    fitted = tuple(Shape.of(scaled(each.polygon)) for each in start.puzzle.frame if is_fitted)
+    return Result(
+        "solved" if start.status == "solved" and names == old.keys() == new.keys() else "partial",
+        replace(puzzle, frame=fitted or puzzle.frame),
+        placements,
+        scale * start.tolerance,
+        scale * start.kerf,
+        stage=start.stage,
+        method=start.method,
+        reason=start.reason,
+        cause=start.cause,
+        joints=joints,
+        groups=tuple(filter(None, (tuple(filter(held.__contains__, g)) for g in start.groups))),
+    )
+
+
+def _is_same(old: shapely.Polygon, new: shapely.Polygon) -> bool:
+    return old == new or old.hausdorff_distance(new) < SAME * math.sqrt(new.area)
+
+
+def groups_of_poses(start: Result, instance: Instance) -> list[list[Pose]]:
+    """What the methods go on from, the largest group first. A frame holds one."""
+    poses = {each.piece: each for each in map(instance.pose, start.placements)}
+    graph = graph_of([instance.numbers[name] for name in joint.pieces] for joint in start.joints)
+    every = [set(poses)] if instance.frame or not graph else groups(graph)
+    return sorted(
+        ([poses[n] for n in sorted(each)] for each in every if each), key=len, reverse=True
+    )
+
+
+def floor_of(start: Result, tolerance: float | None) -> Result | None:
+    """The least that the search may give: the start, if it has groups and passes `verify`."""
+    claim = start if tolerance is None else replace(start, tolerance=tolerance)
+    floor = checked(claim) if start.groups else None
+    return (
+        completed(floor)
+        if floor and (floor.status != "solved" or not floor.puzzle.frame)
+        else floor
+    )
+
+
+def worth(result: Result) -> tuple[bool, int]:
+    """Whether it is solved, and its pieces, less those that are guessed."""
+    sure = {name for joint in result.joints if joint.is_sure for name in joint.pieces}
+    is_given = result.puzzle.frame and all(joint.is_sure for joint in result.joints)
+    return result.status == "solved", len(result.placements if is_given else sure)

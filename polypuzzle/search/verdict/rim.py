@@ -1,0 +1,106 @@
+"""What the rim of a group says, where there is no frame: that it is whole, or lacks a piece."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import shapely
+
+from polypuzzle.model import Result
+from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.polygons import Pose
+
+if TYPE_CHECKING:
+    from polypuzzle.search.evidence.curves.assembly import CurveAssembly
+
+# Lengths are in piece sizes.
+STEP = 0.1  # between the points of a hull that are looked at
+DENT = 0.12  # in a straight rim: a knob or a socket makes a deeper one, and a chip does not
+# A piece is missing where a cut lies bare this far inside the hull: if the rim is mostly straight,
+# and if not, as round a part that was taken out of a jigsaw.
+NOTCH, MOSTLY_STRAIGHT = (0.85, 0.45), 0.7
+BAY = 0.35  # and leaves a bay so wide: a socket in the rim is narrower
+# The middle of a jigsaw has cuts all round. A rim that is plain but for a few, as long as a piece's
+# side, lacks a piece there. Between these shares of the rim, it may be made so.
+FEW_CUTS, ALL_CUTS, SIDE = 0.25, 0.9, 0.8
+ROOM = 0.6  # of a usual piece's area
+# The log odds against a rim: for the log of its length, for each corner, and for one that is square
+# to within so many radians.
+RIM_LENGTH, CORNER, SQUARE_CORNER, SQUARE = 60.0, 3.0, 1.0, 0.03
+
+
+class Rim:
+    def __init__(self, instance: Instance, poses: Sequence[Pose], tolerance: float) -> None:
+        self.instance, self.tolerance = instance, tolerance
+        self.shapes = shapes = instance.shapes(poses)
+        self.hull = shapely.linestrings(shapely.get_coordinates(shapes)).convex_hull
+        steps = np.arange(0, self.hull.length, STEP * instance.piece_size)
+        points = shapely.line_interpolate_point(self.hull.exterior, steps)
+        dent = DENT * instance.piece_size if instance.is_curved else tolerance
+        along, _ = shapely.STRtree(shapes).query(points, "dwithin", dent)
+        self.straight_share = len(np.unique(along)) / len(points)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it runs straight, or bulges, all the way round."""
+        return self.straight_share == 1
+
+    @cached_property
+    def is_rectangle(self) -> bool:
+        box = self.hull.oriented_envelope.exterior
+        return self.is_closed and box.hausdorff_distance(self.hull.exterior) < self.tolerance
+
+    @property
+    def is_two_rectangles(self) -> bool:
+        """Whether a square cut runs right across, with several pieces on each side."""
+        box = shapely.get_coordinates(self.hull.oriented_envelope) @ (1, 1j)
+        level = np.exp(-1j * np.angle(box[1] - box[0]))
+        turn = np.array([[level.real, level.imag], [-level.imag, level.real]])
+        bounds = shapely.bounds(shapely.transform(self.shapes, lambda points: points @ turn))
+        for low, high in (bounds[:, ::2].T, bounds[:, 1::2].T) if self.is_closed else ():
+            order = low.argsort()
+            crossing = np.maximum.accumulate(high[order])[:-1] - low[order][1:]
+            if (crossing[1:-1] < self.tolerance).any():
+                return True
+        return False
+
+    def _has_hollow(self, growth: float) -> bool:
+        """Whether a piece, such as a part that is already assembled, has room left inside."""
+        hollow = self.shapes[shapely.get_num_interior_rings(self.shapes) > 0]
+        if not len(hollow):
+            return False
+        holes = shapely.polygons([ring for shape in hollow for ring in shape.interiors])
+        centres = shapely.point_on_surface(self.shapes)
+        hole, inside = shapely.STRtree(centres).query(holes, "contains")
+        grown = shapely.area(self.shapes) + growth * shapely.length(self.shapes)
+        room = shapely.area(holes) - np.bincount(hole, grown[inside], len(holes))
+        return bool(room.max() > ROOM * np.quantile(self.instance.areas, 0.5, method="lower"))
+
+    def lacks_a_piece(self, found: "CurveAssembly") -> bool:
+        """Whether curved pieces have room inside one, a notch, or cuts in a plain rim."""
+        if (is_hollow := self._has_hollow(found.model.growth)) or self.is_closed:
+            return is_hollow
+        points, is_cut, step = found.free_outline(self.instance)
+        cuts = shapely.points(points.real, points.imag)[is_cut]
+        depths = shapely.distance(self.hull.exterior, cuts) / self.instance.piece_size
+        share, is_side = is_cut.sum() / max(1, len(points)), is_cut.sum() * step > SIDE
+        if share > ALL_CUTS or (is_side and share < FEW_CUTS):
+            return True
+        if depths.max(initial=0) < NOTCH[self.straight_share > MOSTLY_STRAIGHT]:
+            return False
+        bays, width = self.hull - shapely.union_all(self.shapes), BAY * self.instance.piece_size
+        return not bays.buffer(-width / 2).is_empty
+
+
+def raggedness(result: Result) -> float:
+    """The log odds against a result's outline: things are made compact and plain."""
+    shape = max((each.polygon for each in result.outline), key=lambda each: each.area, default=None)
+    if shape is None:
+        return math.inf
+    corners = shapely.get_coordinates(shape.simplify(result.tolerance / 2).exterior) @ (1, 1j)
+    runs = np.diff(corners, append=corners[1])
+    square = np.abs(np.abs(np.angle(runs[1:] / runs[:-1])) - math.pi / 2) < SQUARE
+    length = np.abs(runs[1:]).sum() / math.sqrt(shape.area)
+    return RIM_LENGTH * math.log(length) + float(np.where(square, SQUARE_CORNER, CORNER).sum())

@@ -1,0 +1,157 @@
+"""How likely each joint of an assembly is to be right, and the groups that the sure ones make.
+
+A joint is as weak as the weakest thing that it rests on: the block that holds it, each of its two
+pieces by all its own joints, and itself if it closes no ring. A logistic model turns that into a
+probability. benchmarks/fit_joints.py fits it to what the search finds in generated puzzles.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from polypuzzle.search.assembly import Assembly, Pair, Seam
+from polypuzzle.search.blocks import blocks, surplus
+from polypuzzle.search.geometry.graphs import bridges, graph_of, groups
+from polypuzzle.search.geometry.instance import Instance
+
+
+class Features(NamedTuple):
+    """Of a joint; or their weights. Log odds are beyond chance, and count less as they grow."""
+
+    base: float
+    weakest: float  # the log odds of the weakest thing that it rests on,
+    clear: float  # and the same in tens, if they are positive
+    block: float  # those of its block alone,
+    own: float  # and of its own seam
+    ring: float  # whether it closes one,
+    lone: float  # and else the log of its length
+    cover: float  # the share of an outline in contact, of the piece that has less
+    whole: float  # the log of the evidence in all blocks
+    noise: float  # the log of the noise, over a usual one
+    clarity: float  # the log of how far good joints lead their rivals, which on some dies is nil
+    pieces: float  # the log of their number, over a usual one
+    straight: float  # whether cuts run right across, so that parts fit either way round
+    squarish: float  # whether most corners are square
+    clear_in_frame: float  # `clear` counts for more in a frame,
+    clear_in_cells: float  # and among cells,
+    clear_in_squares: float  # and for less among square corners
+
+
+# fmt: off
+POLYGONS = Features(
+    base=0.52, weakest=0.99, clear=0.9, block=0.12, own=0.86, ring=0.98, lone=0.25, cover=3.13,
+    whole=-0.45, noise=0.43, clarity=0.0, pieces=0.75, straight=-1.24, squarish=-1.13,
+    clear_in_frame=1.31, clear_in_cells=1.63, clear_in_squares=-1.37,
+)
+CURVES = Features(
+    base=4.55, weakest=0.13, clear=-0.38, block=0.36, own=0.83, ring=1.3, lone=3.4, cover=0.73,
+    whole=-0.03, noise=0.81, clarity=2.11, pieces=-0.1, straight=0.0, squarish=0.0,
+    clear_in_frame=0.02, clear_in_cells=0.0, clear_in_squares=0.0,
+)
+# fmt: on
+ODDS_RANGE = -20.0, 30.0  # past these, more log odds say no more
+USUAL_NOISE, LEAST_NOISE, USUAL_PIECES = 0.007, 0.002, 20  # noises are in piece sizes
+LEAST_CLARITY = 0.03
+LIKELIEST = 0.9999
+LIKELIEST_STRAIGHT = 0.3  # of a straight cut among curved ones: any two rims fit as well
+
+Probabilities = dict[Pair, float]
+
+
+def probabilities(instance: Instance, found: Assembly) -> Probabilities:
+    odds = features(instance, found) @ (CURVES if instance.is_curved else POLYGONS)
+    straight = [seam.straight > seam.length / 2 for seam in found.joints.values()]
+    each = np.minimum(1 / (1 + np.exp(-odds)), np.where(straight, LIKELIEST_STRAIGHT, LIKELIEST))
+    return by_best_path(dict(zip(found.joints, each.tolist(), strict=True)))
+
+
+def features(instance: Instance, found: Assembly) -> np.ndarray:
+    """A row of `Features` for each joint."""
+    joints, chance, fixed = found.joints, found.chance, instance.fixed.tolist()
+    held, outlines = blocks(instance, joints, chance), [*instance.perimeters, 0.0]
+    weakest, kept, lone, cover = dict(held.odds), set(joints), set[Pair](), {}
+    while True:  # a joint that falls takes its support away from the others
+        seams = seams_of({pair: joints[pair] for pair in sorted(kept)})
+        own = {body: surplus(seam, chance) for body, seam in seams.items()}
+        own |= dict.fromkeys(fixed, math.inf)
+        lone.update(bridges(graph_of([*kept, *pairwise(fixed)])))
+        for pair in kept:
+            alone = surplus(joints[pair], chance) if pair in lone else math.inf
+            weakest[pair] = min(weakest[pair], own[pair[0]], own[pair[1]], alone)
+            cover[pair] = min(
+                seams[each].length / outlines[each] for each in pair if outlines[each]
+            )
+        if not (fallen := {pair for pair in kept if weakest[pair] < 0}):
+            break
+        kept -= fallen
+
+    def column(values: Iterable[float]) -> np.ndarray:
+        return np.fromiter(values, float).clip(*ODDS_RANGE)
+
+    clear = column(weakest.values()).clip(0) / 10
+    cells, squarish, straight = (each and not instance.is_curved for each in instance.cutting)
+    columns = np.broadcast_arrays(
+        1.0,
+        np.arcsinh(column(weakest.values()) / 2),
+        clear,
+        np.arcsinh(column(held.odds.values()) / 2),
+        np.arcsinh(column(surplus(seam, chance) for seam in joints.values()) / 2),
+        column(pair not in lone for pair in joints),
+        column(math.log(seam.length) * (pair in lone) for pair, seam in joints.items()),
+        column(cover[pair] * instance.piece_size for pair in joints),
+        math.log1p(held.surplus),
+        math.log(max(found.model.noise / instance.piece_size, LEAST_NOISE) / USUAL_NOISE),
+        math.log(chance.clarity + LEAST_CLARITY) * instance.is_curved,
+        math.log(len(instance.pieces) / USUAL_PIECES),
+        straight and not cells,
+        squarish,
+        clear * bool(instance.frame),
+        clear * cells,
+        clear * squarish,
+    )
+    return np.column_stack(columns)
+
+
+def seams_of(joints: Mapping[Pair, Seam]) -> dict[int, Seam]:
+    """All the joints of each body, as one seam."""
+    seams = defaultdict[int, Seam](Seam)
+    for (one, two), seam in joints.items():
+        seams[one], seams[two] = seams[one].plus(seam), seams[two].plus(seam)
+    return seams
+
+
+def by_best_path(joints: Probabilities) -> Probabilities:
+    """Two pieces lie as surely against each other as the weakest joint of any path between them."""
+    graph, raised = graph_of(joints), dict(joints)
+    members = {body: {body} for body in graph}
+    for pair in sorted(joints, key=joints.__getitem__, reverse=True):
+        small, large = sorted((members[body] for body in pair), key=len)
+        if small is not large:
+            for body in small:
+                members[body] = large
+                raised |= {(min(body, o), max(body, o)): joints[pair] for o in graph[body] & large}
+            large |= small
+    return raised
+
+
+def groups_of(
+    instance: Instance, pairs: Iterable[Pair], bodies: Iterable[int] = ()
+) -> list[set[int]]:
+    """The bodies that some joints connect, the largest group first. Fixed ones are connected."""
+    fixed = instance.fixed.tolist()
+    graph = graph_of([*pairs, *pairwise(fixed)], [*bodies, *fixed])
+    return sorted(groups(graph), key=len, reverse=True)
+
+
+def in_frame(instance: Instance, pairs: Iterable[Pair]) -> set[int]:
+    """The pieces that some joints connect with the frame."""
+    frame = len(instance.pieces)
+    return next(each for each in groups_of(instance, pairs) if frame in each) - {frame}
+
+
+def at_least(joints: Mapping[Pair, float], least: float) -> list[Pair]:
+    return [pair for pair, value in joints.items() if value >= least]
