@@ -22,8 +22,8 @@ from polypuzzle.search.verdict.sureness import (
 )
 from polypuzzle.verify import RESOLUTION
 
-# Once sure pieces fill so much of a frame, another is placed if its joints are so probable, or if
-# this share of its outline is in contact, with some evidence. Only sure joints are listed.
+# Once sure pieces fill so much of a frame, or all plainly fit, another is placed if its joints are
+# so probable, or if this share of its outline is in contact, with some evidence.
 FILLED, PROBABLE, SNUG, SOME = 0.5, 0.9, 0.6, 1.5
 
 Groups = list[list[Pose]]
@@ -42,6 +42,12 @@ class Part:
         found = self.found
         return faults.fault(self.standard, found) if isinstance(found, CornerAssembly) else None
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether all pieces fit together, and far better than by chance."""
+        found = self.found
+        return isinstance(found, CornerAssembly) and found.fits_together and found.is_convincing
+
     @cached_property
     def sure(self) -> list[set[int]]:
         """The groups that joints hold and, in a frame that is mostly filled, whatever fits it."""
@@ -52,7 +58,8 @@ class Part:
         if (all_fit and not found.model.noisy) or (self.fault and self.fault[0] == "frame-size"):
             return self._groups(0.0)
         (held,) = self._groups(SURE)
-        if sum(instance.areas[n] for n in held) < FILLED * instance.frame_area:
+        is_filled = sum(instance.areas[n] for n in held) > FILLED * instance.frame_area
+        if not (is_filled or self.is_plain):
             return [held]
         return [self._with_snug(held | self._groups(PROBABLE)[0])]
 

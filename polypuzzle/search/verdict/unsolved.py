@@ -35,10 +35,10 @@ def unsolved(standard: Standard, part: Part | None, stopped: Cause) -> Result:
     cause, reason = fault or _cause(standard, result, sure, stopped, proven)
     is_loose = instance.puzzle.scale_known and instance.solid_area < LOOSE * instance.frame_area
     joined = {name for joint in result.joints if joint.is_sure for name in joint.pieces}
-    do_match = len(joined) > TUNING.mostly * count
-    if is_loose and not (fault or do_match) and (faults.has_room_to_spare(instance) or not stopped):
-        cause, share = "room-to-spare", instance.solid_area / instance.frame_area
-        reason = reason if proven else f"{reason}; the pieces have {share:.1%} of the frame's area"
+    do_match = len(joined) > TUNING.mostly * count or (part and part.is_plain)
+    is_loose &= not stopped or faults.has_room_to_spare(instance)
+    if is_loose and not (fault or do_match or cause == "tolerance"):
+        cause, reason = "room-to-spare", _too_little(standard)
     joined |= {hint.piece for hint in instance.puzzle.placed}
     doubtful = [each.piece for each in result.placements if each.piece not in joined]
     if doubtful and len(placed) > 1 and not standard.guess:
@@ -71,10 +71,7 @@ def _cause(
     if result.open and not left and (proven or not stopped):
         return "missing-pieces", _holes(instance, result)
     if proven:
-        share = instance.solid_area / instance.frame_area
-        by_any = faults.is_short_of_area(instance, instance.loosest) or standard.tolerance is None
-        cause = "some may be missing" + ", or the tolerance be less than their kerf" * (not by_any)
-        return "missing-pieces", f"the pieces have only {share:.1%} of the frame's area, so {cause}"
+        return "missing-pieces", _too_little(standard)
     if stopped:
         return stopped, STOPS[stopped]
     if len(sure) > 1:
@@ -91,6 +88,14 @@ def _cause(
     where = "what is left open" if instance.frame else "the rest"
     why = f"{'they' if left[1:] else 'it'} may belong to another puzzle, or lack neighbours"
     return "foreign-pieces", f"no sure way was found to fit {named(left)} to {where}; {why}"
+
+
+def _too_little(standard: Standard) -> str:
+    instance = standard.instance
+    share = instance.solid_area / instance.frame_area
+    by_any = standard.tolerance is None or faults.is_short_of_area(instance, instance.loosest)
+    why = "some may be missing" + ", or the tolerance be less than their kerf" * (not by_any)
+    return f"the pieces have only {share:.1%} of the frame's area, so {why}"
 
 
 def _holes(instance: Instance, result: Result) -> str:
