@@ -22,6 +22,7 @@ import polypuzzle
 from polypuzzle import InputError, Piece, Shape
 from polypuzzle.generate import curved
 from polypuzzle.search import solve
+from polypuzzle.search.blocks import blocks
 from polypuzzle.search.method import Method
 from polypuzzle.search.methods import METHODS
 from polypuzzle.search.verdict import sureness
@@ -134,7 +135,8 @@ def sample(seed, is_curved):
     """The joints of a search, their features and probabilities, and which of them are right."""
     if each := searched(seed, is_curved):
         instance, found, right = each
-        return sureness.features(instance, found), sureness.probabilities(instance, found), right
+        rows = sureness.features(instance, found, blocks(instance, found.joints, found.chance))
+        return rows, sureness.probabilities(instance, found), right
     return None
 
 

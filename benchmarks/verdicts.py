@@ -15,6 +15,7 @@ A sound puzzle that is left unsolved is counted apart.
 
 import argparse
 import math
+import sys
 import traceback
 from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
@@ -31,7 +32,7 @@ from polypuzzle import InputError, Piece, Puzzle, Result, Shape
 from polypuzzle.truth import compare
 
 POLYGONS, CURVES = ("cuts", "crossing", "voronoi", "grid"), ("jigsaw", "shards")
-NODES = {False: 5000, True: 50_000}  # for polygons, and for curves
+NODES = {False: 3000, True: 35_000}  # for polygons, and for curves
 SURE_SHARE = 0.999
 
 
@@ -288,6 +289,8 @@ def main():
             tallies[kind].update({verdict: 1, "joints": joints, "wrong joints": wrong})
             if verdict != "right" or wrong:
                 print(f"{verdict}: seed {seed}, {kind}, {said}", flush=True)
+            if seed % 500 == 0:
+                print(f"at seed {seed}", file=sys.stderr)
     total = sum(tallies.values(), Counter())
     columns = "right", "unsolved", "wrong", "crash", "joints", "wrong joints"
     for name, tally in [*sorted(tallies.items()), ("all", total)]:

@@ -20,6 +20,7 @@ from polypuzzle.search.geometry.instance import Instance
 # is hopeless with so many times the usual misfit: for its length, and for the root of that.
 MOST_MISFIT, HOPELESS = (1.8, 0.75), -1e3
 IN_LINE = 0.99  # the mean cosine of twice the angle between the edges of a straight seam
+STUB = 0.5  # piece sizes: a shorter part of a straight seam may pass for a curve
 
 Joints = Mapping[Pair, Seam]
 
@@ -28,12 +29,14 @@ class Merge(NamedTuple):
     kept: int
     gone: int
     gain: float
+    seam: Seam
     joints: list[Pair]  # those that it makes
 
 
 class Blocks(NamedTuple):
     odds: dict[Pair, float]  # for each joint, the log odds that it lies within a block
     surplus: float  # the evidence of all blocks, beyond chance
+    straight: set[Pair]  # the joints that are straight cuts, or a stub of a seam that is
 
 
 def surplus(seam: Seam, chance: Chance) -> float:
@@ -53,18 +56,22 @@ def surplus(seam: Seam, chance: Chance) -> float:
 def blocks(instance: Instance, joints: Joints, chance: Chance) -> Blocks:
     made = list(merges(instance, joints, lambda seam, _: surplus(seam, chance)))
     whole, best, leads = defaultdict[int, float](float), defaultdict[int, float](float), []
-    for kept, gone, gain, _ in made:
+    for kept, gone, gain, *_ in made:
         whole[kept] += whole.pop(gone, 0.0) + gain
         split = best[kept] + best.pop(gone, 0.0)
         best[kept] = max(whole[kept], split)
         leads.append(whole[kept] - split)
     # To undo a merge, every later one that holds it must be undone too.
     odds, above = dict.fromkeys(joints, math.inf), dict[int, float]()
-    for (kept, gone, _, pairs), lead in zip(made[::-1], leads[::-1], strict=True):
+    for (kept, gone, *_, pairs), lead in zip(made[::-1], leads[::-1], strict=True):
         later = above.get(kept, -math.inf)
         above[kept] = above[gone] = later + lead if min(later, lead) > 0 else max(later, lead)
         odds.update(dict.fromkeys(pairs, above[kept]))
-    return Blocks(odds, sum(best.values()))
+    straight = {pair for pair, seam in joints.items() if 2 * seam.straight > seam.length}
+    for *_, seam, pairs in made:
+        if 2 * seam.straight > seam.length:
+            straight.update(pair for pair in pairs if joints[pair].length < STUB)
+    return Blocks(odds, sum(best.values()), straight)
 
 
 def merges(
@@ -107,4 +114,4 @@ def merges(
             del seams[other][gone]
             if other != kept:
                 add(kept, other, *onward)
-        yield Merge(kept, gone, -loss, pairs)
+        yield Merge(kept, gone, -loss, seam, pairs)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polypuzzle.search.assembly import Assembly, Pair, Seam
-from polypuzzle.search.blocks import blocks, surplus
+from polypuzzle.search.blocks import Blocks, blocks, surplus
 from polypuzzle.search.geometry.graphs import bridges, graph_of, groups
 from polypuzzle.search.geometry.instance import Instance
 
@@ -63,16 +63,17 @@ Probabilities = dict[Pair, float]
 
 
 def probabilities(instance: Instance, found: Assembly) -> Probabilities:
-    odds = features(instance, found) @ (CURVES if instance.is_curved else POLYGONS)
-    straight = [seam.straight > seam.length / 2 for seam in found.joints.values()]
+    held = blocks(instance, found.joints, found.chance)
+    odds = features(instance, found, held) @ (CURVES if instance.is_curved else POLYGONS)
+    straight = [pair in held.straight for pair in found.joints]
     each = np.minimum(1 / (1 + np.exp(-odds)), np.where(straight, LIKELIEST_STRAIGHT, LIKELIEST))
     return by_best_path(dict(zip(found.joints, each.tolist(), strict=True)))
 
 
-def features(instance: Instance, found: Assembly) -> np.ndarray:
+def features(instance: Instance, found: Assembly, held: Blocks) -> np.ndarray:
     """A row of `Features` for each joint."""
     joints, chance, fixed = found.joints, found.chance, instance.fixed.tolist()
-    held, outlines = blocks(instance, joints, chance), [*instance.perimeters, 0.0]
+    outlines = [*instance.perimeters, 0.0]
     weakest, kept, lone, cover = dict(held.odds), set(joints), set[Pair](), {}
     while True:  # a joint that falls takes its support away from the others
         seams = seams_of({pair: joints[pair] for pair in sorted(kept)})

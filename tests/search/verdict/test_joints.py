@@ -122,8 +122,9 @@ def test_two_rectangles_of_polygons_with_a_side_alike_are_not_one():
     assert (result.status, len(result.groups), compare(result, truth).wrong) == ("partial", 2, ())
 
 
-@pytest.mark.parametrize("seed", [971, 1895, 10334])
-def test_an_odd_piece_among_few_and_a_spare_that_keeps_a_shape_convex_make_no_answer(seed):
+@pytest.mark.parametrize("seed", [971, 1895, 10334, 100638])
+def test_a_tempting_fit_is_no_answer(seed):
+    """An odd piece among few, two spares that keep a shape convex, and a stub between two rims."""
     assert verdicts.outcome(seed)[1] == "right"
 
 
