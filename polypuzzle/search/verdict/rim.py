@@ -21,7 +21,7 @@ DENT = 0.12  # in a straight rim: a knob or a socket makes a deeper one, and a c
 # A piece is missing where a cut lies bare this far inside the hull: if the rim is mostly straight,
 # and if not, as round a part that was taken out of a jigsaw.
 NOTCH, MOSTLY_STRAIGHT = (0.85, 0.45), 0.7
-BAY = 0.35  # and leaves a bay so wide: a socket in the rim is narrower
+BAY = 0.15  # and leaves a bay of this area, less a margin: a socket in the rim is smaller
 # The middle of a jigsaw has cuts all round. A rim that is plain but for a few, as long as a piece's
 # side, lacks a piece there. Between these shares of the rim, it may be made so.
 FEW_CUTS, ALL_CUTS, SIDE = 0.25, 0.9, 0.8
@@ -90,8 +90,9 @@ class Rim:
             return True
         if depths.max(initial=0) < NOTCH[self.straight_share > MOSTLY_STRAIGHT]:
             return False
-        bays, width = self.hull - shapely.union_all(self.shapes), BAY * self.instance.piece_size
-        return not bays.buffer(-width / 2).is_empty
+        size = self.instance.piece_size
+        bays = (self.hull - shapely.union_all(self.shapes)).buffer(-DENT * size / 2)
+        return bool(shapely.area(shapely.get_parts(bays)).max(initial=0) > BAY * size**2)
 
 
 def raggedness(result: Result) -> float:

@@ -122,9 +122,9 @@ def test_two_rectangles_of_polygons_with_a_side_alike_are_not_one():
     assert (result.status, len(result.groups), compare(result, truth).wrong) == ("partial", 2, ())
 
 
-@pytest.mark.parametrize("seed", [971, 1895, 10334, 100638])
+@pytest.mark.parametrize("seed", [971, 1895, 10334, 100638, 200998])
 def test_a_tempting_fit_is_no_answer(seed):
-    """An odd piece among few, two spares that keep a shape convex, and a stub between two rims."""
+    """An odd piece, two spares, a stub between two rims, and three pieces of a jigsaw of four."""
     assert verdicts.outcome(seed)[1] == "right"
 
 
