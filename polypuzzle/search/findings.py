@@ -164,6 +164,10 @@ class Findings:
     def _look_closer(self, found: CornerAssembly, finer: float) -> bool:
         """Too much allowance for noise lets near twins pass for each other, and hides specks."""
         shown = self.goal.standard.model_shown(found)
+        if self.answer:
+            shown = replace(
+                shown, noise=max(shown.noise * found.precision.true_share, 2 * ROUNDING)
+            )
         return self.hypotheses.refine(shown, finer * found.model.noise, self.top)
 
     def excuse(self, nodes: int) -> None:

@@ -17,7 +17,9 @@ NOISE_PER_ERROR = 1.5  # two corners take part in every contact
 EXACTLY = 5e-6  # not less, since growing a sharp tip and shrinking it back is not quite exact
 FEWEST_CHECKS = 4  # with fewer, the contacts must tell the error themselves
 LUCK = 2  # a few checks may all come out well by luck, so the error is raised by this over theirs
-OUTLYING = 8.0  # the typical error over that of the best third: measuring makes it 2.7
+# The typical error over that of the best third: as measuring makes it, as it seldom does, and the
+# most that is believed.
+MEASURING, SELDOM, OUTLYING = 2.7, 4.5, 8.0
 FEWEST_FOR_KERF = 5  # matching edges, for a kerf of their own to be fitted
 
 
@@ -27,6 +29,7 @@ class Precision(NamedTuple):
     error: float
     growth: float
     is_exact: bool = False  # edges match to all their digits
+    true_share: float = 1.0  # the share of that error which is left, if some pieces are misplaced
 
 
 def precision(settled: Settled) -> Precision:
@@ -37,7 +40,9 @@ def precision(settled: Settled) -> Precision:
     error, checks = max(_usual(angles), _usual(lengths)), len(angles) + len(lengths)
     if checks < FEWEST_CHECKS:
         error = max(error, settled.scatter)
-    return Precision(error * (1 + LUCK / (checks + LUCK)), growth)
+    third = float(np.quantile([*angles, *lengths] or [error], 1 / 3))
+    true_share = MEASURING * third / error if SELDOM * third < error else 1.0
+    return Precision(error * (1 + LUCK / (checks + LUCK)), growth, False, true_share)
 
 
 def _usual(errors: np.ndarray) -> float:

@@ -198,7 +198,8 @@ class CornerAccount(Account):
 
     def may_hide_twins(self, result: Result) -> bool:
         """Whether the fit is worse than the pieces' precision explains, if within its tolerance."""
-        model, tight = self.found.model, TIGHT_ERRORS * self.found.precision.error
+        model, precision = self.found.model, self.found.precision
+        tight = TIGHT_ERRORS * precision.error * precision.true_share
         return self.worst(result) > self.spacing + tight and model.noisy and model.noise > tight
 
     def explains(self, result: Result) -> bool:
@@ -270,7 +271,7 @@ class Standard:
 
     def model_shown(self, found: CornerAssembly) -> ErrorModel:
         """The error model that an assembly's own contacts suggest."""
-        error, growth, _ = found.precision
+        error, growth, *_ = found.precision
         strained = error < found.settled.scatter / 2  # so it mismeasures the kerf as well
         model = replace(found.model, growth=growth) if strained else found.settled.model
         return replace(self.tamed(model), noise=max(NOISE_PER_ERROR * error, 2 * ROUNDING))

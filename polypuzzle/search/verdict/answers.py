@@ -152,7 +152,8 @@ def _may_leave_strays(
     """
     is_plain = rim.is_closed if instance.is_curved else rim.is_rectangle
     is_plain &= instance.is_curved or not instance.cutting.squarish
-    return is_plain and all(pieces.issuperset(pair) for pair in at_least(joints, SURE))
+    belonging = at_least(joints, LIKELY if instance.is_curved else SURE)
+    return is_plain and all(map(pieces.issuperset, belonging))
 
 
 def _is_held(
@@ -161,8 +162,9 @@ def _is_held(
     """Whether some pieces are one block: by their joints, and what the rim adds to those."""
     if not (instance.is_curved or instance.cutting.squarish) and rim.is_two_rectangles:
         return False
-    if rim.is_rectangle and not instance.is_curved:
-        return True
+    if rim.is_rectangle and not instance.is_curved:  # two wholes may make one by chance
+        parts = groups_of(instance, at_least(joints, LIKELY))
+        return sum(len(part & pieces) > FEW_STRAYS for part in parts) <= 1
     least, plausible, snug = HOLDS[instance.is_curved, rim.is_closed]
     inside = {p: found.joints[p] for p in at_least(joints, plausible) if pieces.issuperset(p)}
     if np.mean([joints[pair] for pair in inside] or [0]) < ON_THE_WHOLE:

@@ -25,6 +25,7 @@ BAY = 0.15  # and leaves a bay of this area, less a margin: a socket in the rim 
 # The middle of a jigsaw has cuts all round. A rim that is plain but for a few, as long as a piece's
 # side, lacks a piece there. Between these shares of the rim, it may be made so.
 FEW_CUTS, ALL_CUTS, SIDE = 0.25, 0.9, 0.8
+ON_HULL, ON_HULL_NOISES = 0.02, 6.0  # the depth of a plain rim: at least, and in noises more
 ROOM = 0.6  # of a usual piece's area
 # The log odds against a rim: for the log of its length, for each corner, and for one that is square
 # to within so many radians.
@@ -80,19 +81,30 @@ class Rim:
 
     def lacks_a_piece(self, found: "CurveAssembly") -> bool:
         """Whether curved pieces have room inside one, a notch, or cuts in a plain rim."""
-        if (is_hollow := self._has_hollow(found.model.growth)) or self.is_closed:
-            return is_hollow
-        points, is_cut, step = found.free_outline(self.instance)
+        if self._has_hollow(found.model.growth):
+            return True
+        size, (points, is_cut, step) = self.instance.piece_size, found.free_outline(self.instance)
         cuts = shapely.points(points.real, points.imag)[is_cut]
-        depths = shapely.distance(self.hull.exterior, cuts) / self.instance.piece_size
+        depths = shapely.distance(self.hull.exterior, cuts) / size
+        # A short side of the rim may pass for a cut, but it lies along the hull.
+        bare = cuts[depths > ON_HULL + ON_HULL_NOISES * found.model.noise / size]
+        if self.straight_share > MOSTLY_STRAIGHT and _span(bare, DENT * size / 2) > SIDE * size:
+            return True
+        if self.is_closed:
+            return False
         share, is_side = is_cut.sum() / max(1, len(points)), is_cut.sum() * step > SIDE
         if share > ALL_CUTS or (is_side and share < FEW_CUTS):
             return True
         if depths.max(initial=0) < NOTCH[self.straight_share > MOSTLY_STRAIGHT]:
             return False
-        size = self.instance.piece_size
         bays = (self.hull - shapely.union_all(self.shapes)).buffer(-DENT * size / 2)
         return bool(shapely.area(shapely.get_parts(bays)).max(initial=0) > BAY * size**2)
+
+
+def _span(points: np.ndarray, reach: float) -> float:
+    """That of the widest run of points, each within twice `reach` of the next."""
+    runs = shapely.get_parts(shapely.union_all(shapely.buffer(points, reach, quad_segs=1)))
+    return 2 * (max(shapely.minimum_bounding_radius(runs), default=reach) - reach)
 
 
 def raggedness(result: Result) -> float:

@@ -128,6 +128,21 @@ def test_a_tempting_fit_is_no_answer(seed):
     assert verdicts.outcome(seed)[1] == "right"
 
 
+@pytest.mark.parametrize("seed", [203717, 204539, 204838])
+def test_shards_with_a_cut_laid_bare_are_not_whole(seed):
+    """Behind a piece that was taken for a stray, in a bay with a narrow mouth, and at a corner."""
+    assert verdicts.outcome(seed)[1] == "right"
+
+
+def test_two_sets_that_make_one_rectangle_by_chance_are_not_one():
+    assert verdicts.outcome(203832)[1] == "right"
+
+
+@pytest.mark.parametrize("seed", [202244, 204946])
+def test_nearly_symmetric_pieces_do_not_pass_for_rough_ones(seed):
+    assert verdicts.outcome(seed)[1::3] == ("right", 0)
+
+
 def test_an_assembled_part_with_room_left_inside_is_not_whole():
     truth = generate(25, "jigsaw", 1)
     shapes, inner = truth.puzzle.shapes, {nearest(truth, x, x) for x in (0.3, 0.7)}
