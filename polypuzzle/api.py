@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from backtrack.parallel import cores
 from polypuzzle import formats, loading, report
 from polypuzzle.files import DoubtWarning, PathLike, Warn, blame, warn_of_doubt, write_whole
-from polypuzzle.formats.cutting import PLAIN, Cutting
+from polypuzzle.formats.cut.cutting import PLAIN, Cutting
 from polypuzzle.model import (
     Enumeration,
     InputError,

@@ -172,7 +172,7 @@ def is_picture(path: PathLike) -> bool:
     """A PDF is a picture if it holds a scan or a photo, and not if it holds lines."""
     suffix = Path(path).suffix.lower()
     if suffix == ".pdf":
-        from polypuzzle.formats import pdf
+        from polypuzzle.formats.drawing import pdf
 
         return not pdf.is_drawing(path)
     return suffix in images.SUFFIXES

@@ -8,9 +8,10 @@ from polypuzzle.formats.combine import (
     without_frame,
     without_pieces,
 )
-from polypuzzle.formats.cutting import Cutting
-from polypuzzle.formats.json_file import puzzle_to_json, result_to_json
+from polypuzzle.formats.cut.cutting import Cutting
 from polypuzzle.formats.reading import SUFFIXES, read_parts, read_puzzle, read_result
+from polypuzzle.formats.text import json_file
+from polypuzzle.formats.text.json_file import puzzle_to_json, result_to_json
 from polypuzzle.formats.writing import CUT_SUFFIXES, write_puzzle, write_result
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Cutting",
     "combine",
     "in_unit",
+    "json_file",
     "named_apart",
     "puzzle_to_json",
     "read_parts",

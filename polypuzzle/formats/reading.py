@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from backtrack.files import NotTextError
 from polypuzzle.files import PathLike, Warn, blame, read_bytes, read_text, warn_of_doubt
-from polypuzzle.formats import counted, json_file, qr
 from polypuzzle.formats.combine import combine, with_unit, without_frame
+from polypuzzle.formats.text import counted, json_file, qr
 from polypuzzle.formats.units import real_unit
 from polypuzzle.images import KINDS
 from polypuzzle.model import InputError, Puzzle, Result
 
 if TYPE_CHECKING:
-    from polypuzzle.formats.strokes import Drawing
+    from polypuzzle.formats.drawing.strokes import Drawing
 
 SUFFIXES = (".json", ".txt", ".svg", ".dxf", ".pdf")
 
@@ -55,7 +55,7 @@ def read_parts(
     contents = [_read(name, unit, warn) for name in names]
     puzzles = [content for content in contents if isinstance(content, Puzzle)]
     if cut or len(puzzles) < len(contents):
-        from polypuzzle.formats.roles import interpret
+        from polypuzzle.formats.drawing.roles import interpret
 
         puzzles = interpret(names, contents, wanted, bool(frame_paths), list(cut), warn)
     parts = []
@@ -97,13 +97,13 @@ def _text_of_unknown_kind(path: str) -> str:
 def _read(path: str, unit: str | None, warn: Warn) -> "Puzzle | Drawing":
     suffix = Path(path).suffix.lower()
     if suffix == ".dxf":
-        from polypuzzle.formats import dxf
+        from polypuzzle.formats.drawing import dxf
 
         data = read_bytes(path, dxf.MAX_BYTES)
         with blame(path):
             return dxf.read(data, unit)
     if suffix == ".pdf":
-        from polypuzzle.formats import pdf
+        from polypuzzle.formats.drawing import pdf
 
         data = read_bytes(path, pdf.MAX_BYTES)
         with blame(path):
@@ -114,7 +114,7 @@ def _read(path: str, unit: str | None, warn: Warn) -> "Puzzle | Drawing":
         if suffix == ".json" or start in "{[":
             puzzle = json_file.puzzle_from_json(json_file.parse(text))
         elif suffix == ".svg" or start == "<":
-            from polypuzzle.formats import svg
+            from polypuzzle.formats.drawing import svg
 
             return svg.read(text, unit, lambda doubt: warn(f"{path}: {doubt}"))
         else:

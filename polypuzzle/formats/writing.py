@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from polypuzzle.files import PathLike, Warn, blame, warn_of_doubt, write_whole
-from polypuzzle.formats import counted, json_file
-from polypuzzle.formats.cutting import PLAIN, Cutting
+from polypuzzle.formats.cut.cutting import PLAIN, Cutting
+from polypuzzle.formats.text import counted, json_file
 from polypuzzle.formats.units import MILLIMETRES
 from polypuzzle.model import InputError, Placement, Puzzle, Result
 
@@ -45,9 +45,9 @@ def _write_outlines(
         if suffix == ".txt":
             data = counted.write(puzzle, placements)
         elif suffix in CUT_SUFFIXES:
-            from polypuzzle.formats.cut_file import cut_lines
+            from polypuzzle.formats.cut.cut_file import cut_lines
 
-            writer = importlib.import_module(f"polypuzzle.formats{suffix}")
+            writer = importlib.import_module(f"polypuzzle.formats.drawing{suffix}")
             drawing = cut_lines(puzzle, placements, cutting)
             data = writer.write(drawing)
         else:

@@ -4,9 +4,9 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from polypuzzle.formats import svg as svg_format
 from polypuzzle.formats import write_result
-from polypuzzle.formats.curves import bezier, flatten
+from polypuzzle.formats.drawing import svg as svg_format
+from polypuzzle.formats.drawing.curves import bezier, flatten
 from polypuzzle.generate import generate
 from tests.formats.drawn import dxf, read, svg
 

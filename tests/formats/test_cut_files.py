@@ -8,7 +8,8 @@ import pytest
 import shapely
 
 from polypuzzle.files import DoubtWarning
-from polypuzzle.formats import Cutting, read_puzzle, svg, write_puzzle, write_result
+from polypuzzle.formats import Cutting, read_puzzle, write_puzzle, write_result
+from polypuzzle.formats.drawing import svg
 from polypuzzle.generate import CLASSICS, CURVED, STYLES, classic, generate
 from polypuzzle.model import InputError, Piece, Placement, Puzzle, Result, Shape
 from tests.formats.drawn import measures

@@ -7,7 +7,7 @@ import shapely
 
 from polypuzzle.files import DoubtWarning
 from polypuzzle.formats import read_puzzle
-from polypuzzle.formats.dxf_shapes import SHAPES
+from polypuzzle.formats.drawing.dxf_shapes import SHAPES
 from tests.formats.drawn import (
     FRAME,
     PIECES,

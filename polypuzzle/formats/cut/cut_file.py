@@ -8,11 +8,11 @@ import shapely
 from shapely import affinity
 
 from polypuzzle.files import blame
-from polypuzzle.formats.beam import offset
-from polypuzzle.formats.cutting import Cutting
-from polypuzzle.formats.network import chains, stretches
-from polypuzzle.formats.pens import BLUE, Pen, cutting_pen
-from polypuzzle.formats.strokes import Drawing, Stroke, resolution
+from polypuzzle.formats.cut.cutting import Cutting
+from polypuzzle.formats.drawing.beam import offset
+from polypuzzle.formats.drawing.network import chains, stretches
+from polypuzzle.formats.drawing.pens import BLUE, Pen, cutting_pen
+from polypuzzle.formats.drawing.strokes import Drawing, Stroke, resolution
 from polypuzzle.formats.units import MILLIMETRES
 from polypuzzle.geometry import thinned
 from polypuzzle.layout import board, spread
@@ -74,7 +74,7 @@ def _below(edge: shapely.Polygon) -> shapely.Polygon:
 
 
 def _numbers(pieces: Mapping[str, shapely.Polygon]) -> list[Stroke]:
-    from polypuzzle.formats.lettering import label
+    from polypuzzle.formats.cut.lettering import label
 
     return [
         Stroke(ring, ENGRAVING) for name, piece in pieces.items() for ring in label(name, piece)

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 import cssselect2
 import tinycss2
 
-from polypuzzle.formats.pens import css_colour
-from polypuzzle.formats.strokes import check_limit
+from polypuzzle.formats.drawing.pens import css_colour
+from polypuzzle.formats.drawing.strokes import check_limit
 
 Style = Mapping[str, str]
 Declaration = tuple[str, str, bool]  # a property, its value, and whether it is !important

@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 import shapely
 
-from polypuzzle.formats.network import near_pairs
-from polypuzzle.formats.outlines import Contour, nest
-from polypuzzle.formats.strokes import (
+from polypuzzle.formats.drawing.network import near_pairs
+from polypuzzle.formats.drawing.outlines import Contour, nest
+from polypuzzle.formats.drawing.strokes import (
     MAX_OUTLINES,
     MAX_POINTS,
     Clip,

@@ -18,9 +18,9 @@ from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader
 from ezdxf.lldxf.types import DXFTag
 from ezdxf.math import Matrix44
 
-from polypuzzle.formats.dxf_shapes import SHAPES, damage_reported
-from polypuzzle.formats.pens import BLACK, BLUE, RED, Pen, hex_colour
-from polypuzzle.formats.strokes import MAX_DEPTH, MAX_ELEMENTS, Drawing, Stroke, check_limit
+from polypuzzle.formats.drawing.dxf_shapes import SHAPES, damage_reported
+from polypuzzle.formats.drawing.pens import BLACK, BLUE, RED, Pen, hex_colour
+from polypuzzle.formats.drawing.strokes import MAX_DEPTH, MAX_ELEMENTS, Drawing, Stroke, check_limit
 from polypuzzle.formats.units import MILLIMETRES
 from polypuzzle.model import InputError
 

@@ -8,7 +8,7 @@ import shapely
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from polypuzzle.formats.strokes import MAX_POINTS, check_limit
+from polypuzzle.formats.drawing.strokes import MAX_POINTS, check_limit
 
 MAX_MEETINGS = 1_000_000  # pairs of lines that touch or cross
 IN_A_LINE = 3  # meetings that do not count: an edge with itself and its two neighbours

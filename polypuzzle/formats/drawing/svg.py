@@ -9,12 +9,12 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from polypuzzle.files import Warn, warn_of_doubt
-from polypuzzle.formats.pens import BLACK, FILL, Pen
-from polypuzzle.formats.strokes import Clip, Drawing, Stroke
-from polypuzzle.formats.svg_shapes import SHAPES
-from polypuzzle.formats.svg_style import paint
-from polypuzzle.formats.svg_tree import INKSCAPE, ClipPath, Document, Place
-from polypuzzle.formats.svg_values import tag
+from polypuzzle.formats.drawing.pens import BLACK, FILL, Pen
+from polypuzzle.formats.drawing.strokes import Clip, Drawing, Stroke
+from polypuzzle.formats.drawing.svg_shapes import SHAPES
+from polypuzzle.formats.drawing.svg_style import paint
+from polypuzzle.formats.drawing.svg_tree import INKSCAPE, ClipPath, Document, Place
+from polypuzzle.formats.drawing.svg_values import tag
 from polypuzzle.formats.units import CSS_PIXEL, MILLIMETRES
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from polypuzzle.formats.curves import SAMPLES, Curve, flatten
-from polypuzzle.formats.pens import Pen
+from polypuzzle.formats.drawing.curves import SAMPLES, Curve, flatten
+from polypuzzle.formats.drawing.pens import Pen
 from polypuzzle.model import MAX_COORDINATE, MAX_CORNERS, MAX_PIECES, InputError, Point
 
 MAX_ELEMENTS = 100_000  # after `use` and block references are expanded

@@ -12,8 +12,8 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from polypuzzle.formats.network import near_pairs
-from polypuzzle.formats.outlines import (
+from polypuzzle.formats.drawing.network import near_pairs
+from polypuzzle.formats.drawing.outlines import (
     Contour,
     Tolerances,
     nest,
@@ -21,8 +21,8 @@ from polypuzzle.formats.outlines import (
     without,
     without_doubles,
 )
-from polypuzzle.formats.strokes import Stroke
-from polypuzzle.formats.tray import base_of, is_fixing, is_round, is_small
+from polypuzzle.formats.drawing.strokes import Stroke
+from polypuzzle.formats.drawing.tray import base_of, is_fixing, is_round, is_small
 from polypuzzle.geometry import straightened, without_seams
 from polypuzzle.model import InputError
 

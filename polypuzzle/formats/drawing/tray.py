@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from polypuzzle.formats.outlines import Contour
+from polypuzzle.formats.drawing.outlines import Contour
 
 SMALL = 0.05  # of the main opening's area: a finger hole of 20 mm beside an opening of 90 mm
 TINY = 0.01  # likewise: a keyhole slot

@@ -13,8 +13,8 @@ import numpy as np
 from ezdxf.lldxf.const import VTX_SPLINE_FRAME_CONTROL_POINT
 from ezdxf.math import ConstructionEllipse, Vec3, bulge_center
 
-from polypuzzle.formats.curves import Curve, arc
-from polypuzzle.formats.strokes import Stroke
+from polypuzzle.formats.drawing.curves import Curve, arc
+from polypuzzle.formats.drawing.strokes import Stroke
 from polypuzzle.model import InputError
 
 STRAIGHT = 1e-6  # a bulge below this is rounding

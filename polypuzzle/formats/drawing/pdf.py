@@ -13,9 +13,9 @@ import pypdfium2
 from pypdfium2 import raw
 
 from polypuzzle.files import PathLike
-from polypuzzle.formats.curves import bezier
-from polypuzzle.formats.pens import FILL, Pen, hex_colour
-from polypuzzle.formats.strokes import (
+from polypuzzle.formats.drawing.curves import bezier
+from polypuzzle.formats.drawing.pens import FILL, Pen, hex_colour
+from polypuzzle.formats.drawing.strokes import (
     MAX_DEPTH,
     MAX_ELEMENTS,
     MAX_POINTS,

@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 import svgelements as se
 
-from polypuzzle.formats.curves import bezier
-from polypuzzle.formats.strokes import MAX_POINTS, Tracer, check_limit
-from polypuzzle.formats.svg_values import MALFORMED, Values, tag
+from polypuzzle.formats.drawing.curves import bezier
+from polypuzzle.formats.drawing.strokes import MAX_POINTS, Tracer, check_limit
+from polypuzzle.formats.drawing.svg_values import MALFORMED, Values, tag
 from polypuzzle.model import InputError
 
 

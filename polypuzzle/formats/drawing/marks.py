@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import shapely
 
-from polypuzzle.formats.clipping import visible
-from polypuzzle.formats.inks import by_colour
-from polypuzzle.formats.readings import Reading, readings
-from polypuzzle.formats.strokes import Drawing, Stroke, parted
+from polypuzzle.formats.drawing.clipping import visible
+from polypuzzle.formats.drawing.inks import by_colour
+from polypuzzle.formats.drawing.readings import Reading, readings
+from polypuzzle.formats.drawing.strokes import Drawing, Stroke, parted
 from polypuzzle.model import InputError
 
 MOST_NAMED = 4  # colours or layers in one message

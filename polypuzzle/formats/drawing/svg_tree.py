@@ -12,11 +12,11 @@ from xml.parsers import expat
 
 from svgelements import Matrix
 
-from polypuzzle.formats.pens import role_named
-from polypuzzle.formats.strokes import MAX_DEPTH, MAX_ELEMENTS, MAX_OUTLINES, check_limit
-from polypuzzle.formats.svg_shapes import SHAPES
-from polypuzzle.formats.svg_style import INITIAL, Cascade, Style, is_shown
-from polypuzzle.formats.svg_values import Values, tag
+from polypuzzle.formats.drawing.pens import role_named
+from polypuzzle.formats.drawing.strokes import MAX_DEPTH, MAX_ELEMENTS, MAX_OUTLINES, check_limit
+from polypuzzle.formats.drawing.svg_shapes import SHAPES
+from polypuzzle.formats.drawing.svg_style import INITIAL, Cascade, Style, is_shown
+from polypuzzle.formats.drawing.svg_values import Values, tag
 from polypuzzle.model import InputError, Point
 
 MAX_CHARACTERS = 64_000_000  # of attributes, after entities and references are expanded

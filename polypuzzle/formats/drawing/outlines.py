@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import shapely
 
-from polypuzzle.formats.network import enclosed, groups, near_pairs
-from polypuzzle.formats.strokes import MAX_OUTLINES, Stroke, check_limit, resolution
+from polypuzzle.formats.drawing.network import enclosed, groups, near_pairs
+from polypuzzle.formats.drawing.strokes import MAX_OUTLINES, Stroke, check_limit, resolution
 from polypuzzle.geometry import straightened, thinned
 from polypuzzle.model import InputError
 

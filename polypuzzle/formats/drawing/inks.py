@@ -11,10 +11,10 @@ from contextlib import suppress
 import numpy as np
 import shapely
 
-from polypuzzle.formats.network import groups
-from polypuzzle.formats.outlines import Tolerances, nest, outlines
-from polypuzzle.formats.readings import Reading, cost, readings
-from polypuzzle.formats.strokes import FINE, Stroke, parted
+from polypuzzle.formats.drawing.network import groups
+from polypuzzle.formats.drawing.outlines import Tolerances, nest, outlines
+from polypuzzle.formats.drawing.readings import Reading, cost, readings
+from polypuzzle.formats.drawing.strokes import FINE, Stroke, parted
 from polypuzzle.model import InputError
 
 MOST_INKS = 4  # of cuts, where there are marks too: a sheet, a border, rows and columns

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from polypuzzle.files import Warn, blame
-from polypuzzle.formats.beam import offset
-from polypuzzle.formats.marks import check_named, cut_readings
-from polypuzzle.formats.readings import Reading, cost
-from polypuzzle.formats.strokes import Drawing
+from polypuzzle.formats.drawing.beam import offset
+from polypuzzle.formats.drawing.marks import check_named, cut_readings
+from polypuzzle.formats.drawing.readings import Reading, cost
+from polypuzzle.formats.drawing.strokes import Drawing
 from polypuzzle.formats.units import MILLIMETRES
 from polypuzzle.model import Piece, Puzzle, Shape
 

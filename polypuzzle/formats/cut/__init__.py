@@ -1,0 +1,1 @@
+"""Cut files: the lines for a laser, and their SVG, DXF and PDF."""

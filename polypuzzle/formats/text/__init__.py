@@ -1,0 +1,1 @@
+"""Puzzles as text: JSON, counted text and QR text."""
