@@ -5,6 +5,7 @@ toward +y) looks clockwise.
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,6 +23,8 @@ Point = tuple[float, float]
 Ring = tuple[Point, ...]
 Status = Literal["solved", "partial", "impossible"]
 Most = Literal["pieces", "area"]
+MarkKind = Literal["line", "fill", "slit"]
+Anchor = Literal["start", "middle", "end"]
 Strategy = Literal["auto", "greedy", "backtrack"]
 # Why a result is not simply solved. docs/formats.md says what each means.
 Cause = Literal[
@@ -53,6 +56,8 @@ MAX_PIECES = 5_000
 MAX_CORNERS = 1_500_000  # in a whole puzzle: 300 for each of the most pieces
 MAX_COORDINATE = 1e12
 MIN_AREA = 1e-24
+MAX_MARK_POINTS = 2 * MAX_CORNERS  # as many as a drawing may have
+HEX_COLOUR = re.compile("#[0-9a-f]{6}")
 
 
 def _ring(points: Iterable[Sequence[float]], positive: bool) -> Ring:
@@ -107,6 +112,40 @@ class Shape:
 
 
 @dataclass(frozen=True)
+class Text:
+    """One line of text. `anchor` says which part of it stands at its origin."""
+
+    words: str
+    font: str = ""
+    anchor: Anchor = "start"
+    bold: bool = False
+    italic: bool = False
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What a laser draws on a piece, in the piece's own coordinates.
+
+    Its `lines` are engraved, or bound a fill (even-odd), or are slits, which are cut through.
+    A `text` has one line of three points: its origin, one em along, and one em down.
+    """
+
+    lines: tuple[Ring, ...]
+    colour: str = "#0000ff"
+    kind: MarkKind = "line"
+    text: Text | None = None
+
+    def __post_init__(self) -> None:
+        sizes = [len(line) for line in self.lines]
+        if min(sizes, default=0) < 2 or (self.text and sizes != [3]):
+            raise InputError("a mark needs lines of two points or more, and a text one of three")
+        if not HEX_COLOUR.fullmatch(self.colour):
+            raise InputError(f"{self.colour[:40]!r} is no colour. Write it as in #0000ff")
+        if not (np.abs(np.vstack(self.lines)) <= MAX_COORDINATE).all():
+            raise InputError(f"a mark is not finite, or past the limit of {MAX_COORDINATE:g}")
+
+
+@dataclass(frozen=True)
 class Piece:
     """`edge_print` is the print just inside the outline, if the piece was seen in a picture.
 
@@ -116,6 +155,12 @@ class Piece:
     id: str
     shape: Shape
     edge_print: bytes = field(default=b"", repr=False)
+    marks: tuple[Mark, ...] = field(default=(), repr=False, kw_only=True)
+
+    @property
+    def is_engraved(self) -> bool:
+        """Then a packing never flips it."""
+        return any(mark.kind != "slit" for mark in self.marks)
 
     def __post_init__(self) -> None:
         if len(self.edge_print) % 3:
@@ -250,6 +295,9 @@ class Puzzle:
         corners = sum(len(ring) for shape in shapes for ring in shape.rings)
         if corners > MAX_CORNERS:
             raise InputError(f"{corners:,} corners is past the limit of {MAX_CORNERS:,}")
+        marks = (mark for piece in self.pieces for mark in piece.marks)
+        if sum(len(line) for mark in marks for line in mark.lines) > MAX_MARK_POINTS:
+            raise InputError(f"the marks are past the limit of {MAX_MARK_POINTS:,} points")
         for name, count in Counter(piece.id for piece in self.pieces).items():
             if count > 1:
                 raise InputError(f"the piece id {name!r} is used {count} times")
@@ -289,7 +337,7 @@ class Result:
     Separate groups only lie side by side. `joints` are all sure, unless the result is a guess.
 
     A `packed` result does not claim to fill the frame. It is solved if every piece lies inside,
-    at least `spacing` from the others.
+    at least `spacing` from the others and `margin` from the frame's edge.
     """
 
     status: Status
@@ -312,6 +360,7 @@ class Result:
     joints: tuple[Joint, ...] = ()
     groups: tuple[tuple[str, ...], ...] = ()
     cause: Cause = ""
+    margin: float = 0.0
 
     @property
     def unplaced(self) -> tuple[str, ...]:

@@ -97,6 +97,14 @@ def _bookkeeping(result: Result, slack: float) -> list[str]:
             if placement.flipped
         ]
     placements = {placement.piece: placement for placement in result.placements}
+    if result.packed:
+        flipped = {
+            each.piece for each in set(result.placements) - set(puzzle.placed) if each.flipped
+        }
+        engraved = (piece.id for piece in puzzle.pieces if piece.is_engraved)
+        problems += [
+            f"piece {name!r} is engraved, but flipped" for name in engraved if name in flipped
+        ]
     for hint in puzzle.placed:
         outline, placement = puzzle.shapes[hint.piece].outline, placements.get(hint.piece)
         if (
@@ -159,7 +167,7 @@ def verify(result: Result) -> Verdict:
     it. A hole in a piece is no gap.
 
     A packing may leave any gap, so none is measured. Its pieces must keep their spacing, whatever
-    its tolerance, and all be placed if it is "solved".
+    its tolerance, and their margin, and all be placed if it is "solved".
     """
     puzzle = result.puzzle
     resolution = RESOLUTION * size(puzzle)
@@ -174,6 +182,8 @@ def verify(result: Result) -> Verdict:
     union = shapely.union_all(placed, grid_size=grid)
     if puzzle.frame:
         frame = shapely.union_all([opening.polygon for opening in puzzle.frame], grid_size=grid)
+        if result.packed and result.margin > 0:
+            frame = frame.buffer(-result.margin)
         outside = shapely.difference(union, frame, grid_size=grid)
     else:
         frame, groups = _enclosed(placed, tolerance)

@@ -96,6 +96,7 @@ def fit(result: Result) -> str:
         del measures["widest gap"]  # it is the hole that is left, which says nothing of the fit
     measures |= {"tolerance": result.tolerance} | ({"kerf": result.kerf} if result.kerf else {})
     measures |= {"spacing": result.spacing} if result.spacing else {}
+    measures |= {"margin": result.margin} if result.margin else {}
     return ", ".join(f"{name} {length(x, result.puzzle.unit)}" for name, x in measures.items())
 
 

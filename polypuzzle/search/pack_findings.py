@@ -43,9 +43,11 @@ class PackFindings(Findings):
 
     goal: Pack
 
-    def __init__(self, goal: Pack, hypotheses: Hypotheses) -> None:
+    def __init__(self, goal: Pack, hypotheses: Hypotheses, effort: float = math.inf) -> None:
+        """The search is given up after so much `effort`, which is work."""
         super().__init__(goal, hypotheses)
-        self.packing, self.bound = goal.first, goal.bound()
+        self.packing, self.bound, self.effort = goal.first, goal.bound(), effort
+        self.floor = goal.first  # the least to end with, but no place to go on from
         self.seeds: list[Seed] = []
         self.growing = 0  # seeds that tasks have in hand
         self.last_packing = 0  # the work at the last better packing
@@ -55,6 +57,8 @@ class PackFindings(Findings):
         return len(self.packing.poses)
 
     def sow(self, seed: Seed) -> None:
+        poses = [pose for pose in seed.poses if not pose.flipped or self.goal.may_flip[pose.piece]]
+        seed = seed._replace(poses=poses)
         self.seeds = sorted([*self.seeds, seed], key=lambda each: each.merit)[-SEEDS:]
 
     def record(self, outcome: Outcome, finder: Finder) -> bool:
@@ -100,10 +104,15 @@ class PackFindings(Findings):
     def _filling(self) -> Result | None:
         """An answer that fills the frame with every piece, as far as measured outlines can."""
         filling = self.answer and self.finder.sign(self.answer.result)
-        return filling if filling and not (filling.unplaced or self.goal.spacing) else None
+        if not filling or filling.unplaced or self.goal.spacing:
+            return None
+        flipped = (self.instance.numbers[each.piece] for each in filling.placements if each.flipped)
+        return filling if all(self.goal.may_flip[piece] for piece in flipped) else None
 
     def is_over(self, has_opened: bool) -> bool:
-        if self.packing.result.status == "solved":
+        if "solved" in (self.packing.result.status, self.floor.result.status):
+            return True
+        if self.work > self.effort:
             return True
         if (filling := self._filling) and self._excuses(filling.overlap):
             has_looked = self.work > self.last_progress + LAST_LOOK
@@ -117,6 +126,8 @@ class PackFindings(Findings):
         return has_opened and self.work > self.last_packing + patience
 
     def result(self, stopped: Cause) -> Result:
+        if self.goal.betters(self.floor.worth, self.packing.worth):
+            self.packing = self.floor
         result, filling = self.packing.result, self._filling
         if result.status == "solved":
             return result

@@ -57,6 +57,7 @@ class Pack(Goal):
         self.tolerance = max(TOUCHING, self._hints_overlap() if tolerance is None else tolerance)
         puzzle, size = instance.puzzle, instance.size
         pieces = np.array([piece.shape.polygon for piece in puzzle.pieces])
+        self.may_flip = [puzzle.flips and not piece.is_engraved for piece in puzzle.pieces]
         areas = shapely.area(pieces) / size**2
         self.worths = areas if most == "area" else np.ones(len(pieces))
 

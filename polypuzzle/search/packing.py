@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 
 import shapely
 
 from backtrack import Limits, Meter
+from polypuzzle.layout import in_rows
 from polypuzzle.model import InputError, Most, Piece, Placement, Puzzle, Result, Shape
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.hypotheses import Hypotheses
@@ -26,6 +28,7 @@ def pack(
     *,
     most: Most = "pieces",
     spacing: float = 0.0,
+    margin: float = 0.0,
     start: Sequence[Placement] = (),
     time_limit: float | None = 60.0,
     node_limit: int | None = None,
@@ -34,11 +37,15 @@ def pack(
     executor: Executor | None = None,
     progress: Progress | None = None,
     methods: Methods | None = None,
+    effort: float = math.inf,
 ) -> Result:
-    """Put the pieces inside the frame. Whatever the result's status, it has passed `verify`."""
-    _check(puzzle, spacing, start)
-    if spacing and tolerance:
-        raise InputError("pieces cannot both keep a spacing and overlap by a tolerance. Give one.")
+    """Put the pieces inside the frame. Whatever the result's status, it has passed `verify`.
+
+    `effort` limits the work as `node_limit` does, but lets tasks run side by side.
+    """
+    check_packing(puzzle, spacing, margin, tolerance, start)
+    whole, puzzle = puzzle, _inset(puzzle, margin)
+    tries_rows = not (methods or start or puzzle.placed)
     methods = suited(methods or [*packers(), *_matching(puzzle)], puzzle)
     meter = Meter(Limits(node_limit, time_limit))
     check(puzzle, tolerance, None)
@@ -46,12 +53,26 @@ def pack(
     instance.resizable = False  # a frame that may grow would hold anything
     hypotheses, standard = Hypotheses(Standard(instance)), Standard.given(instance, tolerance, None)
     goal = Pack(standard, hypotheses.noises, most, spacing / instance.size)
-    findings = PackFindings(goal, hypotheses)
+    findings = PackFindings(goal, hypotheses, effort)
+    if tries_rows:
+        rows = in_rows(puzzle.pieces, [opening.polygon for opening in puzzle.frame], spacing)
+        plain = [instance.pose(placement) for row in rows for placement in row]
+        findings.floor = goal.packing_of(plain, "rows") or goal.first
     if start and goal.candidates:
         poses = {each.piece: instance.pose(each) for each in (*start, *puzzle.placed)}
         findings.sow(Seed([*poses.values()], "", is_exact=True))
     portfolio = Portfolio(findings, methods)
-    return run(portfolio, meter, jobs, executor, progress)
+    result = run(portfolio, meter, jobs, executor, progress)
+    return replace(result, puzzle=whole, margin=margin) if margin else result
+
+
+def _inset(puzzle: Puzzle, margin: float) -> Puzzle:
+    if not margin:
+        return puzzle
+    room = shapely.union_all([opening.polygon for opening in puzzle.frame]).buffer(-margin)
+    if room.is_empty:
+        raise InputError(f"a margin of {margin:g} leaves no room for any piece")
+    return replace(puzzle, frame=tuple(map(Shape.of, shapely.get_parts(room))))
 
 
 def _matching(puzzle: Puzzle) -> Methods:
@@ -62,7 +83,13 @@ def _matching(puzzle: Puzzle) -> Methods:
     return METHODS if growth <= MOST_GROWTH * math.sqrt(areas.mean()) else ()
 
 
-def _check(puzzle: Puzzle, spacing: float, start: Sequence[Placement]) -> None:
+def check_packing(
+    puzzle: Puzzle,
+    spacing: float,
+    margin: float,
+    tolerance: float | None,
+    start: Sequence[Placement] = (),
+) -> None:
     if not puzzle.pieces:
         raise InputError("the puzzle has no pieces")
     if not puzzle.frame:
@@ -72,8 +99,11 @@ def _check(puzzle: Puzzle, spacing: float, start: Sequence[Placement]) -> None:
             "nothing ties the frame's scale to the pieces', so it is not known how much room they "
             "have. Put both in one picture, scan them, or photograph them on the marker sheet."
         )
-    if not 0 <= spacing < math.inf:
-        raise InputError("the spacing must be a length of 0 or more")
+    for name, length in (("spacing", spacing), ("margin", margin)):
+        if not 0 <= length < math.inf:
+            raise InputError(f"the {name} must be a length of 0 or more")
+    if spacing and tolerance:
+        raise InputError("pieces cannot both keep a spacing and overlap by a tolerance. Give one.")
     for placement in start:
         if placement.piece not in puzzle.shapes:
             raise InputError(f"the start names {placement.piece!r}, which is not a piece")
@@ -84,4 +114,4 @@ def _check(puzzle: Puzzle, spacing: float, start: Sequence[Placement]) -> None:
 def warm_up() -> None:
     """Load the kernels, or compile them on a first run, by packing next to nothing."""
     frame, piece = Shape(((0, 0), (9, 0), (9, 8))), Shape(((0, 0), (2, 0), (2, 1)))
-    pack(Puzzle((frame,), (Piece("A", piece),)), time_limit=None)
+    pack(Puzzle((frame,), (Piece("A", piece),)), time_limit=None, methods=packers())

@@ -1,6 +1,7 @@
 """The pieces and the frame as the kernels' tables."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import numpy as np
 import shapely
@@ -29,17 +30,19 @@ def shapes_of(goal: Pack, slack: float, tick: Callable[[], None]) -> Shapes:
     ]
     pockets = shapely.get_parts(room.convex_hull.difference(room))
     pockets = pockets[shapely.area(pockets) > STRAIGHT * shapely.length(pockets)]
+    made = cache(partial(_body, slack=slack))  # copies are made once
     bodies, sides, is_coarse = [], [], False
     for polygon in (*pieces, *pockets):
-        coarse = coarsened(polygon, slack)
-        bodies.append(convex_parts(coarse))
-        is_coarse |= coarse.area > polygon.area + STRAIGHT * polygon.length
-        sides.append(_sides(coarse))
+        convex, edges, has_grown = made(polygon)
+        bodies.append(convex)
+        sides.append(edges)
+        is_coarse |= has_grown
         tick()
     loops = [loop for body in bodies for loop in body]
     table, corners = np.zeros(len(bodies), BODY), _corners(loops)
     table["start"], table["stop"] = _spans(bodies)
-    table["area"], table["flips"] = shapely.area([*pieces, *pockets]), puzzle.flips
+    table["area"] = shapely.area([*pieces, *pockets])
+    table["flips"][: len(order)] = [goal.may_flip[n] for n in order]
     table["radius"] = [np.sqrt(np.mean(np.abs(np.concatenate(body)) ** 2)) for body in bodies]
     table["bulk"] = 1
     table["bulk"][: len(order)] = (shapely.area(pieces) / instance.piece_size**2) ** POLICY.bulk
@@ -59,6 +62,13 @@ def shapes_of(goal: Pack, slack: float, tick: Callable[[], None]) -> Shapes:
         np.array(order),
         is_coarse,
     )
+
+
+def _body(polygon: shapely.Polygon, slack: float) -> tuple[list[Loop], np.ndarray, bool]:
+    """Its convex parts, its sides, and whether those are coarser than it is."""
+    coarse = coarsened(polygon, slack)
+    has_grown = coarse.area > polygon.area + STRAIGHT * polygon.length
+    return convex_parts(coarse), _sides(coarse), has_grown
 
 
 def _in_units(polygon: shapely.Polygon, centre: complex, size: float) -> shapely.Polygon:
