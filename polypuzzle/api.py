@@ -8,10 +8,10 @@ from __future__ import annotations
 import math
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -23,6 +23,7 @@ from polypuzzle.model import (
     Enumeration,
     InputError,
     Joint,  # noqa: F401
+    Mark,  # noqa: F401
     Most,
     Piece,  # noqa: F401  (the package hands out its names from here)
     Placement,
@@ -31,6 +32,7 @@ from polypuzzle.model import (
     Result,
     Shape,
     Strategy,
+    Text,  # noqa: F401
 )
 
 if TYPE_CHECKING:
@@ -53,13 +55,16 @@ def load(
     drop: str | int | Iterable[str | int] = (),
     cut: str | Iterable[str] = (),
     unit: str | None = None,
+    packing: bool = False,
+    copies: int | Mapping[str, int] = 1,
 ) -> Puzzle:
     """Read pictures, drawings, JSON and text, all together, as one puzzle.
 
     `frame` names the files that hold the frame, in place of any other. Files that hold none give a
     puzzle whose pieces are to be joined, unless `need_frame` is True. If it is False, any frame is
     dropped. `drop` holds the ids of pieces to leave out. `cut` names the colours and layers of a
-    drawing that are cuts. `unit` is that of files that name none.
+    drawing that are cuts. `unit` is that of files that name none. With `packing`, drawings are
+    read as `pack` reads them. `copies` is how many of each piece, or maps files and ids to that.
 
     >>> puzzle = load("samples/tangram.json", drop=[6, 7])
     >>> len(puzzle.frame), [piece.id for piece in puzzle.pieces]
@@ -74,6 +79,8 @@ def load(
         drop=_several(drop),
         cut=_several(cut),
         unit=unit,
+        packing=packing,
+        copies=copies,
         warn=doubts.append,
     )
     for doubt in doubts:
@@ -151,6 +158,8 @@ def pack(
     *,
     most: Most = "pieces",
     spacing: float = 0.0,
+    margin: float = 0.0,
+    sheet: tuple[float, float] | None = None,
     leave: Iterable[Point] = (),
     start: Iterable[Placement] = (),
     time_limit: float | None = 60.0,
@@ -163,7 +172,8 @@ def pack(
     """Put every piece inside the frame, which need not be filled. The result has passed `verify`.
 
     If not all fit, it holds the `most` "pieces" or "area" that were found to. Pieces stay `spacing`
-    apart, and overlap by `tolerance` at most, in the puzzle's unit.
+    apart and `margin` from the frame's edge, and overlap by `tolerance` at most, in the puzzle's
+    unit. With the width and height of a `sheet`, the frame is as few such sheets as will do.
     The search may move the pieces in `start`, unlike hints. The rest is as for `solve`.
 
     >>> tray = Shape([(0, 0), (50, 0), (50, 50), (0, 50)])
@@ -173,11 +183,20 @@ def pack(
     ('solved', True, 5.0)
     """
     _check_choice("goal", most, Most)
-    return ready_packing()(
+    search, start, leave = ready_packing(), tuple(start), list(leave)
+    if sheet is None:
+        search = partial(search, start=start)
+    elif start or leave:
+        raise InputError("sheets have no cell to leave open, and no places to start from.")
+    else:
+        from polypuzzle.search.sheets import pack_sheets
+
+        search = partial(pack_sheets, sheet=sheet)
+    return search(
         leave_open(puzzle, leave),
         most=most,
         spacing=spacing,
-        start=tuple(start),
+        margin=margin,
         time_limit=time_limit,
         node_limit=node_limit,
         tolerance=tolerance,
@@ -404,6 +423,22 @@ def save(
         scan.save(path)
     else:
         formats.write_puzzle(value, path, cutting, warn)
+
+
+def save_sheets(
+    result: Result, path: PathLike, *, cutting: Cutting = PLAIN, warn: Warn = warn_of_doubt
+) -> list[str]:
+    """Write a cut file for each sheet of a packing, and return their names.
+
+    With several sheets, "cut.svg" stands for "cut-01.svg", "cut-02.svg" and so on.
+
+    >>> tile = Shape([(0, 0), (20, 0), (20, 20), (0, 20)])
+    >>> parts = Puzzle((), tuple(Piece(name, tile) for name in "ABC"), unit="mm")
+    >>> save_sheets(pack(parts, sheet=(50, 25), spacing=2), "cut.svg")
+    ['cut-01.svg', 'cut-02.svg']
+    """
+    suffix_of(path, CUT_SUFFIXES)
+    return formats.write_sheets(result, path, cutting, warn)
 
 
 def suffix_of(path: PathLike, allowed: Sequence[str]) -> str:

@@ -35,11 +35,14 @@ def read(
     drop: Sequence[str | int] = (),
     cut: Sequence[str] = (),
     unit: str | None = None,
+    packing: bool = False,
+    copies: int | Mapping[str, int] = 1,
     warn: Warn = warn_of_doubt,
 ) -> tuple[Puzzle, Extraction | None]:
     """Whatever frame and pieces the files hold, and what was seen in those that are pictures.
 
-    `need_frame` is None if there may be a frame or not.
+    `need_frame` is None if there may be a frame or not. For `packing`, the pieces need not fill
+    it. `copies` is a count for all pieces, or one for each file or id, and for the rest under "".
     """
     # In the order in which pieces are named. The paths may hold a frame: `*.png --frame f.png`.
     files = [os.fspath(path) for path in _each_once([*_each_once(frames, but=paths), *paths])]
@@ -52,7 +55,8 @@ def read(
     drawn = [[file for file in group if file not in shot] for group in (others, frames)]
     if (cut or unit) and not any(drawn):
         raise InputError(f"{_names(files)}: --cut and --unit do not apply to pictures.")
-    own = dict(formats.read_parts(drawn[0], drawn[1], cut, unit, warn)) if any(drawn) else {}
+    has_frame = not (packing and (shot_frames or need_frame is False))
+    own = dict(formats.read_parts(drawn[0], drawn[1], cut, unit, warn, packing, has_frame))
     seen, parts = None, []
     if shot:
         from polypuzzle.vision import extract
@@ -74,7 +78,29 @@ def read(
     _warn_of_copies(others, warn)
     puzzle = _combine(parts, seen.believable_cover) if seen and own else parts[0][1]
     with blame(_names(files)):
-        return formats.without_pieces(puzzle, map(str, drop)) if drop else puzzle, seen
+        puzzle = formats.without_pieces(puzzle, map(str, drop)) if drop else puzzle
+        return _copied(puzzle, own, copies) if copies not in (1, {}) else puzzle, seen
+
+
+def _copied(puzzle: Puzzle, own: Mapping[str, Puzzle], copies: int | Mapping[str, int]) -> Puzzle:
+    """A piece's own count goes before its file's, and that before the count for all."""
+    copies = {"": copies} if isinstance(copies, int) else copies
+    by_file = defaultdict[str, list[str]](list)
+    for file, ids in (
+        *((file, part.shapes) for file, part in own.items()),
+        *((picture.path, picture.pieces) for picture in puzzle.pictures),
+    ):
+        by_file[os.path.realpath(file)] += ids
+    counts = dict.fromkeys(puzzle.shapes, copies.get("", 1))
+    for name in sorted(filter(None, copies), key=lambda name: str(name) in puzzle.shapes):
+        named = [str(name)] if str(name) in counts else by_file[os.path.realpath(str(name))]
+        if not named:
+            raise InputError(
+                f"{name!r} is to have copies, but is no piece and no file of pieces. The pieces "
+                f"are {words.listing(list(puzzle.shapes), 4) or 'none'}."
+            )
+        counts |= dict.fromkeys(named, copies[name])
+    return formats.with_copies(puzzle, counts)
 
 
 def _numbers_taken(files: Sequence[str], own: Mapping[str, Puzzle]) -> dict[str, int]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,6 +27,7 @@ MOST_PASSED = 500  # seeds in a row that --unique may pass over
 MOST_UNPROVEN = 10  # of those, for lack of time
 ONE_SCAN = 48  # curved pieces; more are scanned a page at a time, as a real jigsaw is
 PRINT_SIDE = 8000  # pixels; a larger picture is shrunk before it is printed
+SHARP_DPI = 100  # a coarser print shows its pixels at arm's length
 USUAL_PIECES = 20
 
 
@@ -101,7 +102,10 @@ def generate(
     ] = None,
     look: Annotated[str, typer.Option(metavar="wood|card|painted", help="Of a scan.")] = "wood",
     picture: Annotated[
-        str | None, typer.Option(metavar="FILE", help="To print on the pieces of a scan.")
+        str | None,
+        typer.Option(
+            metavar="FILE", help="To print on the pieces: in a scan, or as a PDF beside a cut file."
+        ),
     ] = None,
     dpi: Annotated[float | None, options.amount("N", "Of a scan.  [default: 150]")] = None,
     unit: options.Unit = None,
@@ -109,6 +113,10 @@ def generate(
     numbers: options.Numbers = False,
     base: options.Base = False,
     border: options.Border = None,
+    tray: Annotated[
+        bool | None,
+        typer.Option(help="In a cut file, a board round the frame.  [default: unless --picture]"),
+    ] = None,
 ) -> None:
     """Make a puzzle: as a file, a scan or a cut file."""
     from polypuzzle import api, images
@@ -130,17 +138,22 @@ def generate(
     named = f"*.{kind.lstrip('.')}" if count else output
     if count:
         api.suffix_of(named, suffixes)
-    cutting = stages.cutting(beam, numbers, base, border, named.lower().endswith(api.CUT_SUFFIXES))
-    is_scan = named.lower().endswith(api.SCAN_SUFFIXES)
-    if picture and not is_scan:
-        raise api.InputError("--picture is printed on a scan. End the output in .png or .jpg.")
+    is_cut, is_scan = map(named.lower().endswith, (api.CUT_SUFFIXES, api.SCAN_SUFFIXES))
+    cutting = stages.cutting(beam, numbers, base, border, is_cut)
+    if picture and not (is_scan or is_cut):
+        raise api.InputError("--picture is for a scan or a cut file, and the output is neither.")
+    if tray is not None and not is_cut:
+        raise api.InputError("--tray and --no-tray are for cut files, and no output is one.")
+    has_tray = bool(not picture or base or border) if tray is None else tray
+    cutting = replace(cutting, tray=has_tray, printed=bool(picture))
     printed = images.read_page(picture, max_side=PRINT_SIDE).pixels if picture else None
     proof, rating = (PROOF_SECONDS, RATING_SECONDS) if time_limit is None else (time_limit,) * 2
     seeds = _unique_seeds(cut, seed, proof) if unique else itertools.count(seed)
 
     def check(path: str, answer_path: str | None) -> None:
         outputs = [(path, () if path == "-" else suffixes), (answer_path, api.RESULT_SUFFIXES)]
-        stages.check_outputs(outputs, inputs)
+        prints = [(_print_name(path), [".pdf"])] if picture and is_cut else []
+        stages.check_outputs([*outputs, *prints], inputs)
 
     if not count:
         check(output, solution)
@@ -159,6 +172,9 @@ def generate(
             path = f"{paths[0]} and {paths[1]} to {paths[-1]}" if paged else path
         else:
             _write(answer, path, cutting)
+            if printed is not None:
+                _print(answer, _print_name(path), printed, cutting)
+                path = f"{path} and {_print_name(path)}"
         if answer_path:
             stages.save(answer, answer_path)
         facts = [words.count(len(answer.placements), "piece"), f"seed {number}"]
@@ -185,13 +201,13 @@ def _outline(path: str, unit: str | None, sized: bool) -> tuple[Shape, ...]:
 
 
 def _size(text: str | None) -> tuple[float, float] | None:
+    """In mm."""
+    from polypuzzle.formats.units import MILLIMETRES
+
     if text is None:
         return None
-    try:
-        width, height = map(float, re.split("[x×]", text.lower().removesuffix("mm")))
-    except ValueError:
-        raise typer.BadParameter("write it as in 240x180.", param_hint="--size") from None
-    return width, height
+    (width, height), unit = options.size(text, "--size")
+    return width * MILLIMETRES[unit or "mm"], height * MILLIMETRES[unit or "mm"]
 
 
 def _share(text: str) -> float:
@@ -215,6 +231,23 @@ def _scan(answer: Result, paths: list[str], pixels: np.ndarray | None, **scan: A
     for page, path in zip(pages, paths, strict=True):
         with stoppable():
             page.save(path)
+
+
+def _print_name(cut_file: str) -> str:
+    return str(Path(cut_file).with_name(f"{Path(cut_file).stem}-print.pdf"))
+
+
+def _print(answer: Result, path: str, pixels: np.ndarray, cutting: Cutting) -> None:
+    """The print that registers with a cut file: on a page of the same size, with the same marks."""
+    from polypuzzle.formats.cut.cut_file import BLEED, cut_lines, registration
+    from polypuzzle.generate.printing import INCH, print_sheet
+
+    page = cut_lines(answer.puzzle, answer.placements, cutting, warn=lambda _: None)
+    corners, marks = registration(answer.puzzle, cutting)
+    on_page = [line - page.origin for line in marks]
+    stages.write(path, print_sheet(pixels, page.size, corners - page.origin, BLEED, on_page))
+    if (dpi := min(pixels.shape[1::-1] / (corners[1] - corners[0])) * INCH) < SHARP_DPI:
+        warn(f"{path}: the picture has only {dpi:.0f} pixels to the inch, so it will look blurred.")
 
 
 def _write(answer: Result, path: str, cutting: Cutting) -> None:

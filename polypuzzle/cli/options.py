@@ -1,6 +1,7 @@
 """The arguments and options that several commands share."""
 
 import math
+import re
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -29,6 +30,29 @@ def points(texts: list[str] | None) -> list[tuple[float, float]]:
                 f"{text!r} is not a point. Write it as 30,12.5.", param_hint="--leave"
             ) from None
         found.append((x, y))
+    return found
+
+
+def size(text: str, option: str) -> tuple[tuple[float, float], str | None]:
+    """A width and a height, and their unit if one follows."""
+    unit = r"\s*(mm|cm|m|in|pt)?\s*"
+    match = re.fullmatch(rf"\s*(\d*\.?\d+|\d+\.){unit}[x×]\s*(\d*\.?\d+|\d+\.){unit}", text.lower())
+    if not match or match[2] not in (None, match[4]):
+        raise typer.BadParameter("write it as in 240x180, or 20x12in.", param_hint=option)
+    return (float(match[1]), float(match[3])), match[4]
+
+
+def counts(texts: list[str] | None) -> dict[str, int]:
+    """What --copies asks of each file or piece, and under "" of all the others."""
+    found = {}
+    for text in texts or ():
+        name, _, count = text.rpartition("=")
+        if not re.fullmatch(r"[1-9][0-9]{0,8}", count.strip()):
+            raise typer.BadParameter(
+                f"{text!r} is no count from 1 up. Write it as in 4, or lid.svg=4.",
+                param_hint="--copies",
+            )
+        found[name] = int(count)
     return found
 
 

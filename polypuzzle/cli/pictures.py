@@ -46,7 +46,7 @@ def extract(
     cutting = stages.cutting(beam, numbers, base, border, to_cut_file)
     need_frame = stages.frame_need(no_frame, bool(frames))
     try:
-        puzzle, seen = stages.read(files, frames, need_frame, drop, cut, unit)
+        puzzle, seen = stages.read(files, frames, need_frame, drop, cut, unit=unit)
     except api.InputError:
         if overlay:  # never more wanted than when the frame or the pieces were not found
             _draw(stages.read(files, frames, need_frame=False)[1], overlay)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from polypuzzle.cli import options, stages
-from polypuzzle.cli.console import say, warn
+from polypuzzle.cli.console import say, stoppable, warn
 from polypuzzle.report import words
 
 
@@ -53,7 +53,10 @@ def report(
         ),
     ] = None,
     cut: Annotated[
-        bool, typer.Option("--cut", help="Write a cut file at true size: .svg, .dxf or .pdf.")
+        bool,
+        typer.Option(
+            "--cut", help="Write a cut file at true size, one for each sheet: .svg, .dxf or .pdf."
+        ),
     ] = False,
     unit: options.Unit = None,
     beam: options.Beam = 0,
@@ -63,17 +66,19 @@ def report(
 ) -> None:
     """Draw a saved result again."""
     from polypuzzle import api
-    from polypuzzle.formats import with_unit
+    from polypuzzle.formats import sheet_names, with_unit
     from polypuzzle.report import SUFFIXES, terminal
 
-    to_cut_file = any(cut or path.lower().endswith(".dxf") for path in output or ())
-    cutting = stages.cutting(beam, numbers, base, border, to_cut_file)
+    cut_files = [path for path in output or () if cut or path.lower().endswith(".dxf")]
+    cutting = stages.cutting(beam, numbers, base, border, bool(cut_files))
     result = api.load_result(file)
     result = replace(result, puzzle=with_unit(result.puzzle, unit))
     pictures = [picture.path for picture in result.puzzle.pictures if picture.pieces]
     suffixes = api.CUT_SUFFIXES if cut else (*SUFFIXES, ".dxf")
     inputs = [file, *(picture.path for picture in result.puzzle.pictures)]
     stages.check_outputs([(path, suffixes) for path in output or ()], inputs)
+    sheets = (name for path in cut_files for name in sheet_names(result, path, cutting))
+    stages.check_outputs([(name, suffixes) for name in sheets], inputs)
     if result.status == "solved" and not (verdict := api.verify(result)).ok:
         raise api.InputError(
             f'{file}: it says "solved", but {verdict.problems[0]}. Solve it again.'
@@ -85,4 +90,10 @@ def report(
         if not (cut or os.path.isfile(picture)):
             warn(f"{picture}: not found, so only outlines are drawn. Put it beside {file}.")
     for path in output:
-        stages.save(result, path, cut, cutting)
+        if path not in cut_files:
+            stages.save(result, path)
+            continue
+        with stoppable():
+            names = api.save_sheets(result, path, cutting=cutting, warn=warn)
+        if names != [path]:
+            say(f"Wrote {words.count(len(names), 'sheet')}: {words.listing(names, 6)}")

@@ -112,12 +112,24 @@ def _spare_the_frame(drawings: list[str]) -> None:
 def pack(
     files: options.Files,
     frame: options.Frames = None,
+    sheet: Annotated[
+        str | None,
+        typer.Option(metavar="WxH", help="In place of a frame, as few such sheets as will do."),
+    ] = None,
+    copies: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[FILE=|ID=]N",
+            help="So many of every piece, or of one file's, or of one. May be repeated.",
+        ),
+    ] = None,
     json: options.Json = None,
     report: options.Reports = None,
     most: Annotated[
         options.Most, typer.Option("--most", help="What to place most of, if not all pieces fit.")
     ] = options.Most.pieces,
     spacing: Annotated[float, options.amount("LENGTH", "Keep the pieces this far apart.")] = 0,
+    margin: Annotated[float, options.amount("LENGTH", "Keep them this far from the edge.")] = 0,
     leave: options.Leave = None,
     flip: options.Flip = None,
     time_limit: options.TimeLimit = 60,
@@ -132,17 +144,26 @@ def pack(
     scheduler: options.Scheduler = None,
     verbose: options.Verbose = False,
 ) -> None:
-    """Fit the pieces into a frame that they need not fill.
+    """Fit the pieces into a frame that they need not fill, or onto sheets.
 
     If not all fit, it places as many as it can. Ctrl-C stops the search, with the best so far.
     """
     from polypuzzle import api
 
-    read = partial(stages.read_whole, flip=flip, drop=drop, cut=cut, unit=unit)
+    if sheet is not None and (frame or leave):
+        raise api.InputError(f"--sheet cannot go with {'--frame' if frame else '--leave'}.")
+    size = None if sheet is None else options.size(sheet, "--sheet")
+    how: dict[str, Any] = {"drop": drop, "cut": cut, "unit": unit, "copies": options.counts(copies)}
+    read = partial(stages.read_whole, need_frame=not size, flip=flip, packing=True, **how)
+
+    def on_sheets(puzzle: "Puzzle", **how: Any) -> "Result":
+        return api.pack(puzzle, sheet=size and _in_unit(*size, puzzle.unit), **how)
+
     search = partial(
-        api.pack,
-        most=most.value,  # type: ignore[arg-type]
+        on_sheets,
+        most=most.value,
         spacing=spacing,
+        margin=margin,
         leave=options.points(leave),
         time_limit=time_limit,
         node_limit=node_limit,
@@ -150,6 +171,20 @@ def pack(
         jobs=jobs,
     )
     _place(files, frame, read, _start_packing, search, scheduler, json, report, verbose)
+
+
+def _in_unit(size: tuple[float, float], given: str | None, unit: str | None) -> tuple[float, float]:
+    """A sheet's size in the pieces' `unit`. One with no unit `given` is in that already."""
+    from polypuzzle.formats.units import MILLIMETRES
+    from polypuzzle.model import InputError
+
+    if unit == "px" or (given and unit not in MILLIMETRES):
+        raise InputError(
+            "the pieces' true size is not known, so they cannot be set against a sheet. "
+            + ("Scan them, or use the marker sheet." if unit == "px" else "Give --unit.")
+        )
+    scale = MILLIMETRES[given] / MILLIMETRES[unit] if given and unit else 1
+    return size[0] * scale, size[1] * scale
 
 
 def _start_packing() -> None:

@@ -71,12 +71,13 @@ def read(
     need_frame: bool | None,
     drop: Sequence[str] | None = None,
     cut: Sequence[str] | None = None,
-    unit: str | None = None,
+    **how: Any,
 ) -> tuple[Puzzle, Extraction | None]:
+    """`how` is as for `loading.read`."""
     from polypuzzle import loading
 
     ids = [name.strip() for listed in drop or () for name in listed.split(",") if name.strip()]
-    return loading.read(files, frames, need_frame, drop=ids, cut=cut or (), unit=unit, warn=warn)
+    return loading.read(files, frames, need_frame, drop=ids, cut=cut or (), warn=warn, **how)
 
 
 def read_whole(

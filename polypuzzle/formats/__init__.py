@@ -4,6 +4,7 @@ from polypuzzle.formats.combine import (
     combine,
     in_unit,
     named_apart,
+    with_copies,
     with_unit,
     without_frame,
     without_pieces,
@@ -12,7 +13,13 @@ from polypuzzle.formats.cut.cutting import Cutting
 from polypuzzle.formats.reading import SUFFIXES, read_parts, read_puzzle, read_result
 from polypuzzle.formats.text import json_file
 from polypuzzle.formats.text.json_file import puzzle_to_json, result_to_json
-from polypuzzle.formats.writing import CUT_SUFFIXES, write_puzzle, write_result
+from polypuzzle.formats.writing import (
+    CUT_SUFFIXES,
+    sheet_names,
+    write_puzzle,
+    write_result,
+    write_sheets,
+)
 
 __all__ = [
     "CUT_SUFFIXES",
@@ -27,9 +34,12 @@ __all__ = [
     "read_puzzle",
     "read_result",
     "result_to_json",
+    "sheet_names",
+    "with_copies",
     "with_unit",
     "without_frame",
     "without_pieces",
     "write_puzzle",
     "write_result",
+    "write_sheets",
 ]

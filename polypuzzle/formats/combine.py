@@ -1,13 +1,13 @@
 """Puzzles made from others: several files' as one, in another unit, or less some parts."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
 from polypuzzle.files import blame
 from polypuzzle.formats.units import MILLIMETRES, real_unit
-from polypuzzle.model import InputError, Puzzle, Shape
+from polypuzzle.model import MAX_PIECES, InputError, Piece, Puzzle, Ring, Shape
 
 
 def combine(parts: Sequence[tuple[str, Puzzle]]) -> Puzzle:
@@ -43,15 +43,22 @@ def in_unit(puzzle: Puzzle, unit: str | None) -> Puzzle:
         raise InputError(f"cannot convert {puzzle.unit!r} to {unit!r}. Use one unit in all files")
     scale = MILLIMETRES[puzzle.unit] / MILLIMETRES[unit]
 
+    def lines(rings: Iterable[Ring]) -> tuple[Ring, ...]:
+        return tuple(tuple((x * scale, y * scale) for x, y in ring) for ring in rings)
+
     def scaled(shape: Shape) -> Shape:
-        outline, *holes = (tuple((x * scale, y * scale) for x, y in ring) for ring in shape.rings)
+        outline, *holes = lines(shape.rings)
         return Shape(outline, tuple(holes))
+
+    def resized(piece: Piece) -> Piece:
+        marks = tuple(replace(mark, lines=lines(mark.lines)) for mark in piece.marks)
+        return replace(piece, shape=scaled(piece.shape), marks=marks)
 
     return replace(
         puzzle,
         unit=unit,
         frame=tuple(map(scaled, puzzle.frame)),
-        pieces=tuple(replace(piece, shape=scaled(piece.shape)) for piece in puzzle.pieces),
+        pieces=tuple(map(resized, puzzle.pieces)),
         placed=tuple(
             replace(hint, translation=(hint.translation[0] * scale, hint.translation[1] * scale))
             for hint in puzzle.placed
@@ -88,6 +95,20 @@ def without_pieces(puzzle: Puzzle, names: Iterable[str]) -> Puzzle:
             for each in puzzle.pictures
         ),
     )
+
+
+def with_copies(puzzle: Puzzle, counts: Mapping[str, int]) -> Puzzle:
+    """So many of each piece, by its id. The copies of "A" are "A#2", "A#3" and so on."""
+    if min(counts.values(), default=1) < 1:
+        raise InputError("a number of copies must be 1 or more. To leave a piece out, drop it.")
+    if (total := sum(counts.get(name, 1) for name in puzzle.shapes)) > MAX_PIECES:
+        raise InputError(f"{total:,} pieces, with the copies, is past the limit of {MAX_PIECES:,}")
+    pieces = (
+        replace(piece, id=f"{piece.id}#{copy + 1}") if copy else piece
+        for piece in puzzle.pieces
+        for copy in range(counts.get(piece.id, 1))
+    )
+    return replace(puzzle, pieces=tuple(pieces))
 
 
 def without_frame(puzzle: Puzzle) -> Puzzle:

@@ -43,13 +43,18 @@ def read_parts(
     cut: Iterable[str],
     unit: str | None,
     warn: Warn,
+    packing: bool = False,
+    has_frame: bool = True,
 ) -> list[tuple[str, Puzzle]]:
-    """Each file's name, and what it gives to the puzzle, under its own ids."""
+    """Each file's name, and what it gives to the puzzle, under its own ids.
+
+    For `packing`, the pieces need not fill the frame. Unless it `has_frame`, that is elsewhere.
+    """
     paths, frame_paths = list(paths), list(frame_paths)
     unit = unit and real_unit(unit)
     files = list({os.path.realpath(path): str(path) for path in [*frame_paths, *paths]}.items())
     with_pieces = set(map(os.path.realpath, paths))
-    with_frame = set(map(os.path.realpath, frame_paths)) or with_pieces
+    with_frame = set(map(os.path.realpath, frame_paths)) or (with_pieces if has_frame else set())
     names = [name for _, name in files]
     wanted = [(real in with_frame, real in with_pieces) for real, _ in files]
     contents = [_read(name, unit, warn) for name in names]
@@ -57,7 +62,7 @@ def read_parts(
     if cut or len(puzzles) < len(contents):
         from polypuzzle.formats.drawing.roles import interpret
 
-        puzzles = interpret(names, contents, wanted, bool(frame_paths), list(cut), warn)
+        puzzles = interpret(names, contents, wanted, bool(frame_paths), packing, list(cut), warn)
     parts = []
     for name, puzzle, (frame, pieces) in zip(names, puzzles, wanted, strict=True):
         if frame and frame_paths and not puzzle.frame:

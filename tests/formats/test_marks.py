@@ -36,9 +36,9 @@ def read(tmp_path, said):
 
 
 @pytest.mark.parametrize("name", ["Engrave", "layer 2 - etching", "SCORE_1", "Text", "Gravur"])
-def test_a_layer_named_for_engraving_is_left_out_and_said(read, said, name):
+def test_a_layer_named_for_engraving_is_not_cut_and_is_said(read, said, name):
     assert_usual(read(f'{polygons(FRAME, *PIECES)}<g id="{name}"><g id="g7">{LABELS}</g></g>'))
-    assert len(said) == 1 and f"a.svg: left out 6 lines on layer '{name}'" in said[0]
+    assert len(said) == 1 and f"a.svg: took 6 lines on layer '{name}'" in said[0]
 
 
 @pytest.mark.parametrize("name", ["text12", "sketch", "cut and engrave", "number pieces"])

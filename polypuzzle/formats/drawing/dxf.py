@@ -1,13 +1,12 @@
-"""DXF drawings, in and out, at true size. DXF's y runs upward, so it is negated both ways."""
+"""Reading DXF drawings at true size. DXF's y runs upward, so it is negated."""
 
 import codecs
 import io
 import logging
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
-import ezdxf
 import numpy as np
 from ezdxf import colors
 from ezdxf.document import Drawing as Document
@@ -17,9 +16,11 @@ from ezdxf.lldxf.repair import tag_reorder_layer
 from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader
 from ezdxf.lldxf.types import DXFTag
 from ezdxf.math import Matrix44
+from ezdxf.tools.codepage import toencoding
 
 from polypuzzle.formats.drawing.dxf_shapes import SHAPES, damage_reported
-from polypuzzle.formats.drawing.pens import BLACK, BLUE, RED, Pen, hex_colour
+from polypuzzle.formats.drawing.dxf_text import TEXTS, texts, unescaped
+from polypuzzle.formats.drawing.pens import BLACK, Pen, hex_colour
 from polypuzzle.formats.drawing.strokes import MAX_DEPTH, MAX_ELEMENTS, Drawing, Stroke, check_limit
 from polypuzzle.formats.units import MILLIMETRES
 from polypuzzle.model import InputError
@@ -27,7 +28,8 @@ from polypuzzle.model import InputError
 MAX_BYTES = 80_000_000  # a corner takes some 50
 # Millimetres in each unit of $INSUNITS: inch, foot, mm, cm, m, mil, yard, micron and dm.
 _UNITS = {1: 25.4, 2: 304.8, 4: 1, 5: 10, 6: 1000, 9: 0.0254, 10: 914.4, 13: 0.001, 14: 100}
-_COLOURS = {RED: colors.RED, BLUE: colors.BLUE}
+_UNREAD = {"HATCH": "hatch", "IMAGE": "picture"}
+_CODE_PAGE = re.compile(rb"\$DWGCODEPAGE\n\s*3\n(.*)")
 _SECTION, _HEADER, _END = DXFTag(0, "SECTION"), DXFTag(2, "HEADER"), DXFTag(0, "ENDSEC")
 _VERSION, _SUBCLASS = DXFTag(9, "$ACADVER"), 100
 
@@ -46,36 +48,6 @@ def read(data: bytes, unit: str | None = None) -> Drawing:
     return Drawing.of(strokes, "mm" if millimetres else None)
 
 
-def write(drawing: Drawing) -> bytes:
-    """`drawing` is in mm, and has a page."""
-    assert drawing.page
-    text = io.StringIO()
-    with _undated():
-        document = ezdxf.new("R2000", units=ezdxf.units.MM)
-        for pen in dict.fromkeys(stroke.pen for stroke in drawing.strokes):
-            document.layers.add(pen.layers[0], color=_COLOURS[pen.colour])
-        for stroke in drawing.strokes:
-            corners = stroke.points[:-1] if stroke.closed else stroke.points
-            upright = corners * (1, -1) + (0, drawing.page[1])
-            line = document.modelspace().add_lwpolyline(
-                [], close=stroke.closed, dxfattribs={"layer": stroke.pen.layers[0]}
-            )
-            line.lwpoints.set(np.pad(upright, ((0, 0), (0, 3))).tolist())  # no widths, no bulge
-        document.write(text)
-    return document.encode(text.getvalue())
-
-
-@contextmanager
-def _undated() -> Iterator[None]:
-    """No time or random id is written, so that one puzzle always gives the same file."""
-    before = ezdxf.options.write_fixed_meta_data_for_testing
-    ezdxf.options.write_fixed_meta_data_for_testing = True
-    try:
-        yield
-    finally:
-        ezdxf.options.write_fixed_meta_data_for_testing = before
-
-
 def _tags(data: bytes) -> list[DXFTag]:
     if data.startswith(b"AutoCAD Binary DXF"):
         with damage_reported():
@@ -83,11 +55,19 @@ def _tags(data: bytes) -> list[DXFTag]:
     data = data.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n\x1a")
     if not data.endswith(b"EOF"):
         raise InputError("not a DXF file, or one cut short: it does not end in EOF")
-    # Not ezdxf.recover, which drops a damaged piece without a word. Only the names of layers
-    # depend on the file's own encoding.
+    # Not ezdxf.recover, which drops a damaged piece without a word.
     lines = b"".join(line.rstrip() + b"\n" for line in data.splitlines())
     with damage_reported():
-        return list(ascii_tags_loader(io.StringIO(lines.decode(errors="surrogateescape"))))
+        return list(ascii_tags_loader(io.StringIO(_decoded(lines))))
+
+
+def _decoded(data: bytes) -> str:
+    """Newer files are in UTF-8, whatever code page they name."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        page = _CODE_PAGE.search(data)
+        return data.decode(toencoding(page[1].decode("latin-1").upper() if page else ""), "replace")
 
 
 def _with_true_header(tags: list[DXFTag]) -> list[DXFTag]:
@@ -106,7 +86,7 @@ class _Walk:
 
     def __init__(self, document: Document) -> None:
         self.elements = 0
-        layers = {layer.dxf.name.lower(): layer for layer in document.layers}
+        layers = {unescaped(layer.dxf.name).lower(): layer for layer in document.layers}
         self.colours = {
             name: _colour(layer.color, layer.dxf.get("true_color"))
             for name, layer in layers.items()
@@ -121,7 +101,7 @@ class _Walk:
 
     def strokes(
         self, entities: Iterable[DXFGraphic], matrix: Matrix44, outer: Pen, depth: int
-    ) -> Iterator[Stroke]:
+    ) -> Iterator[Stroke | str]:
         """`outer` is the pen of the reference that `entities` are in."""
         check_limit(depth, MAX_DEPTH, "levels of nested blocks")
         onto_page = np.array(list(matrix.rows()))[:, :2]
@@ -134,10 +114,17 @@ class _Walk:
                 continue
             if isinstance(entity, Insert):
                 yield from self.copies(entity, matrix, pen, depth)
+                yield from self.strokes(entity.attribs, matrix, pen, depth + 1)
             elif shape := SHAPES.get(entity.dxftype()):
                 yield replace(shape(entity), pen=pen).transformed(onto_page)
+            elif entity.dxftype() in TEXTS:
+                yield from texts(entity, pen, onto_page)
+            elif entity.dxftype() in _UNREAD:
+                yield _UNREAD[entity.dxftype()]
 
-    def copies(self, insert: Insert, matrix: Matrix44, pen: Pen, depth: int) -> Iterator[Stroke]:
+    def copies(
+        self, insert: Insert, matrix: Matrix44, pen: Pen, depth: int
+    ) -> Iterator[Stroke | str]:
         with damage_reported():
             block, count = insert.block(), insert.mcount
         if block is None:
@@ -152,7 +139,8 @@ class _Walk:
 
     def pen(self, entity: DXFGraphic, outer: Pen) -> Pen:
         """In a block, layer "0" stands for the layer of the reference."""
-        layer, index, true = entity.dxf.layer, entity.dxf.color, entity.dxf.get("true_color")
+        layer = unescaped(entity.dxf.layer)
+        index, true = entity.dxf.color, entity.dxf.get("true_color")
         layers = outer.layers if layer == "0" and outer.layers else (*outer.layers, layer)
         if true is None and index == BYLAYER:
             colour = self.colours.get(layers[-1].lower(), BLACK)

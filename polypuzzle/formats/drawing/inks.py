@@ -5,38 +5,113 @@ The colour of the outer outline is one. Others are cuts only if the puzzle needs
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import compress
 
 import numpy as np
 import shapely
 
-from polypuzzle.formats.drawing.network import groups
+from polypuzzle.formats.drawing.network import groups, near_pairs
 from polypuzzle.formats.drawing.outlines import Tolerances, nest, outlines
-from polypuzzle.formats.drawing.readings import Reading, cost, readings
+from polypuzzle.formats.drawing.readings import Aim, Reading, cost, readings
+from polypuzzle.formats.drawing.slits import readings_with_slits
 from polypuzzle.formats.drawing.strokes import FINE, Stroke, parted
+from polypuzzle.geometry import uncrossed
 from polypuzzle.model import InputError
 
 MOST_INKS = 4  # of cuts, where there are marks too: a sheet, a border, rows and columns
 BALANCED = 0.08  # the most that the areas of frame and pieces differ by, through kerf and play
 LETTERING = 0.2  # the share of the outlines under it that lettering covers, at most
+SPOTS = 30  # on a line, to see whether it runs along others
 STRIP = 0.95  # the share of the frame's width or height that a strip spans
 
 
-def by_colour(lines: Sequence[Stroke]) -> tuple[list[Reading], list[Stroke]]:
+def by_colour(lines: Sequence[Stroke], aim: Aim) -> tuple[list[Reading], list[Stroke]]:
     """The readings of the fewest inks that will do, from the outermost in, and the other lines."""
-    by_ink = defaultdict(list)
-    for line in lines:
-        by_ink[line.pen.ink].append(line)
-    inks = sorted(by_ink, key=lambda ink: (by_ink[ink][0].pen.width == 0, -_span(by_ink[ink])))
-    named = _inks_of_roles(lines)
+    by_ink = _by_ink(lines)
+    if len(by_ink) > 1:
+        by_ink = _by_ink(lines := _with_tiles_outlined(lines, next(iter(by_ink.values()))))
+    inks, named = list(by_ink), _inks_of_roles(lines)
+    if aim == "parts":
+        taken = _inks_of_parts(by_ink) | named
+        cuts, marks = parted(lines, lambda line: line.pen.ink in taken)
+        return readings_with_slits(cuts), marks
     for count in range(1, min(len(inks), MOST_INKS + 1)):
         taken = {*inks[:count], *named}
         cuts, marks = parted(lines, lambda line, taken=taken: line.pen.ink in taken)
         with suppress(InputError):  # they need the lines of another ink to close
-            if marks and _are_marks(marks, cuts, ways := readings(cuts)):
+            if marks and _are_marks(marks, cuts, ways := readings(cuts, aim)):
                 return ways, marks
-    return readings(lines), []
+    return readings(lines, aim), []
+
+
+def _by_ink(lines: Sequence[Stroke]) -> dict[str, list[Stroke]]:
+    """The outermost ink first."""
+    by_ink = defaultdict(list)
+    for line in lines:
+        by_ink[line.pen.ink].append(line)
+    return dict(sorted(by_ink.items(), key=lambda ink: (ink[1][0].pen.width == 0, -_span(ink[1]))))
+
+
+def _inks_of_parts(by_ink: Mapping[str, Sequence[Stroke]]) -> set[str]:
+    """An ink that lies mostly on the parts of those before it is engraving, unless named a cut."""
+    cuts, solids = set[str](), list[shapely.Polygon]()
+    for count, (ink, lines) in enumerate(by_ink.items(), 1):
+        drawn = np.array([shapely.LineString(line.points) for line in lines])
+        middles = shapely.line_interpolate_point(drawn, 0.5, normalized=True)
+        on_parts = np.unique(shapely.STRtree(solids).query(middles, "dwithin", FINE)[0])
+        if shapely.length(drawn[on_parts]).sum() <= shapely.length(drawn).sum() / 2:
+            cuts.add(ink)
+            with suppress(InputError):  # they may need the lines of another ink to close
+                if count < len(by_ink):
+                    solids += [part for _, part in readings_with_slits(lines)[0].pieces]
+        elif _is_named_apart(lines, [line for cut in cuts for line in by_ink[cut]]):
+            cuts.add(ink)
+    return cuts
+
+
+def _is_named_apart(lines: Sequence[Stroke], cuts: Sequence[Stroke]) -> bool:
+    """Whether `lines` have a layer of their own that is named for cutting, as in "inner cuts"."""
+    layers = {cut.pen.layers for cut in cuts}
+    return all(line.pen.is_named_cut and line.pen.layers not in layers for line in lines)
+
+
+def _with_tiles_outlined(lines: Sequence[Stroke], outer: Sequence[Stroke]) -> Sequence[Stroke]:
+    """Filled pieces under a stroked outline are cuts as well, so they take its ink."""
+    pen = outer[0].pen
+    if pen.filled:  # the outline and a fill may be equally large
+        pen = next((line.pen for line in lines if not line.pen.filled), pen)
+    fills = [line for line in lines if line.pen.filled and line.closed and len(line.points) > 3]
+    if pen.filled or not fills:
+        return lines
+    reach, patches = Tolerances(lines).reach, uncrossed(_patches(fills))
+    strokes = [shapely.LineString(line.points) for line in lines if line.pen.ink == pen.ink]
+    inner, outer_patch = near_pairs(shapely.point_on_surface(patches), patches, 0)
+    areas = shapely.area(patches)
+    is_tile = ~np.isin(np.arange(len(fills)), inner[areas[inner] < areas[outer_patch]])
+
+    def run_along(points: np.ndarray, others: Sequence[shapely.Geometry]) -> bool:
+        near = shapely.STRtree(others).query(points, "dwithin", reach)[0]
+        return len(np.unique(near)) == len(points)
+
+    def spots(geometries: Sequence[shapely.Geometry]) -> np.ndarray:
+        shares = np.linspace(0, 1, SPOTS)[:, None]
+        return shapely.line_interpolate_point(geometries, shares, normalized=True).ravel()
+
+    tiles = patches[is_tile & (areas > 0)]
+    whole = shapely.get_parts(shapely.union_all(tiles).buffer(reach / 2, quad_segs=1))
+    if not (len(tiles) and run_along(spots(shapely.get_exterior_ring(whole)), strokes)):
+        return lines
+    on_tiles = spots(strokes)
+    on_tiles = on_tiles[np.unique(shapely.STRtree(tiles).query(on_tiles, "within")[0])]
+    if not run_along(on_tiles, shapely.boundary(tiles)):
+        return lines  # they are a picture, which the strokes cut up
+    inks = {line.pen.ink for line in compress(fills, is_tile)}
+    ink = partial(replace, colour=pen.colour, filled=False, width=pen.width)
+    return [replace(line, pen=ink(line.pen)) if line.pen.ink in inks else line for line in lines]
 
 
 def _inks_of_roles(lines: Sequence[Stroke]) -> set[str]:

@@ -1,11 +1,14 @@
-"""Vector PDF drawings, in and out, at true size."""
+"""Reading vector PDF drawings at true size."""
 
+import codecs
 import ctypes
+import io
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from itertools import groupby, islice
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -27,16 +30,16 @@ from polypuzzle.formats.drawing.strokes import (
 )
 from polypuzzle.formats.units import MILLIMETRES
 from polypuzzle.images import MAX_PAGES
-from polypuzzle.model import InputError, Point
+from polypuzzle.model import InputError, Point, Text
 
 MAX_BYTES = 64_000_000
 POINT = MILLIMETRES["pt"]
-HAIRLINE = 0.072  # points: 0.001 inch, thin enough for a laser's print driver to cut, not engrave
-PAGE_GAP = 50.0  # points between pages, which are laid one under another
+PAGE_GAP = 50 * POINT  # mm between pages, which are laid one under another
 FEW_SEGMENTS = 20  # so many stroked lines beside a picture are its border, or a rule
 MAX_LAYERS = 1_000  # on a page
 GLANCE = 200  # pixels along the page, in which the thinnest line still shows
-LONGEST_NAME = 512  # bytes of a layer's name
+LONGEST_NAME = 512  # bytes of a layer's or a font's name
+_USER_UNIT = re.compile(rb"/UserUnit\s+(\d*\.?\d+)(\s+0\s+R)?")
 
 
 def is_drawing(path: PathLike) -> bool:
@@ -57,7 +60,8 @@ def read(data: bytes) -> Drawing:
     try:
         with closing(pypdfium2.PdfDocument(data)) as document:
             check_limit(len(document), MAX_PAGES, "pages")
-            return Drawing.of(_strokes(document), "mm")
+            may_scale = b"UserUnit" in data or b"ObjStm" in data  # the latter are compressed
+            return Drawing.of(_strokes(document, may_scale), "mm")
     except pypdfium2.PdfiumError as error:
         raise InputError(f"not a PDF file, or a damaged one ({error})") from None
 
@@ -67,27 +71,58 @@ def _items(page: pypdfium2.PdfPage) -> list[Any]:
     return list(islice(page.get_objects(max_depth=MAX_DEPTH), MAX_ELEMENTS + 1))
 
 
-def _strokes(document: pypdfium2.PdfDocument) -> Iterator[Stroke]:
+def _strokes(document: pypdfium2.PdfDocument, may_scale: bool) -> Iterator[Stroke | str]:
     elements, above = 0, 0.0
-    for page in document:
+    for number, page in enumerate(document):
         left, bottom, right, top = page.get_bbox()
-        onto_page = pypdfium2.PdfMatrix(1, 0, 0, -1, -left, top + above).scale(POINT, POINT)
+        unit = POINT * (_user_unit(document, number) if may_scale else 1)
+        onto_page = pypdfium2.PdfMatrix(1, 0, 0, -1, -left, top).scale(unit, unit)
+        onto_page = onto_page.translate(0, above)
         edges = onto_page.on_rect(left, bottom, right, top)
-        above += top - bottom + PAGE_GAP
+        above += (top - bottom) * unit + PAGE_GAP
         items = _items(page)
         elements += len(items)
         check_limit(elements, MAX_ELEMENTS, "elements")
-        paths = {item: _pen(item) for item in items if item.type == raw.FPDF_PAGEOBJ_PATH}
-        hidden = _hidden_layers(page, items, paths)
+        yield from ("picture" for item in items if item.type == raw.FPDF_PAGEOBJ_IMAGE)
+        pens = {item: pen for item in items if (pen := _pen(item))}
+        letters = page.get_textpage()
+        hidden = _hidden(page, items, pens)
         known: dict[int, Clip] = {}
-        for path, pen in paths.items():
-            if pen and pen.layers not in hidden:
-                clips = [clip for item in _outward(path) for clip in _clips(item, onto_page, known)]
-                segment = partial(raw.FPDFPath_GetPathSegment, path)
-                tracer = _traced(segment, raw.FPDFPath_CountSegments(path))
-                rows = _matrix(path, onto_page)
-                for stroke in tracer.strokes(pen):
-                    yield stroke.transformed(rows).on_page(edges, clips)
+        for item, pen in pens.items():
+            if item in hidden:
+                continue
+            rows = _matrix(item, onto_page)
+            if item.type == raw.FPDF_PAGEOBJ_TEXT:
+                yield from (line.transformed(rows) for line in _text(item, letters, pen))
+                continue
+            clips = [clip for each in _outward(item) for clip in _clips(each, onto_page, known)]
+            segment = partial(raw.FPDFPath_GetPathSegment, item)
+            for stroke in _traced(segment, raw.FPDFPath_CountSegments(item)).strokes(pen):
+                yield stroke.transformed(rows).on_page(edges, clips)
+
+
+def _user_unit(document: pypdfium2.PdfDocument, number: int) -> float:
+    """The points in one unit of a page. pdfium passes over it, but spells it out in a copy."""
+    saved = io.BytesIO()
+    with closing(pypdfium2.PdfDocument.new()) as copy:
+        copy.import_pages(document, [number])
+        copy.save(saved)
+    found = _USER_UNIT.search(saved.getvalue())
+    if found and found[2]:  # it refers to an object
+        found = re.search(rb"\b%d 0 obj\s+(\d*\.?\d+)" % float(found[1]), saved.getvalue())
+    return (float(found[1]) if found else 0) or 1.0
+
+
+def _text(item: Any, letters: pypdfium2.PdfTextPage, pen: Pen) -> Iterator[Stroke]:
+    item.textpage = letters
+    if words := " ".join(item.extract().split()):
+        name = ctypes.create_string_buffer(LONGEST_NAME)
+        raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(item), name, LONGEST_NAME)
+        face = name.value.decode("latin-1").rpartition("+")[2]  # as in "ABCDEF+Arial-BoldMT"
+        family, is_slanted = re.split("[-,]", face)[0], "Italic" in face or "Oblique" in face
+        text = Text(words, family, bold="Bold" in face, italic=is_slanted)
+        upward = np.array([(1, 0), (0, -1), (0, 0)])
+        yield Stroke.of_text(text, pen, item.get_font_size()).transformed(upward)
 
 
 def _matrix(item: Any, onto_page: pypdfium2.PdfMatrix) -> np.ndarray:
@@ -111,23 +146,35 @@ def _clips(item: Any, onto_page: pypdfium2.PdfMatrix, known: dict[int, Clip]) ->
         yield known[address]
 
 
-def _hidden_layers(
-    page: pypdfium2.PdfPage, items: list[Any], paths: dict[Any, Pen | None]
-) -> set[tuple[str, ...]]:
-    """pdfium does not say which layers are turned off, so each is drawn by itself to see."""
-    layers = defaultdict(list)
-    for path, pen in paths.items():
-        if pen and pen.layers:
-            layers[pen.layers].append(path)
+def _hidden(page: pypdfium2.PdfPage, items: list[Any], pens: dict[Any, Pen]) -> set[Any]:
+    """pdfium does not say which layers and forms are turned off, so each is drawn to see."""
+    layers, forms = defaultdict(list), defaultdict(list)
+    for item, pen in pens.items():
+        if pen.layers:
+            layers[pen.layers].append(item)
+        if item.container and _is_on(page, item):
+            forms[item.container].append(item)
     check_limit(len(layers), MAX_LAYERS, "layers")
     _activate((item for item in items if item.type != raw.FPDF_PAGEOBJ_FORM), False)
-    hidden, scale = set(), GLANCE / max(page.get_size())
-    for name, members in layers.items():
+    hidden, scale = set[Any](), GLANCE / max(page.get_size())
+    # More forms than that are the stamps of a pattern, and no layers.
+    for members in [*layers.values(), *(forms.values() if len(forms) <= MAX_LAYERS else ())]:
         _activate(members, True)
         if not page.render(scale, fill_color=(0, 0, 0, 0), draw_annots=False).to_numpy().any():
-            hidden.add(name)
+            hidden.update(members)
         _activate(members, False)
     return hidden
+
+
+def _is_on(page: pypdfium2.PdfPage, item: Any) -> bool:
+    """Whether a path in a form lies on the page. What lies off it is not drawn, but is read."""
+    bounds = item.get_bounds()
+    for form in _outward(item.container):
+        bounds = form.get_matrix().on_rect(*bounds)
+    edges = page.get_bbox()
+    return item.type == raw.FPDF_PAGEOBJ_PATH and all(
+        edges[axis] <= bounds[axis] and bounds[axis + 2] <= edges[axis + 2] for axis in (0, 1)
+    )
 
 
 def _activate(items: Iterable[Any], active: bool) -> None:
@@ -141,8 +188,10 @@ def _outward(item: Any) -> list[Any]:
 
 
 def _pen(path: Any) -> Pen | None:
-    """None for a path that leaves no colour."""
+    """None for all but paths and texts that leave some colour."""
     fills, strokes = ctypes.c_int(), ctypes.c_int()
+    if path.type == raw.FPDF_PAGEOBJ_TEXT:
+        fills.value = raw.FPDFTextObj_GetTextRenderMode(path) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
     raw.FPDFPath_GetDrawMode(path, fills, strokes)
     layers = tuple(name for holder in reversed(_outward(path)) for name in _layers(holder))
     for used, get_colour in (
@@ -157,12 +206,21 @@ def _pen(path: Any) -> Pen | None:
 
 
 def _layers(item: Any) -> Iterator[str]:
-    """A layer is marked content whose properties have a name."""
-    for index in range(raw.FPDFPageObj_CountMarks(item)):
+    """A layer is marked content whose properties have a name, or from Illustrator a title."""
+    for index, key in product(range(raw.FPDFPageObj_CountMarks(item)), (b"Name", b"Title")):
         mark = raw.FPDFPageObj_GetMark(item, index)
-        name, size = (ctypes.c_ushort * (LONGEST_NAME // 2))(), ctypes.c_ulong()
-        if raw.FPDFPageObjMark_GetParamStringValue(mark, b"Name", name, LONGEST_NAME, size):
-            yield bytes(name).decode("utf-16-le", "replace").rstrip("\0")
+        name, size = (ctypes.c_ubyte * LONGEST_NAME)(), ctypes.c_ulong()
+        if raw.FPDFPageObjMark_GetParamBlobValue(mark, key, name, LONGEST_NAME, size):
+            yield _decoded(bytes(name)[: size.value])
+
+
+def _decoded(name: bytes) -> str:
+    if name.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE)):
+        return name.decode("utf-16", "replace")
+    try:
+        return name.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return name.decode("latin-1")  # which has the letters of PDF's own encoding
 
 
 def _traced(segment_at: Callable[[int], Any], count: int) -> Tracer:
@@ -187,47 +245,3 @@ def _traced(segment_at: Callable[[int], Any], count: int) -> Tracer:
         if raw.FPDFPathSegment_GetClose(segment):
             tracer.close()
     return tracer
-
-
-def write(drawing: Drawing) -> bytes:
-    """`drawing` is in mm, and has a page.
-
-    Neither matplotlib nor pdfium writes layers, which are what tells an island from a piece.
-    """
-    assert drawing.page
-    width, height = (side / POINT for side in drawing.page)
-    content, layers = [f"{HAIRLINE} w"], []
-    for number, (pen, strokes) in enumerate(groupby(drawing.strokes, lambda stroke: stroke.pen)):
-        colour = " ".join(f"{part / 255:g}" for part in bytes.fromhex(pen.colour[1:]))
-        paths = (_path(stroke, height) for stroke in strokes)
-        content += [f"/OC /L{number} BDC {colour} RG", *paths, "EMC"]
-        layers.append(f"<< /Type /OCG /Name ({pen.layers[0]}) >>")
-    links = [f"{number} 0 R" for number in range(5, 5 + len(layers))]
-    every, stream = " ".join(links), "\n".join(content)
-    names = " ".join(f"/L{number} {link}" for number, link in enumerate(links))
-    return _file(
-        f"<< /Type /Catalog /Pages 2 0 R /OCProperties << /OCGs [{every}] "
-        f"/D << /Order [{every}] >> >> >>",
-        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
-        f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 {width:.6f} {height:.6f}] /Contents 4 0 R "
-        f"/Resources << /Properties << {names} >> >> >>",
-        f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
-        *layers,
-    )
-
-
-def _path(stroke: Stroke, height: float) -> str:
-    corners = (stroke.points[:-1] if stroke.closed else stroke.points) / POINT
-    first, *rest = (f"{x:.6f} {height - y:.6f}" for x, y in corners)
-    return "\n".join([f"{first} m", *(f"{xy} l" for xy in rest), "s" if stroke.closed else "S"])
-
-
-def _file(*objects: str) -> bytes:
-    """A PDF of `objects`, which are numbered from 1. The first is the catalog."""
-    text, table = "%PDF-1.5\n", "0000000000 65535 f \n"
-    for number, body in enumerate(objects, 1):
-        table += f"{len(text):010} 00000 n \n"
-        text += f"{number} 0 obj\n{body}\nendobj\n"
-    size = len(objects) + 1
-    trailer = f"trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{len(text)}\n%%EOF\n"
-    return f"{text}xref\n0 {size}\n{table}{trailer}".encode("ascii")

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-Role = Literal["", "base", "board", "frame", "pieces"]
+Role = Literal["", "base", "board", "frame", "holes", "pieces"]
 
-BLACK, BLUE, RED = "#000000", "#0000ff", "#ff0000"
+BLACK, BLUE, GREEN, RED, WHITE = "#000000", "#0000ff", "#00ff00", "#ff0000", "#ffffff"
 _COLOUR_NAMES = {
     BLACK: "black",
     BLUE: "blue",
     RED: "red",
-    "#00ff00": "lime",
+    GREEN: "lime",
     "#008000": "green",
     "#00ffff": "cyan",
     "#ff00ff": "magenta",
     "#ffff00": "yellow",
     "#808080": "gray",
-    "#ffffff": "white",
+    WHITE: "white",
 }
 
 _BEAM = r"(?:-beam-(\d{1,2}(?:\.\d+)?))?"
@@ -26,13 +26,15 @@ _ROLES: dict[Role, str] = {
     "frame": r"frame|openings?|opening[-_ ]?\d+",
     "board": "board",
     "base": "base",
+    "holes": "holes",
     "pieces": "pieces",
 }
 _CUTTING = re.compile(r"(?<![a-z])(cut|piece|schn[ei]|d[eé]coup|corte)|カット|切断")
 # Words such as "text" count only as a whole name: editors make up names like "text12".
+_REMARKS = r"^(note|annotation|dimension|guide|guideline|construction)s?$"
 _MARKING = re.compile(
     r"(?<![a-z])(engrav|etch|scor[ei]|raster|marking|gravur|gravier|grabad)|彫刻"
-    r"|^(mark|label|number|text|note|annotation|dimension|guide|guideline|construction)s?$"
+    rf"|^(mark|label|number|text)s?$|{_REMARKS}"
 )
 
 
@@ -63,6 +65,16 @@ class Pen:
             if _MARKING.search(layer.strip().lower()):
                 return layer
         return ""
+
+    @property
+    def is_remark(self) -> bool:
+        """Whether its layer is for people to read, and not for a laser to draw."""
+        return bool(re.search(_REMARKS, self.marking_layer.strip().lower()))
+
+    @property
+    def is_named_cut(self) -> bool:
+        """Whether its own layer's name says that it is cut."""
+        return bool(self.role or any(_CUTTING.search(name.lower()) for name in self.layers[-1:]))
 
     @cached_property
     def beam(self) -> float:
@@ -97,8 +109,12 @@ def role_named(name: str) -> Role:
 
 
 def cutting_pen(role: Role, beam: float) -> Pen:
-    """The layer's name records the beam, so that nobody allows for it twice."""
-    return Pen(RED, layers=(f"{role}-beam-{round(beam, 4):g}" if round(beam, 4) else role,))
+    """The layer's name records the beam, so that nobody allows for it twice.
+
+    A laser's software orders its work by colour, and takes green before red.
+    """
+    layer = f"{role}-beam-{round(beam, 4):g}" if round(beam, 4) else role
+    return Pen(GREEN if role == "holes" else RED, layers=(layer,))
 
 
 def hex_colour(red: float, green: float, blue: float) -> str:

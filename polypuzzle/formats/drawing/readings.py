@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import shapely
@@ -30,6 +31,7 @@ from polypuzzle.model import InputError
 NO_FRAME = 0.5  # in place of the mismatch
 NO_PIECES = 0.25  # likewise
 PLAIN_FRAME = 0.45  # the most that mismatch counts against a frame that is plainly one
+ROOMY = 0.2  # the most that room to spare counts, in a packing
 SLIGHT, SOME, MUCH = 0.02, 0.1, 0.3  # doubts
 FULL = 0.85  # the share of an outline that pieces must cover to be lying assembled in it
 OPEN = 0.25  # the share of a board that its openings take, at least
@@ -38,6 +40,8 @@ SEAM = 0.02  # of a piece's side: as wide as the kerf between assembled pieces m
 ISLANDS = 0.4  # the share of an opening that its islands take, at most
 TOUCHING = 0.7  # of the area of all pieces, which must touch others for them to be assembled
 
+# A drawing is of a puzzle; or is to be packed, into a frame that it may hold; or holds parts alone.
+Aim = Literal["puzzle", "packing", "parts"]
 Part = tuple[str, shapely.Polygon]  # a piece's name, which may be empty, and its shape
 
 
@@ -49,6 +53,9 @@ class Reading:
     plain: bool = False  # whether the frame is evident even if pieces are missing
     left_out: tuple[str, ...] = ()  # in words
     beam: float = 0.0  # that its lines were moved aside for
+    taken: tuple[str, ...] = ()  # what was taken for what, in words
+    marks: Sequence[Stroke] = ()  # to be engraved
+    slits: Sequence[Stroke] = ()  # cuts that may enclose nothing
 
     @cached_property
     def areas(self) -> np.ndarray:
@@ -56,38 +63,52 @@ class Reading:
 
     def leaving(self, count: int, noun: str, what: str) -> "Reading":
         """This reading, which says that it leaves out so many things, if any."""
-        words = [f"{count:,} {noun}{'s' * (count > 1)} {what}"] if count else []
-        return replace(self, left_out=(*self.left_out, *words))
+        return replace(self, left_out=(*self.left_out, *_counted(count, noun, what)))
+
+    def taking(self, count: int, noun: str, what: str) -> "Reading":
+        """Likewise, for things that are kept, but may be meant otherwise."""
+        return replace(self, taken=(*self.taken, *_counted(count, noun, what)))
 
 
-def cost(choice: Sequence[Reading], weights: Sequence[np.ndarray] | None = None) -> float:
+def _counted(count: int, noun: str, what: str) -> list[str]:
+    plural = "es" if noun.endswith("ch") else "s"
+    return [f"{count:,} {noun}{plural * (count > 1)} {what}"] if count else []
+
+
+def cost(
+    choice: Sequence[Reading], weights: Sequence[np.ndarray] | None = None, packing: bool = False
+) -> float:
     """`weights` scale each reading's areas of frame and pieces."""
     frame, pieces = np.multiply([reading.areas for reading in choice], weights or 1).sum(axis=0)
     mismatch = NO_FRAME if not frame else abs(math.log(frame / pieces)) if pieces else NO_PIECES
-    if any(reading.plain for reading in choice):
+    if packing and frame and not pieces:
+        mismatch = NO_FRAME + MUCH
+    elif packing and frame > pieces and not any(r.plain and r.frame for r in choice):
+        mismatch = min(mismatch, ROOMY + mismatch / 1000)
+    elif any(reading.plain for reading in choice):
         mismatch = min(mismatch, PLAIN_FRAME + mismatch / 1000)
     return mismatch + sum(reading.doubt for reading in choice)
 
 
-def readings(cuts: Sequence[Stroke]) -> list[Reading]:
+def readings(cuts: Sequence[Stroke], aim: Aim = "puzzle") -> list[Reading]:
     """The ways to read `cuts`. Unless they name their frame, the first has pieces only."""
     try:
-        found, loose = _all(cuts) if cuts else ([], 0)
+        found, loose = _all(cuts, aim) if cuts else ([], 0)
     except shapely.errors.GEOSException:
         raise InputError("the lines are too tangled to be told apart. Simplify them") from None
     if not any(reading.frame or reading.pieces for reading in found):
         raise InputError("the drawing has no closed outline. Draw the frame and pieces as paths")
-    found = list(map(_without_scraps, found))
+    found = [_with_enclaves_said(_without_scraps(reading)) for reading in found]
     beam = max(stroke.pen.beam for stroke in cuts)
     return [replace(r, beam=beam).leaving(loose, "line", "enclosing nothing") for r in found]
 
 
-def _all(cuts: Sequence[Stroke]) -> tuple[list[Reading], int]:
+def _all(cuts: Sequence[Stroke], aim: Aim) -> tuple[list[Reading], int]:
     """The readings, and how many lines enclose nothing."""
     tolerances, roles = Tolerances(cuts), {stroke.pen.role for stroke in cuts}
     if "frame" in roles and len(roles) > 1:
         walls = [stroke for stroke in cuts if stroke.pen.role == "frame"]
-        rest = [stroke for stroke in cuts if stroke.pen.role in ("", "pieces")]
+        rest = [stroke for stroke in cuts if stroke.pen.role in ("", "holes", "pieces")]
         frame, loose = outlines(walls, tolerances)
         others, more = outlines(rest, tolerances, walls) if rest else ([], 0)
         others = without_doubles(others, frame)
@@ -95,8 +116,15 @@ def _all(cuts: Sequence[Stroke]) -> tuple[list[Reading], int]:
         edge = shapely.MultiPoint(np.vstack(board)).convex_hull if board else None
         return list(_named(nest(frame), nest(others), edge, tolerances)), loose + more
     found, loose = outlines(cuts, tolerances)
-    ways = list(_on_any_sheet(nest(found), tolerances, 0.0)) if found else []
-    if roles == {"pieces"}:  # then the largest is a piece too, unless the rest lie in it
+    if not (roots := nest(found)):
+        return [], loose
+    if aim == "parts":
+        slits = [stroke for stroke in cuts if not stroke.closed] if loose else []
+        return [Reading([], _material(roots, are_parts=True), plain=True, slits=slits)], 0
+    ways = list(_on_any_sheet(roots, tolerances, 0.0, is_said=aim == "packing"))
+    if aim == "packing":
+        ways += _sheet_and_parts(roots)
+    if roles - {"holes"} == {"pieces"}:  # the largest is a piece too, unless the rest lie in it
         ways = [way for way in ways if way.plain or len(way.pieces) >= len(ways[0].pieces)]
     return ways, loose
 
@@ -136,11 +164,26 @@ def _named(
     yield framed(frame, boards, SLIGHT)
 
 
-def _on_any_sheet(roots: list[Contour], tolerances: Tolerances, doubt: float) -> Iterator[Reading]:
+def _sheet_and_parts(roots: list[Contour]) -> Iterator[Reading]:
+    """The largest outline is a sheet, with its parts either beside it or on it."""
+    sheet = max(roots, key=lambda root: root.polygon.area)
+    beside = [root for root in roots if root is not sheet]
+    is_board = len(sheet.inside) == 1 and _cover(sheet) > OPEN
+    if bool(beside) != bool(sheet.inside) and not (is_board or _is_full(sheet)):
+        parts = _material(beside or sheet.inside, are_parts=True)
+        reading = Reading([sheet.polygon], parts, SOME)
+        if reading.areas[0] > reading.areas[1]:
+            yield reading.taking(1, "outline", "as the sheet, since it is the largest")
+
+
+def _on_any_sheet(
+    roots: list[Contour], tolerances: Tolerances, doubt: float, is_said: bool = False
+) -> Iterator[Reading]:
     """One outline around all the rest may be no more than the edge of the material or the page."""
     whole = _unnamed(roots, tolerances, doubt)
     if len(roots) == 1 and _may_be_sheet(roots[0]):
-        yield from _on_any_sheet(roots[0].inside, tolerances, doubt + SLIGHT)
+        ways = _on_any_sheet(roots[0].inside, tolerances, doubt + (SOME if is_said else SLIGHT))
+        yield from (way.leaving(is_said, "outline", "around all the others") for way in ways)
         whole = (r for r in whole if r.frame or len(roots[0].inside) <= FEW_OPENINGS)
     yield from whole
     board = max(roots, key=lambda root: root.polygon.area * _cover(root))
@@ -230,6 +273,23 @@ def _without_scraps(reading: Reading) -> Reading:
     return replace(reading, pieces=pieces).leaving(len(scraps), "scrap", "in the holes of pieces")
 
 
+def _with_enclaves_said(reading: Reading) -> Reading:
+    """Where pieces lie assembled, nothing tells a hole in one from a piece that it surrounds."""
+    pieces = [polygon for _, polygon in reading.pieces]
+    in_place = (p for p in pieces if p.interiors and shapely.intersects(reading.frame, p).any())
+    holes = [
+        hole
+        for piece in (in_place if reading.frame else ())
+        for hole in map(shapely.Polygon, piece.interiors)
+        if not (is_round(hole) and is_small(hole, piece.area))
+    ]
+    filled = (
+        shapely.STRtree(pieces).query(shapely.point_on_surface(holes), "within")[0] if holes else ()
+    )
+    count = len(holes) - len(set(filled))
+    return reading.taking(count, "outline", "inside a piece as a hole, and not as an enclave")
+
+
 def _cover(outline: Contour) -> float:
     return sum(inner.polygon.area for inner in outline.inside) / outline.polygon.area
 
@@ -255,15 +315,23 @@ def _may_be_sheet(outline: Contour) -> bool:
     return all(outline.polygon.contains_properly(inner.polygon) for inner in outline.inside)
 
 
-def _material(roots: Sequence[Contour]) -> list[Part]:
-    """The solid parts: an outline less its holes, and whatever lies in those holes."""
+def _material(roots: Sequence[Contour], are_parts: bool = False) -> list[Part]:
+    """The solid parts: an outline less its holes, and whatever lies in those holes.
+
+    If the outlines `are_parts`, only one that is cut up into others is none itself.
+    """
     parts: list[Part] = []
     for root in roots:
-        if not root.inside or (_has_holes(root) and not _is_full(root)):
-            parts.append((root.name, _holed(root)))
-            parts += _material([part for hole in root.inside for part in hole.inside])
+        holed = _holed(root) if root.inside else root.polygon
+        if holed.is_valid and (are_parts or not _is_full(root)):
+            parts.append((root.name, holed))
+        elif are_parts and not _is_full(root):  # its holes touch its edge, or each other
+            rest = root.polygon - shapely.union_all([hole.polygon for hole in root.inside])
+            parts += [(root.name, part) for part in shapely.get_parts(rest)]
         else:
-            parts += _material(root.inside)
+            parts += _material(root.inside, are_parts)
+            continue
+        parts += _material([part for hole in root.inside for part in hole.inside], are_parts)
     return parts
 
 

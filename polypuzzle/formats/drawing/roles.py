@@ -1,6 +1,7 @@
 """Choosing, for each file, the reading under which all the pieces best fill the frame."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from polypuzzle.files import Warn, blame
 from polypuzzle.formats.drawing.beam import offset
+from polypuzzle.formats.drawing.engraving import marks_of_pieces
 from polypuzzle.formats.drawing.marks import check_named, cut_readings
 from polypuzzle.formats.drawing.readings import Reading, cost
 from polypuzzle.formats.drawing.strokes import Drawing
@@ -22,6 +24,7 @@ def interpret(
     contents: Sequence[Puzzle | Drawing],
     wanted: Sequence[tuple[bool, bool]],
     frame_named: bool,
+    packing: bool,
     cut: Sequence[str],
     warn: Warn,
 ) -> list[Puzzle]:
@@ -36,7 +39,7 @@ def interpret(
             found = [Reading(openings, parts, plain=bool(openings))]
         else:
             with blame(name):
-                found = cut_readings(content, cut)
+                found = _options(content, cut, frame, packing)
             if frame and frame_named:
                 found = [reading for reading in found if reading.frame] or found
             if not pieces:  # its own pieces are not used, but still tell which is its frame
@@ -44,19 +47,34 @@ def interpret(
         options.append(found)
         scale = MILLIMETRES.get(content.unit or "mm", 1.0)
         weights.append(np.array([frame, pieces]) * scale**2)
-    puzzles = []
-    for name, content, reading in zip(names, contents, _choose(options, weights), strict=True):
-        with blame(name):
-            puzzle = content if isinstance(content, Puzzle) else _puzzle(reading, content.unit)
-        puzzles.append(puzzle)
-        if reading.left_out:
-            warn(f"{name}: left out {'; '.join(reading.left_out)}.")
+    puzzles, chosen = [], _choose(options, partial(cost, weights=weights, packing=packing))
+    for name, content, reading, (frame, _) in zip(names, contents, chosen, wanted, strict=True):
+        if isinstance(content, Drawing):
+            with blame(name):
+                content, reading = _puzzle(reading, content, packing)
+            if reading.frame and not frame:
+                reading = reading.leaving(1, "frame", "of its own, as another is given")
+        puzzles.append(content)
+        for verb, things in (("took", reading.taken), ("left out", reading.left_out)):
+            if things:
+                warn(f"{name}: {verb} {'; '.join(things)}.")
     return puzzles
 
 
-def _choose(options: Sequence[Sequence[Reading]], weights: Sequence[np.ndarray]) -> list[Reading]:
+def _options(drawing: Drawing, cut: Sequence[str], has_frame: bool, packing: bool) -> list[Reading]:
+    """Where the frame is elsewhere, the outermost outlines are parts, unless others fill it."""
+    if has_frame:
+        return cut_readings(drawing, cut, "packing" if packing else "puzzle")
+    if packing:
+        return cut_readings(drawing, cut, "parts")
+    found = [reading for reading in cut_readings(drawing, cut, "puzzle") if reading.pieces]
+    return found + cut_readings(drawing, cut, "parts")
+
+
+def _choose(
+    options: Sequence[Sequence[Reading]], price: Callable[[list[Reading]], float]
+) -> list[Reading]:
     """One of each file's `options`: the cheapest found by changing a file at a time."""
-    price = partial(cost, weights=weights)
 
     def changes(choice: list[Reading]) -> Iterator[list[Reading]]:
         for n, readings in enumerate(options):
@@ -71,11 +89,21 @@ def _choose(options: Sequence[Sequence[Reading]], weights: Sequence[np.ndarray])
     return min(map(improved, starts[:STARTS]), key=price)
 
 
-def _puzzle(reading: Reading, unit: str | None) -> Puzzle:
-    """The parts as they will be once the beam has burnt its share."""
+def _puzzle(reading: Reading, drawing: Drawing, packing: bool) -> tuple[Puzzle, Reading]:
+    """The parts as they will be once the beam has burnt its share, and what no part bears."""
     names = [name for name, _ in reading.pieces]
     if not all(names) or len(set(names)) < len(names):
         names = [str(n + 1) for n in range(len(names))]
     frame = (Shape.of(offset(opening, reading.beam / 2)) for opening in reading.frame)
-    shapes = (Shape.of(offset(polygon, -reading.beam / 2)) for _, polygon in reading.pieces)
-    return Puzzle(tuple(frame), tuple(map(Piece, names, shapes)), unit=unit)
+    texts = [text for text in drawing.texts if not text.pen.is_remark]
+    marks, stray_lines, stray_texts = marks_of_pieces(reading, texts)
+    pieces = (
+        Piece(name, Shape.of(offset(polygon, -reading.beam / 2)), marks=own)
+        for name, (_, polygon), own in zip(names, reading.pieces, marks, strict=True)
+    )
+    reading = reading.leaving(stray_lines, "line", "on no piece")
+    if packing and reading.pieces:  # parts are cut again, so what they lose matters
+        reading = reading.leaving(stray_texts, "text", "on no piece")
+        for noun, count in Counter(drawing.unread).items():
+            reading = reading.leaving(count, noun, "(turn any engraving into paths)")
+    return Puzzle(tuple(frame), tuple(pieces), unit=drawing.unit), reading

@@ -1,4 +1,4 @@
-"""A drawing as plain strokes: what SVG, DXF and PDF files are read into and written from."""
+"""A drawing as plain strokes: what SVG, DXF and PDF files are read into."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,7 +9,7 @@ import shapely
 
 from polypuzzle.formats.drawing.curves import SAMPLES, Curve, flatten
 from polypuzzle.formats.drawing.pens import Pen
-from polypuzzle.model import MAX_COORDINATE, MAX_CORNERS, MAX_PIECES, InputError, Point
+from polypuzzle.model import MAX_COORDINATE, MAX_CORNERS, MAX_PIECES, InputError, Point, Text
 
 MAX_ELEMENTS = 100_000  # after `use` and block references are expanded
 MAX_DEPTH = 64  # of groups, `use` and block references
@@ -21,6 +21,8 @@ FINE = 0.01  # mm; half of what a cut may stray from its curve, as it is tidied 
 # As shares of a drawing's longer side. A small one may be enlarged, or be in inches.
 FINEST, COARSEST = 1e-7, 4e-5
 
+CAP_HEIGHT = 0.72  # of an em, in most fonts
+
 Bounds = tuple[float, float, float, float]  # left, top, right, bottom
 
 
@@ -29,7 +31,7 @@ class Stroke:
     """A line through `points`, shaped (n, 2) with y downward. A closed one ends where it starts.
 
     It runs straight to each point, unless `curves` has a curve under that point's index.
-    It shows only where all its `clips` let it.
+    It shows only where all its `clips` let it. One with a `text` is only its place, as in `Mark`.
     """
 
     points: np.ndarray
@@ -37,6 +39,12 @@ class Stroke:
     name: str = ""
     curves: Mapping[int, Curve] = field(default_factory=dict)
     clips: tuple["Clip", ...] = ()
+    text: Text | None = None
+
+    @classmethod
+    def of_text(cls, text: Text, pen: Pen, size: float, origin: Point = (0, 0)) -> "Stroke":
+        """Upright text, whose em is `size`."""
+        return cls(np.add(origin, [(0, 0), (size, 0), (0, size)]), pen, text=text)
 
     @property
     def closed(self) -> bool:
@@ -78,9 +86,9 @@ class Stroke:
     def _has_four_corners(self) -> bool:
         return not self.curves and len(np.unique(self.points, axis=0)) == 4
 
-    def rough(self) -> np.ndarray:
+    def rough(self, at: np.ndarray = SAMPLES[8::16]) -> np.ndarray:
         """Points on the line, in no order, that show its extent."""
-        return np.vstack([self.points, *(curve(SAMPLES[8::16]) for curve in self.curves.values())])
+        return np.vstack([self.points, *(curve(at) for curve in self.curves.values())])
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,18 +136,22 @@ class Tracer:
 
 @dataclass(frozen=True)
 class Drawing:
-    """Lengths are in mm if `unit` says so. One to be written has the size of its `page`."""
+    """Lengths are in mm if `unit` says so. `unread` has a noun for each picture or the like."""
 
     strokes: tuple[Stroke, ...]
     unit: str | None
-    page: Point | None = None
+    texts: tuple[Stroke, ...] = ()
+    unread: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, strokes: Iterable[Stroke], unit: str | None) -> "Drawing":
+    def of(cls, strokes: Iterable[Stroke | str], unit: str | None) -> "Drawing":
         """Gather `strokes` as they are read, stopping at the first that breaks a limit."""
-        kept, points = [], 0
+        kept, unread, points = [], [], 0
         with np.errstate(all="ignore"):  # what overflows is refused below
             for stroke in strokes:
+                if isinstance(stroke, str):
+                    unread.append(stroke)
+                    continue
                 points += len(stroke.points)
                 check_limit(points, MAX_POINTS, "points")
                 rough = stroke.rough()
@@ -147,7 +159,8 @@ class Drawing:
                     raise InputError(f"a coordinate is not finite, or past {MAX_COORDINATE:g}")
                 if len(rough) > 1 and np.ptp(rough, axis=0).any():
                     kept.append(stroke)
-        return cls(tuple(kept), unit)
+        texts, lines = parted(kept, lambda stroke: bool(stroke.text))
+        return cls(tuple(lines), unit, tuple(texts), tuple(unread))
 
 
 def check_limit(count: float, limit: int, what: str) -> None:

@@ -1,21 +1,25 @@
-"""SVG drawings, in and out, at true size. A px is 1/96 inch, as the standard says."""
+"""Reading SVG drawings at true size."""
 
 import math
 import re
 from collections.abc import Iterator
 from functools import cache
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
-
-import numpy as np
+from itertools import chain
+from xml.etree.ElementTree import Element
 
 from polypuzzle.files import Warn, warn_of_doubt
 from polypuzzle.formats.drawing.pens import BLACK, FILL, Pen
 from polypuzzle.formats.drawing.strokes import Clip, Drawing, Stroke
 from polypuzzle.formats.drawing.svg_shapes import SHAPES
 from polypuzzle.formats.drawing.svg_style import paint
+from polypuzzle.formats.drawing.svg_text import texts
 from polypuzzle.formats.drawing.svg_tree import INKSCAPE, ClipPath, Document, Place
 from polypuzzle.formats.drawing.svg_values import tag
-from polypuzzle.formats.units import CSS_PIXEL, MILLIMETRES
+from polypuzzle.formats.units import MILLIMETRES
+
+CSS_INCH = 96  # px
+_ILLUSTRATOR = re.compile(r"<!--\s*Generator: Adobe Illustrator|ns\.adobe\.com/AdobeIllustrator")
+_OLD_INKSCAPE = re.compile(r"0\.(4\d|91)")
 
 
 def read(text: str, unit: str | None = None, warn: Warn = warn_of_doubt) -> Drawing:
@@ -23,8 +27,10 @@ def read(text: str, unit: str | None = None, warn: Warn = warn_of_doubt) -> Draw
     document = Document(text)
     size = document.root.get("width", "") + document.root.get("height", "")
     measured = re.search("mm|cm|in|pt|pc", size.lower())
-    scale = MILLIMETRES[unit] if unit and not measured else CSS_PIXEL
-    shapes = [(element, place, _pen(element, place, scale)) for element, place in document.shapes()]
+    maker, per_inch = ("", CSS_INCH) if measured else _maker(text, document.root)
+    scale = MILLIMETRES[unit] if unit and not measured else MILLIMETRES["in"] / per_inch
+    leaves = list(document.leaves())
+    shapes = [(each, at, _pen(each, at, scale)) for each, at in leaves if tag(each) in SHAPES]
     # An unpainted shape among painted ones only marks out a page or a selection.
     shapes = [shape for shape in shapes if shape[2]] or shapes
     width, height = (side * scale for side in document.size)
@@ -38,40 +44,30 @@ def read(text: str, unit: str | None = None, warn: Warn = warn_of_doubt) -> Draw
         for element, place, pen in shapes
         for stroke in _strokes(element, place, pen, scale)
     )
-    drawing = Drawing.of(strokes, "mm")
-    if not unit and "viewBox" in document.root.attrib and (not size or "%" in size):
+    others = (
+        found
+        for element, place in leaves
+        if tag(element) not in SHAPES
+        for found in texts(element, place, document.cascade, scale)
+    )
+    drawing = Drawing.of(chain(strokes, others), "mm")
+    is_sizeless = "viewBox" in document.root.attrib and (not size or "%" in size)
+    if not unit and (maker or is_sizeless):
         warn(
-            f"it gives no size, so its page was taken to be {width:.4g} × {height:.4g} mm, at 96 "
-            "units to the inch. If that is wrong, give --unit."
+            f"it {f'is in the px of {maker}' if maker else 'gives no size'}, so its page was taken "
+            f"to be {width:.4g} × {height:.4g} mm, at {per_inch} units to the inch. If that is "
+            "wrong, give --unit."
         )
     return drawing
 
 
-def write(drawing: Drawing) -> bytes:
-    """`drawing` is in mm, and has a page."""
-    assert drawing.page
-    width, height = drawing.page
-    root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "xmlns:inkscape": INKSCAPE})
-    root.attrib |= {"viewBox": f"0 0 {width} {height}"}
-    root.attrib |= {"width": f"{width}mm", "height": f"{height}mm"}
-    groups = {pen: _layer(root, pen) for pen in dict.fromkeys(s.pen for s in drawing.strokes)}
-    for stroke in drawing.strokes:
-        kind, corners = (
-            ("polygon", stroke.points[:-1]) if stroke.closed else ("polyline", stroke.points)
-        )
-        points = " ".join(f"{x:.12g},{y:.12g}" for x, y in corners)
-        element = SubElement(groups[stroke.pen], kind, points=points)
-        if stroke.name and stroke.name.isprintable():
-            element.set("id", stroke.name)
-    indent(root)
-    return tostring(root, encoding="utf-8", xml_declaration=True) + b"\n"
-
-
-def _layer(root: Element, pen: Pen) -> Element:
-    [name] = pen.layers
-    names = {"id": name, "inkscape:groupmode": "layer", "inkscape:label": name}
-    style = {"fill": "none", "stroke": pen.colour, "stroke-width": "0.1"}
-    return SubElement(root, "g", names | style)
+def _maker(text: str, root: Element) -> tuple[str, int]:
+    """The program that wrote a file, if its px are not the standard's, and its px to the inch."""
+    version = root.get(f"{{{INKSCAPE}}}version", "")
+    # Illustrator's "Export As" leaves no comment, but alone names the root after a layer.
+    if _ILLUSTRATOR.search(text) or ("data-name" in root.attrib and not version):
+        return "Illustrator", 72
+    return ("Inkscape before 0.92", 90) if _OLD_INKSCAPE.match(version) else ("", CSS_INCH)
 
 
 def _pen(element: Element, place: Place, scale: float) -> Pen | None:
@@ -86,8 +82,7 @@ def _pen(element: Element, place: Place, scale: float) -> Pen | None:
 
 
 def _strokes(element: Element, place: Place, pen: Pen | None, scale: float) -> Iterator[Stroke]:
-    m = place.matrix
-    matrix = np.array([[m.a, m.b], [m.c, m.d], [m.e, m.f]], float) * scale
+    matrix = place.rows * scale
     tracer = SHAPES[tag(element)](place.values(element))
     for stroke in tracer.strokes(pen or Pen(BLACK, layers=place.layers), place.name):
         yield stroke.transformed(matrix)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import svgelements as se
@@ -13,6 +14,22 @@ from polypuzzle.formats.drawing.svg_values import MALFORMED, Values, tag
 from polypuzzle.model import InputError
 
 
+class _Path(se.Path):
+    """A smooth curve mirrors the last control only after a curve of its own kind."""
+
+    def smooth_cubic(self, *points: Any, **how: Any) -> None:
+        if isinstance(self[-1], se.CubicBezier):
+            super().smooth_cubic(*points, **how)
+        else:
+            self.cubic(self.current_point, *points, **how)
+
+    def smooth_quad(self, *points: Any, **how: Any) -> None:
+        if isinstance(self[-1], se.QuadraticBezier):
+            super().smooth_quad(*points, **how)
+        else:
+            self.quad(self.current_point, *points, **how)
+
+
 def _path(values: Values) -> Tracer:
     data = values.text("d")
     numbers = islice(re.finditer(r"\d+\.?\d*|\.\d+|[Zz]", data), 2 * MAX_POINTS + 2)
@@ -20,7 +37,7 @@ def _path(values: Values) -> Tracer:
     if not re.search(r"\d", data):
         return Tracer()
     try:
-        segments = list(se.Path(data))
+        segments = list(_Path(data))
     except MALFORMED:
         segments = []
     points = [point for segment in segments for point in segment]

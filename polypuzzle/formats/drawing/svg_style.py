@@ -1,5 +1,6 @@
 """The CSS cascade of an SVG document, for the properties that decide what is seen."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
@@ -28,10 +29,23 @@ INHERITED = {
     "stroke-opacity": "1",
     "stroke-width": "1",
     "font-size": "16",
+    "font-family": "",
+    "font-style": "normal",
+    "font-weight": "normal",
+    "text-anchor": "start",
+    "dominant-baseline": "auto",
 }
-# These take "none", or a value in which case matters.
-VERBATIM = dict.fromkeys(("transform", "clip-path", "mask"), "none")
-INITIAL = INHERITED | VERBATIM | {"display": "inline", "opacity": "1"}
+INITIAL = INHERITED | {
+    "display": "inline",
+    "opacity": "1",
+    "clip-path": "none",
+    "mask": "none",
+    "transform": "none",
+    "transform-box": "view-box",
+    "transform-origin": "0 0",
+}
+VERBATIM = {"transform", "clip-path", "mask", "font-family"}  # case matters in their values
+_FONT = re.compile(r"((?:[\w-]++\s++)*?)([\d.]++(?:[a-z]++|%))(?:\s*/\s*\S++)?\s++(.+)", re.DOTALL)
 
 
 class Cascade:
@@ -129,8 +143,18 @@ def _inline(style: str) -> tuple[Declaration, ...]:
 
 def _declarations(content: Any) -> Iterator[Declaration]:
     for item in tinycss2.parse_blocks_contents(content, True, True):
-        if item.type == "declaration" and item.lower_name in INITIAL:
-            yield item.lower_name, tinycss2.serialize(item.value).strip(), item.important
+        if item.type == "declaration" and item.lower_name in (*INITIAL, "font"):
+            value = tinycss2.serialize(item.value).strip()
+            values = _font(value) if item.lower_name == "font" else {item.lower_name: value}
+            yield from ((key, value, item.important) for key, value in values.items())
+
+
+def _font(shorthand: str) -> Style:
+    if not (match := _FONT.fullmatch(shorthand)):
+        return {}
+    manner, size, family = match.groups()
+    both = dict.fromkeys(("font-style", "font-weight"), manner.strip() or "normal")
+    return both | {"font-size": size, "font-family": family}
 
 
 def _screen_rules(rules: Iterable[Any]) -> Iterator[Any]:

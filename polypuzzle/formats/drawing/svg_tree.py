@@ -5,14 +5,16 @@ are defined.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers import expat
 
+import numpy as np
 from svgelements import Matrix
 
-from polypuzzle.formats.drawing.pens import role_named
+from polypuzzle.formats.drawing.curves import SAMPLES
+from polypuzzle.formats.drawing.pens import Pen, role_named
 from polypuzzle.formats.drawing.strokes import MAX_DEPTH, MAX_ELEMENTS, MAX_OUTLINES, check_limit
 from polypuzzle.formats.drawing.svg_shapes import SHAPES
 from polypuzzle.formats.drawing.svg_style import INITIAL, Cascade, Style, is_shown
@@ -24,8 +26,10 @@ NO_SIZE = (1000.0, 1000.0)  # px, of a document that gives neither a size nor a 
 INKSCAPE = "http://www.inkscape.org/namespaces/inkscape"
 
 _OUTLINES = {"rect", "circle", "ellipse", "polygon"}
-_DRAWN = {*SHAPES, "g", "a", "switch", "svg", "use"}
-_ALTERNATIVES = _DRAWN | {"text", "image", "foreignObject"}  # among which a `switch` chooses
+_LEAVES = {*SHAPES, "text", "flowRoot", "image"}
+_DRAWN = {*_LEAVES, "g", "a", "switch", "svg", "use"}
+_ALTERNATIVES = _DRAWN | {"foreignObject"}  # among which a `switch` chooses
+_OWN_BOXES = ("fill-box", "content-box", "stroke-box", "border-box")  # a cut has no width
 _LINK = re.compile(r"""url\(\s*["']?#([^"')\s]+)""")
 _CLIPPING = {"clip-path": "clipPathUnits", "mask": "maskContentUnits"}  # and what gives their units
 
@@ -44,6 +48,12 @@ class Place:
 
     def values(self, element: Element) -> Values:
         return Values(element, self.viewport, self.style["font-size"])
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The matrix, as `Stroke.transformed` wants it."""
+        m = self.matrix
+        return np.array([[m.a, m.b], [m.c, m.d], [m.e, m.f]], float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +79,8 @@ class Document:
         self.start = Place(Matrix(), (box[2], box[3]) if box else NO_SIZE, INITIAL)
         self.size = _size(self.start.values(root), self.start.values(root))
 
-    def shapes(self) -> Iterator[tuple[Element, Place]]:
+    def leaves(self) -> Iterator[tuple[Element, Place]]:
+        """The shapes, texts and pictures that are seen."""
         return self._walk(self.root, self.start)
 
     def _walk(
@@ -86,14 +97,14 @@ class Document:
         visible = style["visibility"] not in ("hidden", "collapse")
         place = _named(element, replace(outer, style=style, depth=outer.depth + 1))
         try:
-            place = _positioned(element, place, use)
+            place = self._positioned(element, place, use)
             place = replace(place, clips=(*place.clips, *self._clips(place)))
             children = self._children(element)
         except InputError:
-            if visible:
+            if visible and (kind in SHAPES or kind not in _LEAVES):
                 raise
-            return  # a fault in what cannot be seen does no harm
-        if kind in SHAPES and visible:
+            return  # a fault in what cannot be seen, or cut, does no harm
+        if kind in _LEAVES and visible:
             yield element, place
         for child in children:
             yield from self._walk(child, place, element if kind == "use" else None)
@@ -105,20 +116,46 @@ class Document:
             source = self.by_id.get(link[1]) if link else None
             if source is None or source.get(units) == "objectBoundingBox":
                 continue
-            m = place.matrix
-            placing = source, place.viewport, m.a, m.b, m.c, m.d, m.e, m.f
+            placing = source, place.viewport, *place.rows.flat
             if placing not in self.clip_paths:
                 style = self.cascade.style(source, INITIAL)
-                inner = _positioned(source, replace(place, style=style, clips=()), None)
-                shapes = (shape for child in source for shape in self._walk(child, inner))
-                self.clip_paths[placing] = ClipPath(tuple(shapes))
+                inner = self._positioned(source, replace(place, style=style, clips=()), None)
+                self.clip_paths[placing] = ClipPath(tuple(self._shapes(source, inner)))
             if self.clip_paths[placing].shapes:
                 yield self.clip_paths[placing]
+
+    def _shapes(self, children: Iterable[Element], place: Place) -> list[tuple[Element, Place]]:
+        leaves = (leaf for child in children for leaf in self._walk(child, place))
+        return [leaf for leaf in leaves if tag(leaf[0]) in SHAPES]
+
+    def _positioned(self, element: Element, place: Place, use: Element | None) -> Place:
+        values, style = place.values(element), place.style
+        if style["transform"] != "none":
+            is_own = style["transform-box"] in _OWN_BOXES
+            corner, size = self._box(element, place) if is_own else ((0, 0), place.viewport)
+            x, y = np.add(corner, values.origin(style["transform-origin"], size)).tolist()
+            matrix = values.transform(style["transform"])
+            matrix = Matrix.translate(-x, -y) * matrix * Matrix.translate(x, y)
+            place = replace(place, matrix=matrix * place.matrix)
+        return _entered(element, place, use)
+
+    def _box(self, element: Element, place: Place) -> tuple[Point, Point]:
+        """The corner and the size of what an element draws, before its own transform."""
+        own = _entered(element, replace(place, matrix=Matrix()), None)
+        shapes = [(element, own)] * (tag(element) in SHAPES)
+        points = [
+            stroke.transformed(inner.rows).rough(SAMPLES)
+            for shape, inner in shapes or self._shapes(self._children(element), own)
+            for stroke in SHAPES[tag(shape)](inner.values(shape)).strokes(Pen())
+        ]
+        every = np.vstack(points or [np.zeros(2)])
+        return tuple(every.min(axis=0)), tuple(np.ptp(every, axis=0))
 
     def _count(self, element: Element, depth: int) -> None:
         self.elements += 1
         self.outlines += tag(element) in _OUTLINES
         self.characters += sum(map(len, element.attrib.values())) * (tag(element) in _DRAWN)
+        self.characters += sum(map(len, element.itertext())) if tag(element) == "text" else 0
         check_limit(self.elements, MAX_ELEMENTS, "elements, counting each `use` in full")
         check_limit(self.outlines, MAX_OUTLINES, "outlines")
         check_limit(self.characters, MAX_CHARACTERS, "characters")
@@ -128,7 +165,7 @@ class Document:
         if tag(element) == "switch":
             return [each for each in element if tag(each) in _ALTERNATIVES and _applies(each)][:1]
         if tag(element) != "use":
-            return [] if tag(element) in SHAPES else list(element)
+            return [] if tag(element) in _LEAVES else list(element)
         link = element.get("href") or element.get("{http://www.w3.org/1999/xlink}href", "")
         if not link.startswith("#") or link[1:] not in self.by_id:
             raise InputError(f"a `use` refers to {link[:40]!r}, which is not in this file")
@@ -152,11 +189,10 @@ def _named(element: Element, place: Place) -> Place:
     return replace(place, layers=(*place.layers, *layers), name=place.name or element.get("id", ""))
 
 
-def _positioned(element: Element, place: Place, use: Element | None) -> Place:
+def _entered(element: Element, place: Place, use: Element | None) -> Place:
+    """The place within an element that sets up coordinates of its own."""
     values, kind = place.values(element), tag(element)
     matrix, viewport = place.matrix, place.viewport
-    if place.style["transform"] != "none":
-        matrix = values.transform(place.style["transform"]) * matrix
     if kind in ("use", "svg", "symbol") and place.depth > 1:
         matrix = Matrix.translate(values.length("x"), values.length("y")) * matrix
     if kind in ("svg", "symbol"):

@@ -5,7 +5,7 @@ svgelements passes over what it cannot read, so each value is first held against
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -25,6 +25,8 @@ _GRAMMAR = {
     "transform": rf"(?:[\s,]*+(?:matrix|rotate|(?:translate|scale|skew)[XY]?)\s*\({_ARGUMENTS}\))*+"
     r"\s*|none",
 }
+_BARE_POINT = re.compile(r"(?<=\d)\.(?!\d)")  # as in "90.", which svgelements misreads
+_SIDES = {"left": "0%", "top": "0%", "center": "50%", "right": "100%", "bottom": "100%"}
 _ACROSS, _DOWN = {"x", "x1", "x2", "cx", "rx", "width"}, {"y", "y1", "y2", "cy", "ry", "height"}
 # svgelements has no error of its own: bad data surfaces as any of these.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
@@ -45,7 +47,7 @@ class Values:
         value = self.element.get(key, "") if value is None else value
         if not re.fullmatch(_GRAMMAR[key], value, re.ASCII):
             raise self.unreadable(key, value)
-        return "" if value == "none" else value.strip()
+        return "" if value == "none" else _BARE_POINT.sub(".0", value.strip())
 
     def numbers(self, key: str) -> np.ndarray:
         return np.array(re.findall(NUMBER, self.text(key)), float)
@@ -74,6 +76,17 @@ class Values:
             return Matrix(text)
         except MALFORMED:
             raise self.unreadable("transform", value) from None
+
+    def origin(self, value: str, size: Point) -> Point:
+        """The point that a `transform-origin` names, from the corner of a box of this size."""
+        words = [*value.split(), "center"][:2]
+        if words[0] in ("top", "bottom") or words[1] in ("left", "right"):
+            words.reverse()
+        box = replace(self, viewport=size)
+        x, y = map(box.measure, "xy", (_SIDES.get(word, word) for word in words))
+        if x is None or y is None:
+            raise self.unreadable("transform-origin", value)
+        return x, y
 
     def view(self, width: float, height: float) -> tuple[Matrix, Point]:
         """What fits this element's viewBox into a viewport, and the size of that from within."""

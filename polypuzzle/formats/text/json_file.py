@@ -6,7 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import chain
 from typing import Any, TypeVar, get_args
@@ -19,11 +19,14 @@ from polypuzzle.model import (
     MAX_COORDINATE,
     MAX_CORNERS,
     MAX_PIECES,
+    Anchor,
     Camera,
     Cause,
     Enumeration,
     InputError,
     Joint,
+    Mark,
+    MarkKind,
     Picture,
     Piece,
     Placement,
@@ -34,6 +37,7 @@ from polypuzzle.model import (
     Shape,
     Status,
     Tally,
+    Text,
 )
 
 FORMAT = 1
@@ -106,6 +110,7 @@ def result_to_json(result: Result) -> dict[str, Any]:
         "format": FORMAT,
         "status": result.status,
         **({"packed": True, "spacing": float(result.spacing)} if result.packed else {}),
+        **({"margin": float(result.margin)} if result.margin else {}),
         "cause": result.cause,
         "reason": result.reason,
         "stage": result.stage,
@@ -166,8 +171,7 @@ def puzzle_from_json(data: Any) -> Puzzle:
     puzzle = Puzzle(
         frame=record.get("frame", _each(_shape, "opening"), ()),
         pieces=tuple(
-            Piece(next(spare) if name is None else name, shape, colours)
-            for name, shape, colours in named
+            replace(piece, id=next(spare)) if name is None else piece for name, piece in named
         ),
         flips=record.get("flips", _flag, True),
         unit=short_name(record.get("unit", _name, "")),
@@ -206,6 +210,7 @@ def result_from_json(data: Any) -> Result:
         joints=record.get("joints", _each(_joint, "joint", MAX_CORNERS), ()),
         groups=record.get("groups", _each(_each(_name, "piece"), "group"), ()),
         cause=record.get("cause", _one_of(Cause), ""),
+        margin=record.get("margin", _number, 0.0),
     )
     named = {
         "placements": [placement.piece for placement in result.placements],
@@ -239,7 +244,13 @@ def _shape_to_json(shape: Shape) -> dict[str, Any]:
 
 def _piece_to_json(piece: Piece) -> dict[str, Any]:
     colours = {"edge_print": piece.edge_print.hex()} if piece.edge_print else {}
-    return {"id": piece.id, **_shape_to_json(piece.shape), **colours}
+    marks = {"marks": list(map(_mark_to_json, piece.marks))} if piece.marks else {}
+    return {"id": piece.id, **_shape_to_json(piece.shape), **colours, **marks}
+
+
+def _mark_to_json(mark: Mark) -> dict[str, Any]:
+    lines, text = list(map(_ring_to_json, mark.lines)), mark.text and {"text": asdict(mark.text)}
+    return {"kind": mark.kind, "colour": mark.colour, "lines": lines, **(text or {})}
 
 
 def _motion_to_json(placement: Placement) -> dict[str, Any]:
@@ -432,9 +443,33 @@ def _colours(value: Any) -> bytes:
     return bytes.fromhex(value)
 
 
-def _piece(value: Any) -> tuple[str | None, Shape, bytes]:
+def _piece(value: Any) -> tuple[str | None, Piece]:
+    """Its id, if it has one, and the piece."""
     record = _Record(value)
-    return record.get("id", _name, None), _shape(value), record.get("edge_print", _colours, b"")
+    name, shape = record.get("id", _name, None), _shape(value)
+    marks = record.get("marks", _each(_mark, "mark", MAX_CORNERS), ())
+    return name, Piece(name or "", shape, record.get("edge_print", _colours, b""), marks=marks)
+
+
+def _mark(value: Any) -> Mark:
+    record = _Record(value)
+    return Mark(
+        record.get("lines", _each(_ring, "line", MAX_CORNERS)),
+        record.get("colour", _text, Mark.colour).lower(),
+        record.get("kind", _one_of(MarkKind), Mark.kind),
+        record.get("text", _lettering, None),
+    )
+
+
+def _lettering(value: Any) -> Text:
+    record = _Record(value)
+    return Text(
+        record.get("words", _name),
+        record.get("font", _name, ""),
+        record.get("anchor", _one_of(Anchor), Text.anchor),
+        record.get("bold", _flag, False),
+        record.get("italic", _flag, False),
+    )
 
 
 def _placement(value: Any) -> Placement:
