@@ -72,6 +72,8 @@ def _decoded(data: bytes) -> str:
 
 def _with_true_header(tags: list[DXFTag]) -> list[DXFTag]:
     """Left to itself, ezdxf makes up a header in metres, and reads newer entities as R12's."""
+    if _HEADER in tags and _END in tags[:-1] and tags[tags.index(_END) + 1].code == _VERSION.code:
+        del tags[tags.index(_END)]  # QCad 2 ended the header halfway through its variables
     if _HEADER not in tags:
         tags = [_SECTION, _HEADER, _END, *tags]
     version = tags[tags.index(_VERSION) + 1].value if _VERSION in tags[:-1] else DXF12

@@ -116,13 +116,20 @@ def _user_unit(document: pypdfium2.PdfDocument, number: int) -> float:
 def _text(item: Any, letters: pypdfium2.PdfTextPage, pen: Pen) -> Iterator[Stroke]:
     item.textpage = letters
     if words := " ".join(item.extract().split()):
-        name = ctypes.create_string_buffer(LONGEST_NAME)
-        raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(item), name, LONGEST_NAME)
-        face = name.value.decode("latin-1").rpartition("+")[2]  # as in "ABCDEF+Arial-BoldMT"
-        family, is_slanted = re.split("[-,]", face)[0], "Italic" in face or "Oblique" in face
-        text = Text(words, family, bold="Bold" in face, italic=is_slanted)
+        font = raw.FPDFTextObj_GetFont(item)
+        face = _name(raw.FPDFFont_GetBaseFontName, font)  # as in "Arial-BoldMT"
+        # Of a font that is not embedded, pdfium gives the family of its own stand-in.
+        family = raw.FPDFFont_GetIsEmbedded(font) and _name(raw.FPDFFont_GetFamilyName, font)
+        family, is_slanted = family or re.split("[-,]", face)[0], re.search("Italic|Oblique", face)
+        text = Text(words, family, bold="Bold" in face, italic=bool(is_slanted))
         upward = np.array([(1, 0), (0, -1), (0, 0)])
         yield Stroke.of_text(text, pen, item.get_font_size()).transformed(upward)
+
+
+def _name(get: Callable[..., int], font: Any) -> str:
+    """Without the tag of a subset, as in "ABCDEF+Arial"."""
+    get(font, name := ctypes.create_string_buffer(LONGEST_NAME), LONGEST_NAME)
+    return _decoded(name.value).rpartition("+")[2]
 
 
 def _matrix(item: Any, onto_page: pypdfium2.PdfMatrix) -> np.ndarray:

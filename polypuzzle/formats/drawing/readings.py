@@ -38,6 +38,7 @@ OPEN = 0.25  # the share of a board that its openings take, at least
 FEW_OPENINGS = 4  # more outlines than this in one rectangle are likely pieces on a sheet
 SEAM = 0.02  # of a piece's side: as wide as the kerf between assembled pieces may be
 ISLANDS = 0.4  # the share of an opening that its islands take, at most
+ROUNDING = 1e-6  # of an outline's area: less is left between lines that coincide
 TOUCHING = 0.7  # of the area of all pieces, which must touch others for them to be assembled
 
 # A drawing is of a puzzle; or is to be packed, into a frame that it may hold; or holds parts alone.
@@ -327,7 +328,8 @@ def _material(roots: Sequence[Contour], are_parts: bool = False) -> list[Part]:
             parts.append((root.name, holed))
         elif are_parts and not _is_full(root):  # its holes touch its edge, or each other
             rest = root.polygon - shapely.union_all([hole.polygon for hole in root.inside])
-            parts += [(root.name, part) for part in shapely.get_parts(rest)]
+            solid = (p for p in shapely.get_parts(rest) if p.area > ROUNDING * root.polygon.area)
+            parts += [(root.name, part) for part in solid]
         else:
             parts += _material(root.inside, are_parts)
             continue
