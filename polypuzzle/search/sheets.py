@@ -18,10 +18,10 @@ from polypuzzle.layout import in_rows
 from polypuzzle.model import InputError, Piece, Placement, Point, Puzzle, Result, Shape, Tally
 from polypuzzle.search.pack_goal import TOUCHING
 from polypuzzle.search.packing import check_packing, pack
-from polypuzzle.search.solve import Progress
+from polypuzzle.search.solve import Progress, check
 from polypuzzle.search.verdict.results import checked, named
 from polypuzzle.search.verdict.unsolved import STOPS
-from polypuzzle.verify import size
+from polypuzzle.verify import loosest_tolerance, size
 
 GAP = 0.1  # of a sheet's width, between sheets as they lie side by side
 FIRST_STEP = 0.3  # of the length that is waste: a try takes this off, and half as much on failing
@@ -50,6 +50,9 @@ def pack_sheets(
     check_packing(puzzle, how.get("spacing", 0.0), margin, how.get("tolerance"))
     if 2 * margin >= min(sheet):
         raise InputError(f"a margin of {margin:g} leaves no room for any piece")
+    if how.get("spacing", 0.0) > max(sheet):
+        raise InputError("the spacing is more than the sheet's length")
+    check(puzzle, how.get("tolerance"), None)
     strip = _Strip(puzzle, sheet, margin, Meter(Limits(node_limit, time_limit)), progress, how)
     with strip.meter:
         strip.place_the_rest()
@@ -121,12 +124,13 @@ class _Strip:
             cause = self.meter.stopped or "no-room"
             reason = STOPS.get(cause, "no way was found to fit the rest on a sheet")
             result = replace(result, cause=cause, reason=reason)
-        else:
+        if self.sheets:
             offcut = list(self.sheet)
             offcut[self.axis] = max(0, self.margin - self.length + len(self.sheets) * self.long)
             sheets = f"{len(self.sheets):,} sheet{'s' * (len(self.sheets) > 1)}"
             left = f"{offcut[0]:.4g} × {offcut[1]:.4g} {result.puzzle.unit or ''}".strip()
-            result = replace(result, reason=f"{sheets}, with an offcut of {left}")
+            taken = f"{result.reason}; the rest take " if result.reason else ""
+            result = replace(result, reason=f"{taken}{sheets}, with an offcut of {left}")
         self._report(0, 0, 0)
         methods = tuple(Tally(name, *counts.tolist()) for name, counts in self.tallies.items())
         return replace(
@@ -160,15 +164,16 @@ class _Strip:
         start: Sequence[Placement],
         effort: float,
     ) -> Result:
-        left = self.meter.remaining
+        left, allowed = self.meter.remaining, self.how.get("tolerance")
+        puzzle = replace(self.puzzle, frame=tuple(map(Shape.of, rooms)), pieces=tuple(pieces))
         found = pack(
-            replace(self.puzzle, frame=tuple(map(Shape.of, rooms)), pieces=tuple(pieces)),
+            puzzle,
             start=start,
             time_limit=0 if self.meter.stopped else left.seconds,
             node_limit=left.nodes,
             progress=self._report,
             effort=effort,
-            **self.how,
+            **self.how | {"tolerance": allowed and min(allowed, loosest_tolerance(puzzle))},
         )
         self.meter.add(found.nodes)
         if found.cause == "interrupt":
@@ -188,7 +193,7 @@ class _Strip:
             status="solved" if len(placed) == len(puzzle.pieces) else "partial",
             puzzle=puzzle,
             placements=tuple(placed[name] for name in puzzle.shapes if name in placed),
-            tolerance=max(found.tolerance, TOUCHING * size(puzzle)),
+            tolerance=min(max(found.tolerance, TOUCHING * size(puzzle)), loosest_tolerance(puzzle)),
             method=found.method,
             stage=found.stage,
         )
@@ -208,7 +213,7 @@ class _Strip:
         pieces = [self.puzzle.shapes[each.piece].polygon for each in self.best.placements]
         area = shapely.area(shapely.buffer(pieces, self.spacing / 2, quad_segs=1)).sum()
         width = min(self.sheet) - 2 * self.margin + self.spacing
-        return float(area) / width - self.spacing * len(self.sheets)
+        return max(0.0, float(area) / width - self.spacing * len(self.sheets))
 
     def _end(self, placement: Placement) -> float:
         """How far along its sheet a piece reaches."""
