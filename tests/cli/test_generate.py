@@ -1,10 +1,13 @@
 import re
 from pathlib import Path
 
+import numpy as np
+import pypdfium2
 import pytest
 from PIL import Image
 
 import polypuzzle
+from polypuzzle.formats.drawing import svg
 
 
 @pytest.mark.parametrize("suffix", ["json", "txt", "png", "jpg", "svg", "dxf"])
@@ -75,7 +78,9 @@ def test_a_printed_jigsaw_of_many_pieces_is_scanned_in_pages(polypuzzle_command)
     assert list(puzzle.pieces[0].edge_print[:3]) == pytest.approx([200, 40, 30], rel=0.15)
 
 
-@pytest.mark.parametrize(("output", "cause"), [("p.json", "on a scan"), ("red.png", "an input")])
+@pytest.mark.parametrize(
+    ("output", "cause"), [("p.json", "for a scan or a cut file"), ("red.png", "an input")]
+)
 def test_a_picture_needs_a_scan_of_another_name(polypuzzle_command, output, cause):
     Image.new("RGB", (40, 30), "red").save("red.png")
     assert cause in polypuzzle_command(f"generate --picture red.png -o {output}").err
@@ -84,3 +89,30 @@ def test_a_picture_needs_a_scan_of_another_name(polypuzzle_command, output, caus
 def test_the_calendar_takes_a_date(polypuzzle_command):
     polypuzzle_command("generate --classic calendar --date 01-18 --no-rate -o c.json")
     assert "69" in polypuzzle_command("enumerate c.json").out
+
+
+@pytest.mark.parametrize(("tray", "size"), [("", (60, 40)), ("--border 10", (80, 60))])
+def test_a_print_registers_with_its_cut_file(polypuzzle_command, tray, size):
+    picture = Image.new("RGB", (400, 300), "red")
+    picture.paste("blue", (200, 150, 400, 300))
+    picture.save("p.png")
+    line = f"generate --pieces 4 --size 60x40 --picture p.png --beam 0.2 --no-rate {tray} -o a.svg"
+    run = polypuzzle_command(line)
+    assert run.status == 0 and "stay in place" in run.err
+    strokes = svg.read(Path("a.svg").read_text()).strokes
+    cuts = np.vstack([stroke.points for stroke in strokes if stroke.pen.role])
+    low, high = cuts.min(axis=0), cuts.max(axis=0)
+    assert high - low == pytest.approx(size)
+    with pypdfium2.PdfDocument("a-print.pdf") as document:
+        printed = document[0].render(scale=10 * 25.4 / 72, rev_byteorder=True).to_numpy()
+
+    def colour(point):
+        x, y = (10 * point).astype(int)
+        return (printed[y, x, :3] > 127).tolist()
+
+    red, blue, white = [True, False, False], [False, False, True], [True] * 3
+    middle = (low + high) / 2
+    spots = low - 3.5, low - 2.7, middle - 0.3, middle + 0.3, high + 2.7, high + 3.5
+    assert list(map(colour, spots)) == [white, red, red, blue, blue, white]
+    crosses = [stroke.points.mean(axis=0) for stroke in strokes if not stroke.pen.role]
+    assert list(map(colour, crosses)) == [[False] * 3] * 8

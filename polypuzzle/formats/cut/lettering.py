@@ -39,8 +39,8 @@ def outlines(text: Text) -> list[np.ndarray]:
     """In ems from its origin, and in its own font if this machine has it."""
     families = [name.strip(" '\"") for name in text.font.split(",") if name.strip(" '\"")]
     wanted = FontProperties(
-        [*families, "DejaVu Sans"],
-        "italic" if text.italic else "normal",
+        family=[*families, "DejaVu Sans"],
+        style="italic" if text.italic else "normal",
         weight="bold" if text.bold else "normal",
     )
     font = next((f for f in (findfont(wanted), FONT) if _has_letters(f, text.words)), None)

@@ -36,7 +36,7 @@ def by_colour(lines: Sequence[Stroke], aim: Aim) -> tuple[list[Reading], list[St
         by_ink = _by_ink(lines := _with_tiles_outlined(lines, next(iter(by_ink.values()))))
     inks, named = list(by_ink), _inks_of_roles(lines)
     if aim == "parts":
-        taken = _inks_of_parts(by_ink) | named
+        taken = _inks_of_parts(by_ink) | named if len(inks) > 1 else set(inks)
         cuts, marks = parted(lines, lambda line: line.pen.ink in taken)
         return readings_with_slits(cuts), marks
     for count in range(1, min(len(inks), MOST_INKS + 1)):
@@ -49,28 +49,38 @@ def by_colour(lines: Sequence[Stroke], aim: Aim) -> tuple[list[Reading], list[St
 
 
 def _by_ink(lines: Sequence[Stroke]) -> dict[str, list[Stroke]]:
-    """The outermost ink first."""
+    """The outermost ink first, and a stroke before the fill that it runs round."""
+
+    def rank(lines: Sequence[Stroke]) -> tuple[bool, int, bool]:
+        return lines[0].pen.width == 0, -round(_span(lines) / FINE), lines[0].pen.filled
+
     by_ink = defaultdict(list)
     for line in lines:
         by_ink[line.pen.ink].append(line)
-    return dict(sorted(by_ink.items(), key=lambda ink: (ink[1][0].pen.width == 0, -_span(ink[1]))))
+    return dict(sorted(by_ink.items(), key=lambda ink: rank(ink[1])))
 
 
 def _inks_of_parts(by_ink: Mapping[str, Sequence[Stroke]]) -> set[str]:
-    """An ink that lies mostly on the parts of those before it is engraving, unless named a cut."""
-    cuts, solids = set[str](), list[shapely.Polygon]()
-    for count, (ink, lines) in enumerate(by_ink.items(), 1):
-        drawn = np.array([shapely.LineString(line.points) for line in lines])
-        middles = shapely.line_interpolate_point(drawn, 0.5, normalized=True)
-        on_parts = np.unique(shapely.STRtree(solids).query(middles, "dwithin", FINE)[0])
-        if shapely.length(drawn[on_parts]).sum() <= shapely.length(drawn).sum() / 2:
+    """An ink that lies mostly on the parts of the others is engraving, unless named a cut."""
+    cuts, parts, open_inks = set[str](), list[shapely.Polygon](), list[str]()
+    for ink, lines in by_ink.items():
+        if _lie_on(lines, parts):
+            if _is_named_apart(lines, [line for cut in cuts for line in by_ink[cut]]):
+                cuts.add(ink)
+            continue
+        try:
+            parts += [part for _, part in readings_with_slits(lines)[0].pieces]
             cuts.add(ink)
-            with suppress(InputError):  # they may need the lines of another ink to close
-                if count < len(by_ink):
-                    solids += [part for _, part in readings_with_slits(lines)[0].pieces]
-        elif _is_named_apart(lines, [line for cut in cuts for line in by_ink[cut]]):
-            cuts.add(ink)
-    return cuts
+        except InputError:  # they need the lines of another ink to close, or run over its parts
+            open_inks.append(ink)
+    return cuts | {ink for ink in open_inks if not _lie_on(by_ink[ink], parts)}
+
+
+def _lie_on(lines: Sequence[Stroke], parts: Sequence[shapely.Polygon]) -> bool:
+    drawn = np.array([shapely.LineString(line.points) for line in lines])
+    middles = shapely.line_interpolate_point(drawn, 0.5, normalized=True)
+    on_parts = np.unique(shapely.STRtree(parts).query(middles, "dwithin", FINE)[0])
+    return bool(shapely.length(drawn[on_parts]).sum() > shapely.length(drawn).sum() / 2)
 
 
 def _is_named_apart(lines: Sequence[Stroke], cuts: Sequence[Stroke]) -> bool:
@@ -82,7 +92,7 @@ def _is_named_apart(lines: Sequence[Stroke], cuts: Sequence[Stroke]) -> bool:
 def _with_tiles_outlined(lines: Sequence[Stroke], outer: Sequence[Stroke]) -> Sequence[Stroke]:
     """Filled pieces under a stroked outline are cuts as well, so they take its ink."""
     pen = outer[0].pen
-    if pen.filled:  # the outline and a fill may be equally large
+    if pen.filled:  # the outline may be in several lines, each smaller than a fill
         pen = next((line.pen for line in lines if not line.pen.filled), pen)
     fills = [line for line in lines if line.pen.filled and line.closed and len(line.points) > 3]
     if pen.filled or not fills:
