@@ -58,7 +58,7 @@ def test_a_gift_is_cut_and_solved_again(polypuzzle_command):
     assert polypuzzle_command(f"generate --pieces 6 --no-rate -o gift.pdf {gift}").status == 0
     run = polypuzzle_command("solve gift.pdf")
     assert run.status == 0 and "6 of 6" in run.out
-    assert "Warning: gift.pdf: left out" in run.err
+    assert "Warning: gift.pdf: took" in run.err
 
 
 @pytest.mark.parametrize(

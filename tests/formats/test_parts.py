@@ -74,6 +74,11 @@ def test_a_roomy_sheet_is_found_among_the_files_but_not_among_like_parts(read):
     assert not read("".join(rect(30 * n, 0, 20 + n, 20) for n in range(4)), need_frame=True).frame
 
 
+def test_the_many_holes_of_an_offcut_are_no_openings(read, said):
+    assert_areas(read(rect(0, 0, 3, 3), frame=BAR), [1704], [9])
+    assert "6 outlines as holes in the sheet" in said[0]
+
+
 def test_a_board_with_room_to_spare_is_still_a_board(read):
     board = rect(0, 0, 120, 80) + rect(10, 10, 100, 60)
     assert_areas(read(board + rect(20, 20, 30, 30), need_frame=True), [6000], [900])
@@ -84,9 +89,9 @@ def test_engraving_goes_to_the_part_under_it_and_ends_at_its_edge(read, said):
     notes = f'<g id="notes">{lines([(1, 1), (9, 1)])}</g>'
     body = f'{rect(0, 0, 20, 20)}{rect(30, 0, 30, 20)}<g stroke="#08f">{score}</g>{notes}'
     first, second = read(body).pieces
-    assert [mark.lines for mark in first.marks] == [(((10, 5), (20, 5)),)]
-    [mark] = second.marks
-    assert (mark.lines, mark.colour, mark.kind) == ((((30, 5), (50, 5)),), "#0088ff", "line")
+    for [mark], ends in (first.marks, [10, 5, 20, 5]), (second.marks, [30, 5, 50, 5]):
+        assert np.ravel(mark.lines) == pytest.approx(ends)
+        assert (mark.colour, mark.kind) == ("#0088ff", "line")
     assert "left out 1 line on layer 'notes'" in said[1] and "1 line on no piece" in said[1]
 
 

@@ -79,7 +79,8 @@ def test_curved_pieces_of_hundreds_of_corners_fit(make_puzzle):
 
 def test_outlines_are_made_finer_when_coarse_ones_do_not_fit(make_puzzle):
     disc = Point(0, 0).buffer(1, quad_segs=50)
-    assert pack(make_puzzle(box(0, 0, 4.008, 2.004), [disc] * 2)).status == "solved"
+    side = 1.002 * (2 + math.sqrt(2))  # so that they lie corner to corner, and in no row
+    assert pack(make_puzzle(box(0, 0, side, side), [disc] * 2)).status == "solved"
 
 
 def test_piece_lies_in_the_hole_of_another(make_puzzle):
@@ -174,7 +175,7 @@ def test_tasks_and_outcomes_pickle_and_one_job_is_deterministic(make_puzzle):
 
 
 def test_no_time_gives_a_sound_result(make_puzzle):
-    result = polypuzzle.pack(make_puzzle(box(0, 0, 9, 9), stones(9, 1)), time_limit=0)
+    result = polypuzzle.pack(make_puzzle(box(0, 0, 6, 6), stones(9, 1)), time_limit=0)
     assert (result.status, result.reason) == ("partial", "the time ran out")
 
 

@@ -124,7 +124,7 @@ def _all(cuts: Sequence[Stroke], aim: Aim) -> tuple[list[Reading], int]:
         return [Reading([], _material(roots, are_parts=True), plain=True, slits=slits)], 0
     ways = list(_on_any_sheet(roots, tolerances, 0.0, is_said=aim == "packing"))
     if aim == "packing":
-        ways += _sheet_and_parts(roots)
+        ways += _sheet_and_parts(roots, tolerances)
     if roles - {"holes"} == {"pieces"}:  # the largest is a piece too, unless the rest lie in it
         ways = [way for way in ways if way.plain or len(way.pieces) >= len(ways[0].pieces)]
     return ways, loose
@@ -165,8 +165,8 @@ def _named(
     yield framed(frame, boards, SLIGHT)
 
 
-def _sheet_and_parts(roots: list[Contour]) -> Iterator[Reading]:
-    """The largest outline is a sheet, with its parts either beside it or on it."""
+def _sheet_and_parts(roots: list[Contour], tolerances: Tolerances) -> Iterator[Reading]:
+    """The largest outline is a sheet, with its parts beside it or on it, or with holes left."""
     sheet = max(roots, key=lambda root: root.polygon.area)
     beside = [root for root in roots if root is not sheet]
     is_board = len(sheet.inside) == 1 and _cover(sheet) > OPEN
@@ -175,6 +175,9 @@ def _sheet_and_parts(roots: list[Contour]) -> Iterator[Reading]:
         reading = Reading([sheet.polygon], parts, SOME)
         if reading.areas[0] > reading.areas[1]:
             yield reading.taking(1, "outline", "as the sheet, since it is the largest")
+    if not beside and len(sheet.inside) > FEW_OPENINGS and _cover(sheet) < ISLANDS:
+        offcut = Reading(_openings(roots, tolerances), [], SOME + SLIGHT)
+        yield offcut.taking(len(sheet.inside), "outline", "as holes in the sheet")
 
 
 def _on_any_sheet(
