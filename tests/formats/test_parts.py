@@ -130,6 +130,11 @@ def test_text_keeps_its_place_its_lines_and_its_font(read, said):
     assert "left out 1 text on no piece; 1 picture" in said[0]
 
 
+def test_the_spans_of_a_text_count_towards_the_limit_each_time_it_is_used(tmp_path):
+    body = f'<text id="a">{"<tspan/>" * 1000}</text>' + '<use href="#a"/>' * 200
+    assert "limit" in refusal(tmp_path, "a.svg", svg(BAR + body))
+
+
 def test_text_in_a_dxf_is_upright_and_spelled_out(tmp_path):
     def draw(_, space):
         space.add_lwpolyline([(0, 0), (90, 0), (90, 60), (0, 60)], close=True)

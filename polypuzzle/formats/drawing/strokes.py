@@ -146,7 +146,7 @@ class Drawing:
     @classmethod
     def of(cls, strokes: Iterable[Stroke | str], unit: str | None) -> "Drawing":
         """Gather `strokes` as they are read, stopping at the first that breaks a limit."""
-        kept, unread, points = [], [], 0
+        kept, texts, unread, points = list[Stroke](), list[Stroke](), [], 0
         with np.errstate(all="ignore"):  # what overflows is refused below
             for stroke in strokes:
                 if isinstance(stroke, str):
@@ -158,9 +158,9 @@ class Drawing:
                 if not (np.abs(rough) <= MAX_COORDINATE).all():
                     raise InputError(f"a coordinate is not finite, or past {MAX_COORDINATE:g}")
                 if len(rough) > 1 and np.ptp(rough, axis=0).any():
-                    kept.append(stroke)
-        texts, lines = parted(kept, lambda stroke: bool(stroke.text))
-        return cls(tuple(lines), unit, tuple(texts), tuple(unread))
+                    (texts if stroke.text else kept).append(stroke)
+                    check_limit(len(texts), MAX_ELEMENTS, "texts")
+        return cls(tuple(kept), unit, tuple(texts), tuple(unread))
 
 
 def check_limit(count: float, limit: int, what: str) -> None:

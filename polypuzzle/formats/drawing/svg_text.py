@@ -8,7 +8,13 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from polypuzzle.formats.drawing.pens import Pen
-from polypuzzle.formats.drawing.strokes import CAP_HEIGHT, MAX_DEPTH, Stroke, check_limit
+from polypuzzle.formats.drawing.strokes import (
+    CAP_HEIGHT,
+    MAX_DEPTH,
+    MAX_ELEMENTS,
+    Stroke,
+    check_limit,
+)
 from polypuzzle.formats.drawing.svg_style import Cascade, is_shown, paint
 from polypuzzle.formats.drawing.svg_tree import Place
 from polypuzzle.formats.drawing.svg_values import tag
@@ -58,6 +64,7 @@ def _gather(element: Element, place: Place, cascade: Cascade, runs: list[_Run]) 
 
     words = re.sub(r"\s+", " ", element.text or "")
     count = max((len(stops.get(key, ())) for key in ("x", "y", "dy")), default=0)
+    check_limit(len(runs) + count, MAX_ELEMENTS, "texts")
     for index in range(count):  # each letter may have a position of its own
         at = {key: each[index] for key, each in stops.items() if index < len(each)}
         if "x" in at or "y" in at or not runs[-1].place:

@@ -7,6 +7,7 @@ are defined.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers import expat
 
@@ -155,7 +156,11 @@ class Document:
         self.elements += 1
         self.outlines += tag(element) in _OUTLINES
         self.characters += sum(map(len, element.attrib.values())) * (tag(element) in _DRAWN)
-        self.characters += sum(map(len, element.itertext())) if tag(element) == "text" else 0
+        if tag(element) in ("text", "flowRoot"):  # its spans are not walked
+            spans = list(element.iter())[1:]
+            self.elements += len(spans)
+            given = (value for span in spans for value in span.attrib.values())
+            self.characters += sum(map(len, chain(element.itertext(), given)))
         check_limit(self.elements, MAX_ELEMENTS, "elements, counting each `use` in full")
         check_limit(self.outlines, MAX_OUTLINES, "outlines")
         check_limit(self.characters, MAX_CHARACTERS, "characters")
