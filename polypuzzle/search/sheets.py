@@ -166,6 +166,8 @@ class _Strip:
     ) -> Result:
         left, allowed = self.meter.remaining, self.how.get("tolerance")
         puzzle = replace(self.puzzle, frame=tuple(map(Shape.of, rooms)), pieces=tuple(pieces))
+        how = dict(self.how)
+        how["tolerance"] = allowed and min(allowed, loosest_tolerance(puzzle))
         found = pack(
             puzzle,
             start=start,
@@ -173,7 +175,7 @@ class _Strip:
             node_limit=left.nodes,
             progress=self._report,
             effort=effort,
-            **self.how | {"tolerance": allowed and min(allowed, loosest_tolerance(puzzle))},
+            **how,
         )
         self.meter.add(found.nodes)
         if found.cause == "interrupt":
