@@ -14,7 +14,7 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from polypuzzle.model import Result
+from polypuzzle.model import Point, Result
 from polypuzzle.report import prints, scene, words
 from polypuzzle.report.assembly import assemble, offer_to_turn
 from polypuzzle.report.scene import Box, Panel, Tile
@@ -27,9 +27,11 @@ LABEL = (0.2, 0.042)  # the smallest label as a share of its tile's size, the la
 SHEET_GAP = 0.1  # between scans, as a share of the room for each
 TABLE_PIXELS = 1.5  # for all the scans, times the budget for the pieces' faces
 MOST_NEIGHBOURS = 3
+SEAM = 0.1  # of a piece's size: half of the widest gap that is drawn closed
 
 
-def render(result: Result) -> bytes:
+def render(result: Result, captions: Sequence[tuple[str, Point]] = ()) -> bytes:
+    """`captions` are written on the frame, as a calendar's days are. It is then not turned."""
     assembly = assemble(result)
     result = assembly.result
     pieces = [*(step.piece for step in assembly.steps), *result.unplaced]
@@ -48,10 +50,22 @@ def render(result: Result) -> bytes:
         },
         printed=assembly.printed,
         turned=assembly.turned,
-        offer_turn=offer_to_turn(result),
+        offer_turn="" if captions else offer_to_turn(result),
+        captions=captions,
+        ground=[] if result.puzzle.frame else _ground(assembly.solution),
+        digest=hashlib.sha256(repr((assembly.steps, result.placements)).encode()).hexdigest()[:16],
         numeric=all(piece.isascii() and piece.isdigit() for piece in pieces),
         policy=_policy(),
     ).encode()
+
+
+def _ground(solution: Panel) -> list[shapely.Polygon]:
+    """The shape of each joined group, without its seams, to find a piece's place by."""
+    polygons = [tile.polygon for tile in solution.tiles]
+    reach = SEAM * math.sqrt(np.median(shapely.area(polygons))) if polygons else 0
+    rough = shapely.buffer(shapely.simplify(polygons, reach / 2), reach, join_style="bevel")
+    whole = shapely.union_all(rough).buffer(-reach, join_style="mitre")
+    return [part for part in shapely.get_parts(whole) if not part.is_empty]
 
 
 @cache
@@ -62,7 +76,7 @@ def _policy() -> str:
         digest = hashlib.sha256(_templates().get_template(name).render().encode()).digest()
         return f"'sha256-{base64.b64encode(digest).decode()}'"
 
-    style, script = source("guide.css"), source("guide.js")
+    style, script = source("guide.css"), f"{source('veil.js')} {source('guide.js')}"
     return f"default-src 'none'; img-src data:; style-src {style}; script-src {script}"
 
 

@@ -75,9 +75,52 @@ def test_the_keyboard_steps_through_the_assembly(visit, make_result):
         assert said.startswith(f"Piece {step.piece}.") and ("Flip" in said) == step.flipped
         assert f" {round(min(step.turn, 360 - step.turn))}°" in said
         assert ("anticlockwise" in said) == (step.turn > 180)
-    for key, shown in [("ArrowRight", 8), ("ArrowLeft", 7)]:
+    assert said.endswith("This is the last one.") and page.inner_text("#next") == "Finish"
+    page.keyboard.press("ArrowRight")
+    assert page.inner_text("#now") == "Finished: every piece is in its place."
+    for key, shown in [("ArrowRight", 8), ("ArrowLeft", 8), ("ArrowLeft", 7)]:
         page.keyboard.press(key)
         assert len(in_frame(page)) == shown
+
+
+def test_pieces_are_ticked_off_in_any_order_and_stay_so_when_the_tab_is_closed(visit, make_result):
+    page, order = visit(make_result()), [step.piece for step in steps(make_result())]
+    for piece in (order[1], order[5]):
+        go_to(page, piece)
+        page.click("#tick")
+    for _ in range(3):  # back to the start, the first step, and past the second
+        page.click("#next")
+    later = page.context.new_page()
+    later.goto(page.url.partition("#")[0])
+    assert later.inner_text("#now").startswith(f"Piece {order[2]}.")
+    assert in_frame(later) == sorted([*order[:3], order[5]])
+    assert later.inner_text("#count") == "4 of 8"
+    for left in (4, 0):  # it asks first
+        later.click("#restart")
+        assert len(in_frame(later)) == left
+
+
+def test_nothing_is_shown_until_the_guide_knows_what_to_hide(browser, make_result):
+    guide = render(make_result(), ".html").decode()
+    with browser.new_page() as page:
+        page.set_content(guide[: guide.rindex("<script")])
+        assert page.locator("#frame .piece").count() == 8 and in_frame(page) == []
+
+
+def test_a_hint_is_shown_with_a_corner_to_find_it_from(visit, make_result):
+    page = visit(make_result(pieces=200), "#view=hints", **PHONE)
+    for name in ("7", "137"):
+        go_to(page, name)
+        view, whole, label = (
+            page.locator(f"#frame {part}").bounding_box()
+            for part in ("> svg", ".opening", ".marks .current text")
+        )
+        xs, ys = ((whole[at], whole[at] + whole[n]) for at, n in (("x", "width"), ("y", "height")))
+        corners = ({"x": x, "y": y, "width": 0, "height": 0} for x in xs for y in ys)
+        assert within(label, view) and any(within(corner, view) for corner in corners)
+        across = 100 * (label["x"] + label["width"] / 2 - xs[0]) / whole["width"]
+        said = re.search(r"(\d+)% across", page.inner_text("#now"))
+        assert int(said[1]) == pytest.approx(across, abs=1)
 
 
 def test_pointing_on_one_side_lights_the_other(visit, make_result):
@@ -119,7 +162,7 @@ def test_a_partial_result_shows_what_is_missing_and_left_over(visit, make_result
     page = visit(make_result(left=2))
     assert page.locator("#frame .hole:visible").count() == 2
     assert sorted(page.locator("#table .left-over title").all_text_contents()) == ["7", "8"]
-    assert "Left over (dashed red): 7, 8." in page.inner_text("#trouble")
+    assert "Left over (dashed red): pieces 7, 8." in page.inner_text("#trouble")
 
 
 def test_print_has_every_step_and_no_buttons(visit, make_result):
@@ -149,7 +192,7 @@ def test_a_reload_keeps_the_step_the_view_and_the_hints(visit, make_result, devi
     go_to(page, steps(make_result())[6].piece)
     before = in_frame(page), page.inner_text("nav")
     page.reload()
-    assert (in_frame(page), page.inner_text("nav")) == before and len(before[0]) == 1
+    assert (in_frame(page), page.inner_text("nav")) == before and len(before[0]) == 3
     page.click("text=Step by step")
     page.reload()
     assert page.inner_text("#count") == "3 of 8" and len(in_frame(page)) == 3
@@ -267,8 +310,10 @@ def test_the_place_is_never_covered_even_under_a_banner(visit, make_result, scan
         )
         assert within(page.locator("#frame .casing").bounding_box(), frame)
         assert all(within(box, screen) for box in (table, frame, bar))
-        assert frame["y"] + frame["height"] <= bar["y"] + 1
-        assert frame["width"] > (0.8 if size[0] < size[1] else 0.4) * size[0]
+        assert any(
+            frame[at] + frame[n] <= bar[at] + 1 for at, n in (("x", "width"), ("y", "height"))
+        )
+        assert frame["width"] * frame["height"] > 0.18 * size[0] * size[1]
     assert page.evaluate("document.documentElement.scrollWidth") <= size[0]
 
 
@@ -303,6 +348,7 @@ def test_a_hint_without_a_frame_shows_a_neighbour(visit, groups, device):
     go_to(page, step.piece)
     assert in_frame(page) == sorted([step.piece, step.beside])
     assert page.inner_text("#now").endswith(f"It joins piece {step.beside}.")
+    assert page.locator("#frame .ground:visible").count() == len(groups.outline)
     neighbour = page.locator("#frame .near path").bounding_box()
     assert within(neighbour, page.locator("#frame > svg").bounding_box())
 
@@ -394,5 +440,7 @@ def test_an_unsure_seam_shows_once_both_its_pieces_do(visit, guess):
         assert page.locator(".seam").is_visible() == both
         seen.append("is a guess" in page.inner_text("#now"))
     assert both and sum(seen) == 1
+    for _ in range(2):
+        page.click("#restart")
     page.click("[value=hints]")
     assert not page.locator(".seam").is_visible()
