@@ -6,7 +6,7 @@ import subprocess
 import time
 from urllib.request import ProxyHandler, build_opener
 
-command = ["polypuzzle", "serve", "--no-browser"]
+command = ["polypuzzle", "serve", "--no-browser", "--folder", "puzzles"]
 with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
     address = server.stdout.readline().split()[-1]
 
@@ -15,7 +15,7 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         return build_opener(ProxyHandler({})).open(address + path, data).read().decode()
 
     try:
-        for path in re.findall(r'"(static/.*?)"', ask("")):
+        for path in [*re.findall(r'"(static/.*?)"', ask("")), "static/panzoom.js"]:
             ask(path)
         puzzle = "puzzles/" + json.loads(ask("puzzles", {}))["id"]
         for action, body in (("sample", {"name": "scans"}), ("search", {})):

@@ -1,29 +1,39 @@
-"""Times the page in Chromium, from choosing a puzzle's files to its guide on the screen.
+"""Times the page in Chromium.
 
-python benchmarks/web.py FILE...
+python benchmarks/web.py FILE...               from choosing a puzzle's files to its guide
+python benchmarks/web.py --one-by-one FILE...  adding each photo to those before it
 
-Each run starts a server, and sends the files at once, while its workers are still loading. It then
-sends them again. A first run, which may compile, is not counted.
+For the first, each run starts a server, and sends the files at once, while its workers are still
+loading. It then sends them again. A first run, which may compile, is not counted.
 """
 
 import argparse
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
 
+import numpy as np
+import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 TARGET = 5  # seconds
+SETTLING = 6000  # milliseconds, for the previews of the last photo to be drawn
 
 
 @contextmanager
 def serving() -> Iterator[str]:
-    """The address of a new server."""
-    command = [sys.executable, "-m", "polypuzzle", "serve", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    """The address of a new server, with a folder of its own."""
+    command = [sys.executable, "-m", "polypuzzle", "serve", "--no-browser", "--folder"]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([*command, folder], stdout=subprocess.PIPE, text=True) as process,
+    ):
         try:
             yield process.stdout.readline().split()[-1]
         finally:
@@ -52,11 +62,50 @@ def journey(page: Page, address: str, files: list[str]) -> str:
     return f"{seconds:5.2f} s, outlines after {shown:.2f} s. {guide.locator('h1').inner_text()}"
 
 
+def clocks() -> np.ndarray:
+    """The time, and the CPU seconds of the server with its workers."""
+    [server] = (each for each in psutil.Process().children() if "serve" in each.cmdline())
+    spent = sum(sum(each.cpu_times()[:2]) for each in (server, *server.children()))
+    return np.array([time.perf_counter(), spent])
+
+
+def one_by_one(page: Page, address: str, files: list[str], timed: list[int]) -> None:
+    """The photos that are not `timed` are sent in lots."""
+    page.set_default_timeout(600_000)
+    page.goto(address)
+    all_read = "n => reading.hidden && sheets.children.length >= n"
+    outlined = """name => sheets.querySelector("[aria-pressed=true] small")?.textContent === name
+        && document.querySelector("#marks path") !== window.before"""
+    print("photo   outlines shown, s (CPU)   joined to the others, s (CPU)")
+    for sent, number in pairwise([0, *timed]):
+        if lot := files[sent : number - 1]:
+            page.set_input_files("#picker", lot)
+            page.wait_for_function(all_read, arg=number - 1)
+        page.wait_for_timeout(SETTLING)
+        page.evaluate("void (window.before = document.querySelector('#marks path'))")
+        began = clocks()
+        page.set_input_files("#picker", files[number - 1])
+        page.wait_for_function(outlined, arg=Path(files[number - 1]).name, polling=20)
+        shown = clocks() - began
+        page.wait_for_function(all_read, arg=number, polling=20)
+        joined = clocks() - began
+        print(
+            "{:5} {:14.2f} ({:.2f}) {:24.2f} ({:.2f})".format(number, *shown, *joined), flush=True
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--one-by-one", action="store_true", help="time the second and the last")
     arguments = parser.parse_args()
+    if arguments.one_by_one:
+        with chromium() as browser:
+            for _ in range(arguments.runs):
+                with serving() as address, browser.new_page() as page:
+                    one_by_one(page, address, arguments.files, [2, len(arguments.files)])
+        return
     print(f"From the upload to the guide (target {TARGET} s)")
     with chromium() as browser:
         for run in range(arguments.runs + 1):

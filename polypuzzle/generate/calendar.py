@@ -10,6 +10,8 @@ from polypuzzle.model import InputError
 LEAP_YEAR = 2000
 MONTHS = [(number % 6, number // 6) for number in range(12)]  # (column, row) of each
 DAYS = [(number % 7, 2 + number // 7) for number in range(31)]
+MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+CAPTIONS = dict(zip(MONTHS + DAYS, [*MONTH_NAMES, *map(str, range(1, 32))], strict=True))
 PIECES = (
     "### ###", "#.# ###", "##. ###", "#... ####", ".#.. ####", "##.. .###", "#.. #.. ###",
     "##. .#. .##",

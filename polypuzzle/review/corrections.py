@@ -1,12 +1,12 @@
 """What a person may correct. Each correction is a value that makes a new draft from an old one.
 
 It names its sheet, and the outline that it changes, so that it can be made again when the files
-are read anew. Points are in the sheet's pixels.
+are read anew, even by another reader. Points are in the sheet's pixels.
 """
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +21,8 @@ from polypuzzle.vision.extraction import APART
 
 BOARD = 0.15  # of a shape: if its holes take up more, they are the openings and it is the board
 SAME_THING = 0.5  # of their union: two outlines that share more are of one thing
+SAME_OUTLINE = 0.85  # likewise, for two readings of one thing; a part of a pair has less
+SAME_DRAWN = 0.999  # likewise on the plain sheet, where another piece may come to lie in its place
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,9 @@ class ItemCorrection(Correction):
 
     def _item(self, draft: Draft) -> Item:
         sheet = self._sheet(draft)
-        for item in draft.items:
-            if item.sheet is sheet and item.seen == self.outline:
-                return item
+        own = {item.seen: item for item in draft.items if item.sheet is sheet}
+        if seen := same_outline(self.outline, own, SAME_OUTLINE if sheet.picture else SAME_DRAWN):
+            return own[seen]
         raise InputError("That outline is no longer there.")
 
 
@@ -67,8 +69,14 @@ class Add(Correction):
         sheet = self._sheet(draft)
         if sheet.camera is None:
             raise InputError(f"{sheet.name}: nothing in it was measured, so its scale is unknown.")
-        if any(item.sheet is sheet and _covers(item, self.shape.outline) for item in draft.items):
+        if any(item.sheet is sheet and _covers(item, self.shape.outline) for item in draft.pieces):
             raise InputError("That has been found already.")
+        outer = shapely.Polygon(self.shape.outline)
+        for opening in (opening for opening in draft.openings if opening.sheet is sheet):
+            if outer.contains(opening.polygon):
+                raise InputError("That is the board. Its opening, in blue, is the frame already.")
+            if _covers(opening, self.shape.outline):
+                raise InputError("That has been found already.")
         item = _measured(_new_ids(draft, 1)[0], sheet, self.shape, sheet.camera)
         draft = _exchanged(draft, None, [item])
         return ChooseFrame(self.sheet, item.seen).apply(draft) if self.as_frame else draft
@@ -114,13 +122,17 @@ class Reshape(ItemCorrection):
 
 @dataclass(frozen=True)
 class ChooseFrame(ItemCorrection):
-    """A piece becomes an opening of the frame, or an opening a piece.
+    """A piece becomes an opening of the frame or, unless `as_frame`, an opening a piece.
 
     The first opening that a person chooses takes the place of the frame that was guessed.
     """
 
+    as_frame: bool = True
+
     def apply(self, draft: Draft) -> Draft:
         item = self._item(draft)
+        if self.as_frame == (item.id is None):
+            raise InputError("That is so already.")
         if item.id is None:
             return _as_piece(draft, item)
         for guessed in () if draft.frame_chosen else draft.openings:
@@ -167,6 +179,19 @@ def replayed(draft: Draft, corrections: Iterable[Correction]) -> list[tuple[Corr
     return steps
 
 
+def same_outline(
+    outline: Ring, among: Collection[Ring], least: float = SAME_OUTLINE
+) -> Ring | None:
+    """`outline` as it was read another time: the one that shares the `least` of their union."""
+    if outline in among:
+        return outline
+    return next((other for other in among if _likeness(outline, other) > least), None)
+
+
+def is_board(polygon: shapely.Polygon) -> bool:
+    return polygon.area < (1 - BOARD) * shapely.Polygon(polygon.exterior).area
+
+
 def _measured(name: str | None, sheet: Sheet, seen: Shape, camera: Camera) -> Item:
     shape = Shape.of(shapely.transform(seen.polygon, camera))
     return Item(name, sheet, seen.outline, shape, camera)
@@ -202,8 +227,14 @@ def _exchanged(draft: Draft, old: Item | None, new: Sequence[Item]) -> Draft:
 
 
 def _covers(item: Item, outline: Ring) -> bool:
-    ours, theirs = (shapely.make_valid(shapely.Polygon(ring)) for ring in (item.seen, outline))
-    return (ours & theirs).area > SAME_THING * (ours | theirs).area
+    return _likeness(item.seen, outline) > SAME_THING
+
+
+def _likeness(*rings: Ring) -> float:
+    """The share of their union that two outlines have in common."""
+    ours, theirs = (shapely.make_valid(shapely.Polygon(ring)) for ring in rings)
+    shared = (ours & theirs).area
+    return shared and shared / (ours.area + theirs.area - shared)
 
 
 def _as_piece(draft: Draft, opening: Item) -> Draft:
@@ -213,8 +244,7 @@ def _as_piece(draft: Draft, opening: Item) -> Draft:
 
 
 def _as_openings(piece: Item) -> list[Item]:
-    whole = shapely.Polygon(piece.seen).area
-    if whole - piece.polygon.area < BOARD * whole:
+    if not is_board(piece.polygon):
         return [replace(piece, id=None, edge_print=b"")]
     holes = (Shape(hole.coords) for hole in piece.polygon.interiors)
     return [_measured(None, piece.sheet, hole, piece.camera) for hole in holes]

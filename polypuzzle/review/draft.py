@@ -10,15 +10,12 @@ import shapely
 
 from polypuzzle.model import Camera, Picture, Piece, Point, Puzzle, Ring, Shape
 from polypuzzle.vision.extraction import PLAUSIBLE_COVER
-from polypuzzle.vision.picture.crumbs import are_die_cut
 
 Aim = Literal["fill", "pack", "join"]
 
 ROUGHLY = 1 / 200  # of an outline's length: near enough for a label
 
-# The pieces' area over the frame's.
-ROOMY = 0.9  # a kerf and a lost piece or two leave more than this
-FULL = 0.98  # with more, there is no room to spare
+FULL = 0.98  # the pieces' area over the frame's: with more, there is no room to spare
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,15 +131,8 @@ class Draft:
 
     @property
     def likely_aim(self) -> Aim:
-        if not self.openings:
-            return "join"
-        return "pack" if self.has_room and self.cover < ROOMY and not self.is_jigsaw else "fill"
-
-    @cached_property
-    def is_jigsaw(self) -> bool:
-        """Seen in pictures. Such pieces leave room only because some are yet to be scanned."""
-        shapes = [item.shape for item in self.pieces if item.edge_print]
-        return are_die_cut([s.polygon.area for s in shapes], [len(s.outline) for s in shapes])
+        """Never to pack: room to spare looks the same as pieces that are lost, or yet to come."""
+        return "fill" if self.openings else "join"
 
     @property
     def has_room(self) -> bool:

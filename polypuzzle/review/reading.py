@@ -15,10 +15,10 @@ PLAIN_SIDE = 2000  # pixels, of the plain sheet's longer side
 PLAIN_MARGIN = 0.03  # of that side
 
 
-def read_draft(paths: Sequence[str], frames: Sequence[str] = ()) -> Draft:
+def read_draft(paths: Sequence[str], frames: Sequence[str] = (), unit: str | None = None) -> Draft:
     """Read files as `api.load` does. `frames` are those known to hold the frame."""
     warnings: list[str] = []
-    puzzle, seen = loading.read(paths, frames, need_frame=None, warn=warnings.append)
+    puzzle, seen = loading.read(paths, frames, need_frame=None, unit=unit, warn=warnings.append)
     # A puzzle file may name any path as its picture. Only those that were given are ever opened.
     given = {*paths, *frames}
     puzzle = replace(puzzle, pictures=tuple(p for p in puzzle.pictures if p.path in given))

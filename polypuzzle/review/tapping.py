@@ -9,6 +9,7 @@ from shapely import affinity
 
 from polypuzzle.images import Page, read_page
 from polypuzzle.model import InputError, Picture, Point, Ring, Shape
+from polypuzzle.review.corrections import is_board
 from polypuzzle.vision.picture.blobs import INTRICATE, trace
 from polypuzzle.vision.picture.ruler import measure
 from polypuzzle.vision.picture.scene import WHOLE, read_scene
@@ -71,9 +72,10 @@ def _without(window: Array, known: Sequence[Array]) -> Array:
 
 def _neatest(things: Sequence[shapely.Polygon]) -> shapely.Polygon:
     """A side or a shadow adds corners to a polygon. Among curves, the first is trusted."""
-    least = WHOLE * max(thing.area for thing in things)
-    whole = (thing for thing in things if thing.area > least)
-    return min(whole, key=lambda thing: min(len(thing.exterior.coords), INTRICATE))
+    areas = [shapely.Polygon(thing.exterior).area for thing in things]
+    whole = [thing for thing, area in zip(things, areas, strict=True) if area > WHOLE * max(areas)]
+    boards = [thing for thing in whole if is_board(thing)]
+    return min(boards or whole, key=lambda thing: min(len(thing.exterior.coords), INTRICATE))
 
 
 def _looked_for(window: Array, picture: Picture) -> Iterator[shapely.Geometry]:

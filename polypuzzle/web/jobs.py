@@ -2,9 +2,10 @@
 
 import gc
 import io
+import tempfile
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from dataclasses import replace
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
@@ -12,19 +13,23 @@ import shapely
 from PIL import Image
 
 from polypuzzle import api, loading
-from polypuzzle.files import write_whole
+from polypuzzle.files import MAX_TEXT, read_bytes
 from polypuzzle.images import read_page
-from polypuzzle.model import Picture, Point, Puzzle, Result, Ring, Shape
+from polypuzzle.model import InputError, Picture, Point, Puzzle, Result, Ring, Shape
+from polypuzzle.report import words
 from polypuzzle.review.cells import cell_at
-from polypuzzle.review.draft import Aim, Draft, Sheet
+from polypuzzle.review.draft import Draft, Sheet
 from polypuzzle.review.edge_prints import with_edge_prints
 from polypuzzle.review.reading import read_draft
 from polypuzzle.review.tapping import outline_at
+from polypuzzle.web import calendar, carrying, record, uploads
+from polypuzzle.web.record import Answer
 from polypuzzle.web.worker import Reporter
 
 GUIDE = "guide.html"
 DOWNLOADS = (GUIDE, "answer.png", "result.json", *(f"cut-file{s}" for s in api.CUT_SUFFIXES))
-PREVIEWS = {"large": 3000, "small": 240}  # pixels along the longer side, the largest first
+PREVIEWS = {"large": 3000, "small": 240}  # pixels along the longer side
+PROSE = ": line 1: expected the number of openings"  # what is said of text that is no puzzle
 
 
 def prepare_reader(_: Reporter) -> None:
@@ -37,7 +42,6 @@ def prepare_reader(_: Reporter) -> None:
 def prepare_search(reporter: Reporter) -> None:
     with _telling_of_compiling(reporter):
         api.ready_search()
-    import_module("polypuzzle.report.guide")
     gc.freeze()
 
 
@@ -47,9 +51,17 @@ def _telling_of_compiling(reporter: Reporter) -> AbstractContextManager[None]:
     return on_compile(lambda: reporter.stage("compiling"))
 
 
-def read(reporter: Reporter, paths: Sequence[str], frames: Sequence[str]) -> Draft:
-    reporter.stage("reading")
-    return read_draft(paths, frames)
+def read(_: Reporter, paths: Sequence[str], frames: Sequence[str], unit: str | None) -> Draft:
+    try:
+        return read_draft(
+            paths, frames, None if unit and all(map(loading.is_picture, paths)) else unit
+        )
+    except InputError as error:
+        path, is_prose, _rest = str(error).partition(PROSE)
+        if not is_prose:
+            raise
+        advice = "Add a photo, a scan or a drawing of the pieces."
+        raise InputError(f"{path}: this is text, and holds no puzzle. {advice}") from None
 
 
 def find(_: Reporter, picture: Picture, point: Point, known: Sequence[Ring]) -> Shape:
@@ -60,41 +72,104 @@ def find_cell(_: Reporter, draft: Draft, sheet: Sheet, point: Point) -> shapely.
     return cell_at(draft, sheet, point)
 
 
-def preview(_: Reporter, source: Path, page: int, paths: dict[str, Path]) -> None:
-    """Write a picture at each of PREVIEWS as a JPEG, which any browser shows, upright."""
-    if paths["small"].exists():  # both sizes were asked for at once
-        return
-    image = Image.fromarray(read_page(source, page, PREVIEWS["large"]).pixels)
-    for size, side in PREVIEWS.items():
-        image.thumbnail((side, side))
-        image.save(jpeg := io.BytesIO(), "JPEG", quality=85)
-        write_whole(paths[size], jpeg.getvalue())
+def preview(_: Reporter, source: Path, page: int, size: str) -> bytes:
+    """A picture at one of PREVIEWS as a JPEG, which any browser shows, upright."""
+    image = Image.fromarray(read_page(source, page, PREVIEWS[size]).pixels)
+    image.thumbnail((PREVIEWS[size],) * 2)
+    image.save(jpeg := io.BytesIO(), "JPEG", quality=85)
+    return jpeg.getvalue()
 
 
-def search(
-    reporter: Reporter,
-    puzzle: Puzzle,
-    aim: Aim,
-    leave: Sequence[Point],
-    seconds: float,
-    folder: Path,
-) -> Result:
-    """Search, and write the guide in `folder`."""
-    puzzle = loading.whole(with_edge_prints(puzzle), (), need_frame=aim != "join")
-    call = api.pack if aim == "pack" else api.solve
+@dataclass(frozen=True)
+class Question:
+    """What a search is given. `answer` is what it is to fill in, and `earlier` the one before."""
+
+    folder: Path
+    puzzle: Puzzle
+    leave: Sequence[Point]
+    seconds: float
+    answer: Answer
+    earlier: Answer | None
+
+
+def search(reporter: Reporter, question: Question) -> tuple[Answer, dict[str, str]]:
+    """Search, and keep the result. With it come the new ids of the pieces that have not moved."""
+    answer, earlier, aim = question.answer, question.earlier, question.answer.aim
+    puzzle = loading.whole(with_edge_prints(question.puzzle), (), need_frame=aim != "join")
+    before, ids = None, {}
+    with suppress(InputError):  # a result that is damaged must not stand in the way of a new one
+        if earlier:
+            before = _stored(question.folder, earlier)
+            ids = carrying.new_ids(before.puzzle, puzzle)
+            before = carrying.renamed(before, ids)
+    start = before if earlier and earlier.terms == answer.terms else None
     with _telling_of_compiling(reporter):
-        result = call(puzzle, leave=leave, time_limit=seconds, progress=reporter.progress)
+        result = _searched(reporter, replace(question, puzzle=puzzle), start)
     reporter.stage("drawing")
-    folder.mkdir()
-    api.save(result, folder / GUIDE)
-    return result
+    answer = replace(
+        answer,
+        headline=words.headline(result),
+        is_solved=result.status == "solved",
+        cause=result.cause,
+    )
+    if start and answer.was_cut_short and _placed(result) < _placed(start):
+        raise InputError("The search got no further than the answer so far, which stays.")
+    (question.folder / record.ANSWERS).mkdir(exist_ok=True)
+    api.save(_with_pictures_in(Path(), result), question.folder / answer.path)
+    moved = carrying.moved(before, result) if before else set()
+    return answer, {was: now for was, now in ids.items() if now not in moved}
 
 
-def save(_: Reporter, result: Result, path: Path) -> list[str]:
-    """Write one of DOWNLOADS, and return any warnings."""
-    if path.suffix == ".json":  # which is to find its pictures beside it, wherever it is put
-        pictures = (replace(each, path=Path(each.path).name) for each in result.puzzle.pictures)
-        result = replace(result, puzzle=replace(result.puzzle, pictures=tuple(pictures)))
+def _searched(reporter: Reporter, question: Question, start: Result | None) -> Result:
+    puzzle, seconds = api.leave_open(question.puzzle, question.leave), question.seconds
+    if question.answer.aim == "pack":
+        begun = start.placements if start else ()
+        return api.pack(puzzle, start=begun, time_limit=seconds, progress=reporter.progress)
+    with suppress(InputError):  # the pieces may have been measured too differently since
+        if start:
+            return api.solve(puzzle, start=start, time_limit=seconds, progress=reporter.progress)
+    return api.solve(puzzle, time_limit=seconds, progress=reporter.progress)
+
+
+def _placed(result: Result) -> int:
+    return len(words.without_lone_pieces(result).placements)
+
+
+def _with_pictures_in(folder: Path, result: Result) -> Result:
+    """A result may name any path as its picture. Only those in `folder` are ever opened."""
+    names = [Path(each.path).name for each in result.puzzle.pictures]
+    pictures = (
+        replace(picture, path=str(folder / name))
+        for picture, name in zip(result.puzzle.pictures, names, strict=True)
+        if uploads.is_harmless(name)
+    )
+    return replace(result, puzzle=replace(result.puzzle, pictures=tuple(pictures)))
+
+
+def _stored(folder: Path, answer: Answer) -> Result:
+    return _with_pictures_in(folder / record.FILES, api.load_result(folder / answer.path))
+
+
+def check(_: Reporter, folder: Path, answer: Answer) -> None:
+    _stored(folder, answer)
+
+
+def guide(_: Reporter, folder: Path, answer: Answer) -> bytes:
+    from polypuzzle.report.guide import render
+
+    return render(_stored(folder, answer), calendar.captions() if answer.is_calendar else ())
+
+
+def export(_: Reporter, folder: Path, answer: Answer, name: str) -> tuple[bytes, list[str]]:
+    """One of DOWNLOADS other than the guide, and any warnings."""
+    if name == "result.json":
+        return read_bytes(folder / answer.path, MAX_TEXT), []
     warnings: list[str] = []
-    api.save(result, path, cut=path.suffix in api.CUT_SUFFIXES, warn=warnings.append)
-    return warnings
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, name)
+        cut = path.suffix in api.CUT_SUFFIXES
+        try:
+            api.save(_stored(folder, answer), path, cut=cut, warn=warnings.append)
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), name)) from None
+        return path.read_bytes(), [each.replace(str(path), name) for each in warnings]

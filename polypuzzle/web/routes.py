@@ -1,55 +1,64 @@
 """The addresses that the page calls. Each names things by number or from a list, never by path."""
 
 import asyncio
-import secrets
-from collections.abc import Sequence
+import io
+import json
+import tempfile
 from contextlib import ExitStack
 from dataclasses import replace
+from mimetypes import guess_type
 from pathlib import Path
-from typing import BinaryIO, get_args
+from typing import get_args
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
+from starlette.responses import (
+    FileResponse,
+    JSONResponse,
+    PlainTextResponse,
+    Response,
+    StreamingResponse,
+)
 from starlette.routing import Route
 
+from polypuzzle import formats, report
 from polypuzzle.model import InputError
-from polypuzzle.review.draft import Aim, Draft
-from polypuzzle.web import display, guard, jobs, messages, uploads
-from polypuzzle.web.messages import checked, message, nth, one_of
-from polypuzzle.web.workspace import Workers, Workspace
+from polypuzzle.web import archive, calendar, checks, display, guard, jobs, messages, record
+from polypuzzle.web.checks import MalformedError, nth, one_of
+from polypuzzle.web.keeping import GONE, PRIVATE
+from polypuzzle.web.messages import message
+from polypuzzle.web.record import READERS, Progress
+from polypuzzle.web.shelf import Shelf
+from polypuzzle.web.wording import worded
+from polypuzzle.web.workspace import CHANGED, Workspace
 
 HERE = Path(__file__).parent
-STATIC = {path.name: path for path in (HERE / "static").iterdir()}
+PAN_AND_ZOOM = Path(report.__file__).parent / "templates" / "panzoom.js"  # the guide has it too
+STATIC = {path.name: path for path in [*(HERE / "static").iterdir(), PAN_AND_ZOOM]}
 TYPES = {
     ".html": "text/html",
     ".css": "text/css",
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
+BYTES = "application/octet-stream"
 SAMPLES = {
     "scans": ("scan-frame.jpg", "scan-pieces.jpg"),
     "drawing": ("cut-file.svg",),
     "tangram": ("tangram.json",),
 }
-
-MAX_PUZZLES = 50
-MAX_FILES = 200  # of one puzzle
-MAX_STORED = 4 * 10**9  # bytes, in all the puzzles' files
+CHOICES = ("aim", "flips", "unit", "month", "day")
 
 # The guide brings a policy of its own. This one also keeps it from acting as the page.
 GUIDE_POLICY = "sandbox allow-scripts allow-modals; frame-ancestors 'self'"
 
 
 class Routes:
-    """The puzzles of one server, each in a folder of its own within `folder`."""
-
-    def __init__(self, folder: Path, workers: Workers) -> None:
-        self.folder, self.workers = folder, workers
-        self.workspaces: dict[str, Workspace] = {}
-        self._storing = asyncio.Lock()
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf = shelf
 
     def app(self) -> Starlette:
         puzzle = "/puzzles/{id}"
@@ -58,39 +67,43 @@ class Routes:
             ("GET", "/static/{name}", self.static),
             ("GET", "/puzzles", self.listing),
             ("POST", "/puzzles", self.create),
+            ("POST", "/archives", self.unpack),
             ("GET", puzzle, self.state),
             ("DELETE", puzzle, self.delete),
+            ("GET", f"{puzzle}/archive", self.pack),
             ("POST", f"{puzzle}/files", self.upload),
             ("POST", f"{puzzle}/sample", self.sample),
             ("POST", f"{puzzle}/file", self.change_file),
             ("GET", f"{puzzle}/sheets/{{number:int}}", self.outlines),
-            ("GET", f"{puzzle}/pictures/{{number:int}}/{{size}}", self.picture),
+            ("GET", f"{puzzle}/pictures/{{number:int}}/{{page:int}}/{{size}}", self.picture),
             ("POST", f"{puzzle}/correct", self.correct),
             ("POST", f"{puzzle}/undo", self.undo),
             ("POST", f"{puzzle}/choose", self.choose),
+            ("POST", f"{puzzle}/date", self.date),
             ("POST", f"{puzzle}/search", self.search),
             ("POST", f"{puzzle}/stop", self.stop),
+            ("POST", f"{puzzle}/progress", self.progress),
             ("POST", f"{puzzle}/dismiss", self.dismiss),
-            ("GET", f"{puzzle}/answers/{{number}}/{{name}}", self.answer),
+            ("GET", f"{puzzle}/answers/{{number:int}}/{{name}}", self.answer),
         ]
+        refusals = (InputError, MalformedError, OSError, ClientDisconnect)
         return Starlette(
             routes=[Route(path, reply, methods=[method]) for method, path, reply in table],
-            exception_handlers={InputError: self._refused, ClientDisconnect: self._refused},
+            exception_handlers=dict.fromkeys(refusals, self._refused),
         )
 
     async def _refused(self, request: Request, error: Exception) -> Response:
-        workspace = self.workspaces.get(request.path_params.get("id", ""))
-        return PlainTextResponse(workspace.plain(error) if workspace else str(error), 422)
+        if isinstance(error, MalformedError):
+            return PlainTextResponse("The page sent something that makes no sense. Reload it.", 400)
+        if "id" in request.path_params and request.path_params["id"] not in self.shelf.workspaces:
+            return PlainTextResponse(GONE, 404)  # while this request was under way
+        return PlainTextResponse(worded(error, self.shelf.folder), 422)
 
     def _workspace(self, request: Request) -> Workspace:
-        if not (workspace := self.workspaces.get(request.path_params["id"])):
-            raise HTTPException(404, "That puzzle is gone: it was removed, or the server stopped.")
+        name = request.path_params["id"]
+        if not (workspace := self.shelf.workspaces.get(name)):
+            raise HTTPException(404, worded(self.shelf.damaged.get(name, GONE), self.shelf.folder))
         return workspace
-
-    def _draft(self, request: Request) -> Draft:
-        if not (draft := self._workspace(request).draft):
-            raise HTTPException(404)
-        return draft
 
     async def static(self, request: Request) -> Response:
         if not (path := STATIC.get(request.path_params.get("name", "index.html"))):
@@ -98,102 +111,137 @@ class Routes:
         return FileResponse(path, media_type=TYPES.get(path.suffix))  # Windows may guess wrongly
 
     async def listing(self, _: Request) -> Response:
-        shown = [w for w in reversed(self.workspaces.values()) if w.uploads or w.activity]
-        limits = {"bytes": guard.MAX_UPLOAD, "files": MAX_FILES}
-        return JSONResponse({"puzzles": list(map(display.summary, shown)), "limits": limits})
+        limits = {"bytes": guard.LIMITS, "files": record.MAX_FILES}
+        return JSONResponse({"puzzles": display.listing(self.shelf), "limits": limits})
 
     async def create(self, _: Request) -> Response:
-        if len(self.workspaces) >= MAX_PUZZLES:
-            empty = (name for name, w in self.workspaces.items() if not (w.uploads or w.activity))
-            if not (oldest := next(empty, None)):
-                raise InputError(f"{MAX_PUZZLES} puzzles is the limit. Remove one first.")
-            await self.workspaces.pop(oldest).close()
-        name = secrets.token_hex(6)
-        self.workspaces[name] = workspace = Workspace(self.folder / name, self.workers)
-        return JSONResponse(display.state(workspace))
+        return JSONResponse(display.state(self.shelf.create()))
 
     async def state(self, request: Request) -> Response:
-        return JSONResponse(display.state(self._workspace(request)))
+        """Most requests end here, and any that leaves files to be read sets that going."""
+        (workspace := self._workspace(request)).catch_up()
+        return JSONResponse(display.state(workspace))
 
     async def delete(self, request: Request) -> Response:
-        await self.workspaces.pop(self._workspace(request).folder.name).close()
+        if (name := request.path_params["id"]) in {*self.shelf.workspaces, *self.shelf.damaged}:
+            await self.shelf.delete(name)
         return await self.listing(request)
 
+    async def pack(self, request: Request) -> Response:
+        workspace = self._workspace(request)
+        kept, folder = workspace.record, workspace.folder
+        if kept.answer and not (folder / kept.answer.path).is_file():
+            kept = replace(kept, answer=None)
+        name = Path(kept.used[0].name).stem if kept.used else "puzzle"
+        headers = _attachment(name + archive.SUFFIX)
+        return StreamingResponse(archive.packed(folder, kept), 200, headers, BYTES)
+
+    async def unpack(self, request: Request) -> Response:
+        """The body is an archive, which becomes a new puzzle."""
+        name = self.shelf.new_id()
+        with tempfile.TemporaryDirectory(dir=self.shelf.scratch) as scratch:
+            sent, folder = Path(scratch, "sent"), Path(scratch, name)
+            folder.mkdir(PRIVATE)
+            with sent.open("wb") as file:
+                async for chunk in request.stream():
+                    file.write(chunk)
+            try:
+                kept = await asyncio.to_thread(archive.unpack, sent, folder)
+                if kept.answer:
+                    await self.shelf.workers.helper.run(jobs.check, folder, kept.answer)
+            except InputError as error:
+                raise InputError(f"That file cannot be opened: {error}") from None
+            self.shelf.take_in(folder.rename(self.shelf.folder / name))
+        return JSONResponse(display.state(self.shelf.workspaces[name]))
+
     async def upload(self, request: Request) -> Response:
-        self._workspace(request).check_idle()
-        async with request.form(max_files=MAX_FILES, max_fields=0) as form:
+        workspace, size = self._workspace(request), int(request.headers.get("content-length", 0))
+        async with request.form(max_files=record.MAX_FILES, max_fields=0) as form:
             files = [file for file in form.getlist("files") if isinstance(file, UploadFile)]
-            return await self._add(request, [(file.filename or "", file.file) for file in files])
+            await workspace.add([(file.filename or "", file.file) for file in files], size)
+        return await self.state(request)
 
     async def sample(self, request: Request) -> Response:
-        names = SAMPLES[one_of((await message(request)).get("name"), tuple(SAMPLES))]
-        with ExitStack() as stack:
-            files = [(n, stack.enter_context((HERE / "samples" / n).open("rb"))) for n in names]
-            return await self._add(request, files)
-
-    async def _add(self, request: Request, files: Sequence[tuple[str, BinaryIO]]) -> Response:
-        async with self._storing:
-            workspace = self._workspace(request)
-            workspace.check_idle()
-            if len(workspace.uploads) + len(files) > MAX_FILES:
-                raise InputError(f"A puzzle may have {MAX_FILES} files at most.")
-            stored = sum(p.stat().st_size for p in self.folder.glob("*/files/*"))
-            if stored + int(request.headers.get("content-length", 0)) > MAX_STORED:
-                raise InputError("There is no room for more files. Remove a puzzle first.")
-            try:
-                new = await asyncio.to_thread(uploads.store, workspace.inbox, files)
-            except OSError as error:
-                raise InputError(f"The files could not be kept: {error.strerror}.") from None
-            workspace.read([*workspace.uploads, *new])
+        name = one_of((await message(request)).get("name"), (*SAMPLES, "calendar"))
+        workspace = self._workspace(request)
+        if name == "calendar":
+            text = json.dumps(formats.puzzle_to_json(calendar.puzzle()))
+            await workspace.add([("calendar.json", io.BytesIO(text.encode()))])
+        else:
+            with ExitStack() as stack:
+                paths = [HERE / "samples" / each for each in SAMPLES[name]]
+                await workspace.add([(p.name, stack.enter_context(p.open("rb"))) for p in paths])
         return await self.state(request)
 
     async def change_file(self, request: Request) -> Response:
-        """Say whether a file holds the frame or, with nothing said, remove it."""
+        """Say whether a file holds the frame, or is used, removed or deleted."""
         workspace, sent = self._workspace(request), await message(request)
-        files = list(workspace.uploads)
-        names = [upload.path.name for upload in files]
-        number = names.index(one_of(sent.get("name"), tuple(names)))
-        if "frame" in sent:
-            files[number] = replace(files[number], is_frame=checked(sent["frame"], bool))
-        else:
-            del files[number]
-        workspace.read(files)
+        old = nth(sent.get("number"), workspace.record.files)
+        state = one_of(sent.get("state", old.state), get_args(record.FileState))
+        if old.state == "deleted" or (old.state, state) == ("used", "deleted"):
+            raise InputError(CHANGED)
+        is_frame = checks.flag(sent.get("frame", old.is_frame))
+        workspace.change_file(old, replace(old, is_frame=is_frame, state=state))
         return await self.state(request)
 
     async def outlines(self, request: Request) -> Response:
-        draft, revision = self._draft(request), self._workspace(request).revision
-        sheet = nth(request.path_params["number"], draft.sheets)
-        drawn = await asyncio.to_thread(display.outlines, draft, sheet)
+        workspace = self._workspace(request)
+        revision, (draft, sheet) = (
+            workspace.revision,
+            nth(request.path_params["number"], workspace.sheets),
+        )
+        drawn = await asyncio.to_thread(display.outlines, draft, sheet, draft is workspace.draft)
         return JSONResponse(drawn | {"revision": revision})
 
     async def picture(self, request: Request) -> Response:
-        size = one_of(request.path_params["size"], tuple(jobs.PREVIEWS))
-        path = await self._workspace(request).preview(request.path_params["number"], size)
-        return FileResponse(path, headers={"Cache-Control": "private, max-age=3600"})
+        workspace, asked = self._workspace(request), request.path_params
+        nth(asked["number"], workspace.record.files)
+        size = one_of(asked["size"], tuple(jobs.PREVIEWS))
+        jpeg = await workspace.preview(asked["number"], asked["page"], size)
+        return Response(jpeg, 200, {"Cache-Control": "private, max-age=3600"}, "image/jpeg")
 
     async def correct(self, request: Request) -> Response:
-        workspace = self._workspace(request)
-        await workspace.correct(await messages.correction(workspace, await message(request)))
+        workspace, sent = self._workspace(request), await message(request)
+        await workspace.correct(await messages.correction(workspace, sent), sent["revision"])
         return await self.state(request)
 
     async def undo(self, request: Request) -> Response:
-        self._workspace(request).undo()
+        await self._workspace(request).undo()
         return await self.state(request)
 
     async def choose(self, request: Request) -> Response:
         workspace, sent = self._workspace(request), await message(request)
-        if "aim" in sent:
-            workspace.chosen_aim = one_of(sent["aim"], get_args(Aim))
-        if "flips" in sent:
-            workspace.chosen_flips = checked(sent["flips"], bool)
+        given = {name: sent[name] for name in CHOICES if name in sent}
+        workspace.choose(**{n: v if v is None else READERS[n](v) for n, v in given.items()})
+        return await self.state(request)
+
+    async def date(self, request: Request) -> Response:
+        """A tap on the calendar's board."""
+        workspace, sent = self._workspace(request), await message(request)
+        messages.tapped_sheet(workspace, sent)
+        assert workspace.draft
+        workspace.choose(**calendar.choice_at(workspace.draft, checks.point(sent.get("point"))))
         return await self.state(request)
 
     async def search(self, request: Request) -> Response:
-        self._workspace(request).search(checked((await message(request)).get("long", False), bool))
+        self._workspace(request).search(checks.flag((await message(request)).get("long", False)))
         return await self.state(request)
 
     async def stop(self, request: Request) -> Response:
         self._workspace(request).stop()
+        return await self.state(request)
+
+    async def progress(self, request: Request) -> Response:
+        """Ticks come as changes, so that two devices do not undo each other's."""
+        workspace, sent = self._workspace(request), await message(request)
+        tick, untick, hints = (
+            checks.each(checks.text, sent.get(n)) for n in ("tick", "untick", "hints")
+        )
+        kept, look = workspace.record, checks.text(sent.get("look"))
+        if kept.answer and kept.answer.number == sent.get("answer"):
+            unticked = set(untick)
+            ticked = [n for n in dict.fromkeys(kept.progress.ticked + tick) if n not in unticked]
+            workspace.keeper.keep(progress=Progress(tuple(ticked), hints, look))
         return await self.state(request)
 
     async def dismiss(self, request: Request) -> Response:
@@ -202,10 +250,14 @@ class Routes:
 
     async def answer(self, request: Request) -> Response:
         workspace, asked = self._workspace(request), request.path_params
-        finished = workspace.finished
-        if not finished or finished.folder.name != asked["number"]:
-            raise HTTPException(404, "That answer is gone: the puzzle has changed since.")
-        path = await workspace.download(finished, one_of(asked["name"], jobs.DOWNLOADS))
-        if path.name == jobs.GUIDE:
-            return FileResponse(path, headers={"Content-Security-Policy": GUIDE_POLICY})
-        return FileResponse(path, filename=path.name)
+        answer, name = workspace.record.answer, one_of(asked["name"], jobs.DOWNLOADS)
+        if not answer or answer.number != asked["number"]:
+            raise HTTPException(404, "That answer is gone: there is a newer one.")
+        content = await workspace.download(answer, name)
+        if name == jobs.GUIDE:
+            return Response(content, 200, {"Content-Security-Policy": GUIDE_POLICY}, "text/html")
+        return Response(content, 200, _attachment(name), guess_type(name)[0] or BYTES)
+
+
+def _attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name)}"}

@@ -26,7 +26,6 @@ PROGRESS_SECONDS = 0.1  # the least time between two reports of a search
 class Activity:
     """How a job is getting on. `interrupt` is set once it can stop with its best so far."""
 
-    is_search: bool = False
     stage: str = "waiting"
     done: int = 0
     total: int = 0
@@ -121,6 +120,18 @@ class Worker:
             (process, _), self._running = self._running, None
             process.kill()
             process.join()
+
+
+@dataclass(frozen=True)
+class Workers:
+    """A search takes all the cores, so one runs at a time. Many files take long to read together.
+
+    Neither holds up the `helper`, which does the short jobs that a person is waiting for.
+    """
+
+    searcher: Worker = field(default_factory=Worker)
+    reader: Worker = field(default_factory=Worker)
+    helper: Worker = field(default_factory=Worker)
 
 
 def _work(pipe: Connection, gc_threshold: int) -> None:

@@ -1,168 +1,203 @@
-"""One puzzle on the page: its files, the corrections made to it, and its answer.
+"""One puzzle on the page: its record, the draft that follows from that, and the work under way.
 
 All of it is kept here and none in the browser, so a reload or a second device shows the same.
 """
 
 import asyncio
-import os
-import shutil
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import count
+import time
+from collections.abc import Coroutine, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import IO, Any
 
 import shapely
 
-from polypuzzle.model import InputError, Picture, Point, Result
+from polypuzzle.model import InputError, Point
 from polypuzzle.report import words
 from polypuzzle.review.corrections import Add, Correction, Cover, Leave, replayed
 from polypuzzle.review.draft import Aim, Draft, Sheet
-from polypuzzle.web import jobs
-from polypuzzle.web.uploads import Upload
-from polypuzzle.web.worker import Activity, Worker
+from polypuzzle.web import calendar, carrying, jobs
+from polypuzzle.web.keeping import Keeper
+from polypuzzle.web.record import Answer, File, Progress, Record
+from polypuzzle.web.sifting import sift
+from polypuzzle.web.wording import worded
+from polypuzzle.web.worker import Activity, Worker, Workers
 
 SEARCH_SECONDS = 60.0
 LONG_SEARCH_SECONDS = 1800.0
-
-
-@dataclass(frozen=True)
-class Workers:
-    """A search takes all the cores, so one runs at a time. Reading does not wait behind it."""
-
-    reader: Worker
-    searcher: Worker
-
-
-@dataclass(frozen=True)
-class Finished:
-    """A search's result, and the `draft` that it holds for. Its files are in `folder`."""
-
-    draft: Draft
-    aim: Aim
-    result: Result
-    folder: Path
-    was_cut_short: bool
+CHANGED = "The puzzle has changed meanwhile. Try again."
 
 
 class Workspace:
-    """`revision` changes whenever the draft does, and `notices` tell of the last thing done."""
+    """`revision` changes whenever the sheets do, and `notices` tell of the last thing done.
 
-    def __init__(self, folder: Path, workers: Workers) -> None:
-        self.folder, self.workers = folder, workers
-        self.inbox = folder / "files"
-        self.inbox.mkdir(parents=True)
-        self.uploads: list[Upload] = []
-        self.as_read: Draft | None = None
+    The files are read together when the puzzle is opened, and whenever they change. Until a new
+    picture is among them, `glances` has its draft alone. `problems` says why a file is left out.
+    """
+
+    def __init__(self, folder: Path, workers: Workers, kept: Record) -> None:
+        self.folder, self.workers, self.keeper = folder, workers, Keeper(folder, kept)
+        self.draft: Draft | None = None
         self.steps: list[tuple[Correction, Draft]] = []
-        self.revision = 0
-        self.chosen_aim: Aim | None = None
-        self.chosen_flips: bool | None = None
+        self.glances: dict[str, Draft] = {}
+        self.problems: dict[str, str] = {}
+        self.read_files: tuple[File, ...] = ()
+        self.revision = time.time_ns() // 10**6  # so that none comes again after a restart
         self.notices: list[str] = []
-        self.activity: Activity | None = None
-        self._task: asyncio.Task[None] | None = None
-        self._finished: Finished | None = None
-        self._pictures: list[tuple[Upload, int]] = []
-        self._numbers = count(1)
+        self.activity: Activity | None = None  # of a search
+        self._as_read: Draft | None = None
+        self._read_unit = kept.unit
+        self._reading: asyncio.Task[None] | None = None
+        self._searching: asyncio.Task[None] | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._correcting = asyncio.Lock()
+        self._glancing = 0
 
     @property
-    def draft(self) -> Draft | None:
-        return self.steps[-1][1] if self.steps else self.as_read
+    def record(self) -> Record:
+        return self.keeper.record
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        """Start work that goes on after the request that asked for it."""
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def close(self) -> None:
+        self.keeper.is_closed = True
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    # The files
+
+    async def add(self, streams: Sequence[tuple[str, IO[bytes]]], size: int = 0) -> None:
+        new = await self.keeper.add(streams, size)
+        self.notices = []
+        if 0 < len(new) < len(self.record.used) and new[-1].is_photo:
+            self._glancing += 1
+            self._spawn(self._glance(new[-1]))
+
+    def change_file(self, old: File, new: File) -> None:
+        self.keeper.change_file(old, new)
+        self.notices = []
+        if self.glances.pop(old.name, None):
+            self.revision += 1
+        if self._reading and old.state == "used" and old not in self.read_files:
+            self._reading.cancel()  # it may be this file that holds the reading up
+            self._reading = None
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the draft is yet to catch up with the files."""
+        return (self.read_files, self._read_unit) != (self.record.used, self.record.unit)
+
+    def catch_up(self) -> None:
+        """A glance goes first, since on few cores the reading would slow it down."""
+        is_reading = self._reading and not self._reading.done()
+        if self.is_behind and not (is_reading or self._glancing or self.keeper.is_closed):
+            self._reading = self._spawn(self._read_all())
+
+    async def caught_up(self) -> None:
+        while self.is_behind:
+            self.catch_up()
+            others = self._tasks - {asyncio.current_task()}
+            await asyncio.wait(others, return_when=asyncio.FIRST_COMPLETED)
+
+    async def _read(self, worker: Worker, unit: str | None, files: Sequence[File]) -> Draft:
+        paths = [str(self.keeper.path(file)) for file in files]
+        frames = [str(self.keeper.path(file)) for file in files if file.is_frame]
+        try:
+            return await worker.run(jobs.read, paths, frames, unit)
+        except InputError as error:
+            raise InputError(worded(error, self.folder.parent)) from None
+
+    async def _glance(self, file: File) -> None:
+        """Read one new picture alone, which takes no longer however many there are."""
+        try:
+            draft, problems = await sift(partial(self._read, self.workers.helper, None), [file])
+        finally:
+            self._glancing -= 1
+        if file in self.record.used and file not in self.read_files:
+            self.glances |= {file.name: draft} if draft else {}
+            self.problems |= problems
+            self.revision += 1
+        self.catch_up()
+
+    async def _read_all(self) -> None:
+        files, unit, known = self.record.used, self.record.unit, self.read_files
+        # While nothing can be read, a file may be a part of a frame that waits for the others.
+        only_grown = self._as_read and (files[: len(known)], unit) == (known, self._read_unit)
+        bad = {
+            f.name: self.problems[f.name] for f in known if only_grown and f.name in self.problems
+        }
+        tried = [file for file in files if file.name not in bad]
+        draft, problems = await sift(partial(self._read, self.workers.reader, unit), tried)
+        async with self._correcting:
+            corrections = self.record.corrections
+            steps = await asyncio.to_thread(replayed, draft, corrections) if draft else []
+            sheets = {sheet.name for sheet in draft.sheets} if draft else set()
+            fitting = {id(correction) for correction, _ in steps}
+            if lost := [c for c, _ in self.steps if c.sheet in sheets and id(c) not in fitting]:
+                self.notices.append(
+                    f"Undid {words.count(len(lost), 'correction')} that no longer fit."
+                )
+            self._as_read, self.steps, self.problems = draft, steps, bad | problems
+            self.read_files, self._read_unit = files, unit
+            for file in files:
+                self.glances.pop(file.name, None)
+            self._redraft()
+        self._reading = None
+        self.catch_up()
+
+    # The draft
+
+    def _redraft(self) -> None:
+        draft = self.steps[-1][1] if self.steps else self._as_read
+        self.draft = draft and calendar.dated(draft, self.record.month, self.record.day)
+        self.revision += 1
+
+    @property
+    def sheets(self) -> list[tuple[Draft, Sheet]]:
+        drafts = filter(None, (self.draft, *self.glances.values()))
+        return [(draft, sheet) for draft in drafts for sheet in draft.sheets]
 
     @property
     def aim(self) -> Aim:
         assert self.draft
-        return (self.draft.openings and self.chosen_aim) or self.draft.likely_aim
+        return (self.draft.openings and self.record.aim) or self.draft.likely_aim
 
     @property
     def flips(self) -> bool:
         assert self.draft
-        return self.draft.source.flips if self.chosen_flips is None else self.chosen_flips
+        return self.draft.source.flips if self.record.flips is None else self.record.flips
 
-    @property
-    def finished(self) -> Finished | None:
-        """The last search, unless the puzzle has been corrected since."""
-        return self._finished if self._finished and self._finished.draft is self.draft else None
+    def choose(self, **choices: Any) -> None:
+        self.keeper.keep(**choices)
+        if choices.keys() & {"month", "day"}:
+            self._redraft()
 
-    def plain(self, message: object) -> str:
-        """A message as the command would give it, in the folder of the files."""
-        folders = self.inbox, *([self._finished.folder] if self._finished else [])
-        for folder in folders:
-            message = str(message).replace(f"{folder}{os.sep}", "")
-        return words.plain(str(message))
+    async def correct(self, correction: Correction, revision: int) -> None:
+        async with self._correcting:
+            if not self.draft or revision != self.revision:
+                raise InputError(CHANGED)
+            corrected = await asyncio.to_thread(correction.apply, self.draft)
+            self.keeper.keep(corrections=(*self.record.corrections, correction))
+            self.steps.append((correction, corrected))
+            self._redraft()
+            self.notices = []
 
-    def check_idle(self) -> None:
-        if self.activity:
-            raise InputError("This puzzle is being worked on. Wait, or stop that first.")
-
-    def _begin(self, work: Callable[[Activity], Awaitable[None]], is_search: bool) -> None:
-        """Start work that goes on after the request that asked for it."""
-        self.check_idle()
-        self.notices, self.activity = [], (activity := Activity(is_search))
-
-        async def run() -> None:
-            try:
-                await work(activity)
-            except InputError as error:
-                self.notices.append(self.plain(error))
-
-        def tidy(_: object) -> None:
-            self.activity = None
-            for path in set(self.inbox.glob("*")) - {upload.path for upload in self.uploads}:
-                path.unlink()
-
-        self._task = asyncio.create_task(run())
-        self._task.add_done_callback(tidy)
-
-    def stop(self) -> None:
-        """End a search with its best so far. Anything else, or a second request, just ends."""
-        if self.activity and self.activity.interrupt and not self.activity.stopping:
-            self.activity.stopping = True
-            self.activity.interrupt()
-        elif self._task:
-            self._task.cancel()
-
-    async def close(self) -> None:
-        if self._task:
-            self._task.cancel()
-            await asyncio.wait([self._task])
-        shutil.rmtree(self.folder, ignore_errors=True)
-
-    def read(self, uploads: Sequence[Upload]) -> None:
-        """Make these the puzzle's files. If they cannot be read, it keeps those that it had."""
-        self._begin(lambda activity: self._read(list(uploads), activity), is_search=False)
-
-    async def _read(self, uploads: list[Upload], activity: Activity) -> None:
-        draft = None
-        while uploads and not draft:
-            paths = [str(upload.path) for upload in uploads]
-            frames = [str(upload.path) for upload in uploads if upload.is_frame]
-            try:
-                draft = await self.workers.reader.run(jobs.read, paths, frames, activity=activity)
-            except InputError as error:
-                bad = [u for u in uploads if str(error).startswith(f"{u.path}: ")]
-                if not bad or bad[0] in self.uploads:
-                    raise
-                self.notices.append(self.plain(error))
-                uploads.remove(bad[0])  # the other new files go on without it
-                if uploads == self.uploads:
-                    return
-        corrections = [correction for correction, _ in self.steps]
-        steps = await asyncio.to_thread(replayed, draft, corrections) if draft else []
-        if draft and (lost := len(corrections) - len(steps)):
-            self.notices.append(f"Undid {words.count(lost, 'correction')} that no longer fit.")
-        self.uploads, self.as_read, self.steps = uploads, draft, steps
-        self.revision += 1
-
-    async def correct(self, correction: Correction) -> None:
-        self.check_idle()
-        draft = self.draft
-        assert draft
-        corrected = await asyncio.to_thread(correction.apply, draft)
-        if self.activity or self.draft is not draft:
-            raise InputError("The puzzle has changed meanwhile. Try again.")
-        self.steps.append((correction, corrected))
-        self.revision += 1
-        self.notices = []
+    async def undo(self) -> None:
+        async with self._correcting:
+            if self.steps:
+                last, _ = self.steps[-1]
+                self.keeper.keep(
+                    corrections=tuple(c for c in self.record.corrections if c is not last)
+                )
+                del self.steps[-1]
+                self._redraft()
+            self.notices = []
 
     async def found_at(self, sheet: Sheet, point: Point, as_frame: bool) -> Add:
         """The correction that adds whatever lies at a point of a picture."""
@@ -173,7 +208,7 @@ class Workspace:
         if any(shapely.contains_xy(piece.polygon, *point) for piece in pieces):
             raise InputError("That piece has been found already.")
         known = [piece.seen for piece in pieces]
-        shape = await self.workers.reader.run(jobs.find, sheet.picture, point, known)
+        shape = await self.workers.helper.run(jobs.find, sheet.picture, point, known)
         return Add(sheet.name, shape, as_frame)
 
     async def cell_toggled(self, sheet: Sheet, point: Point) -> Leave | Cover:
@@ -181,60 +216,94 @@ class Workspace:
         assert self.draft
         if self.draft.open_cell_at(sheet, point):
             return Cover(sheet.name, point)
-        cell = await self.workers.reader.run(jobs.find_cell, self.draft, sheet, point)
+        cell = await self.workers.helper.run(jobs.find_cell, self.draft, sheet, point)
         return Leave(sheet.name, point, cell)
 
-    def undo(self) -> None:
-        self.check_idle()
-        del self.steps[-1:]
-        self.revision += 1
-        self.notices = []
+    # The answer
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether the answer is to the puzzle as it now stands."""
+        if not (answer := self.record.answer) or answer.basis != self.record.basis:
+            return False
+        return not self.draft or (answer.aim, answer.flips) == (self.aim, self.flips)
+
+    @property
+    def terms(self) -> str | None:
+        """Those of a search, if it began now."""
+        return carrying.terms(self.draft, self.aim, self.flips) if self.draft else None
 
     def search(self, long: bool) -> None:
-        draft = self.draft
+        """If there is a search already, as after a second tap, that one will do."""
+        if not self.activity:
+            seconds = LONG_SEARCH_SECONDS if long else SEARCH_SECONDS
+            self.notices, self.activity = [], Activity(stage="reading")
+            self._searching = self._spawn(self._search(self.activity, seconds))
+            self._searching.add_done_callback(lambda _: setattr(self, "activity", None))
+
+    async def _search(self, activity: Activity, seconds: float) -> None:
+        await self.caught_up()
+        activity.stage, activity.began = "waiting", time.monotonic()
+        try:
+            question = await self._question(seconds)
+            answer, ids = await self.workers.searcher.run(jobs.search, question, activity=activity)
+            was = self.record.progress
+            ticked, hints = ([ids[n] for n in each if n in ids] for each in (was.ticked, was.hints))
+            self.keeper.keep(
+                answer=answer, progress=Progress(tuple(ticked), tuple(hints), was.look)
+            )
+            activity.stage = "drawing"
+            self.keeper.tidy()
+            await self.download(answer, jobs.GUIDE)
+        except (InputError, OSError) as error:
+            self.notices.append(worded(error, self.folder.parent))
+
+    async def _question(self, seconds: float) -> jobs.Question:
+        draft, earlier = self.draft, self.record.answer
         if not (draft and draft.pieces):
             raise InputError("There are no pieces yet. Add their picture.")
-        aim, puzzle = self.aim, replace(draft.puzzle, flips=self.flips)
+        aim, flips = self.aim, self.flips
+        answer = Answer(
+            earlier.number + 1 if earlier else 1,
+            aim,
+            flips,
+            self.record.basis,
+            str(self.terms),
+            is_calendar=aim != "join" and bool(calendar.board_of(draft)),
+        )
+        puzzle = await asyncio.to_thread(lambda: replace(draft.puzzle, flips=flips))
         leave = [] if aim == "join" else draft.leave
-        seconds = LONG_SEARCH_SECONDS if long else SEARCH_SECONDS
-        folder = self.folder / str(next(self._numbers))
+        return jobs.Question(self.folder, puzzle, leave, seconds, answer, earlier)
 
-        async def search(activity: Activity) -> None:
-            result = await self.workers.searcher.run(
-                jobs.search, puzzle, aim, leave, seconds, folder, activity=activity
-            )
-            if self._finished:
-                shutil.rmtree(self._finished.folder, ignore_errors=True)
-            was_cut_short = activity.stopping or result.seconds["search"] >= seconds
-            self._finished = Finished(draft, aim, result, folder, was_cut_short)
+    def stop(self) -> None:
+        """End a search with its best so far. Only one that has not begun is given up."""
+        if not (activity := self.activity) or activity.stopping or activity.stage == "drawing":
+            return
+        if activity.interrupt:
+            activity.stopping = True
+            activity.interrupt()
+        elif self._searching:
+            self._searching.cancel()
 
-        self._begin(search, is_search=True)
+    # What is drawn
 
-    def picture_number(self, picture: Picture) -> int:
-        """It stays the same when files are read again, so that a browser may keep the picture."""
-        [upload] = (upload for upload in self.uploads if str(upload.path) == picture.path)
-        if (upload, picture.page) not in self._pictures:
-            self._pictures.append((upload, picture.page))
-        return self._pictures.index((upload, picture.page))
+    async def preview(self, number: int, page: int, size: str) -> bytes:
+        """A JPEG of a page of the file of this number, at one of `jobs.PREVIEWS`."""
+        source = self.keeper.path(self.record.files[number])
+        draw = partial(self.workers.helper.run, jobs.preview, source, page, size)
+        return await self.keeper.cached(f"{number}-{page}-{size}.jpg", draw)
 
-    async def preview(self, number: int, size: str) -> Path:
-        """A JPEG of a picture, at one of `jobs.PREVIEWS`, made when it is first asked for."""
-        if number >= len(self._pictures):
-            raise InputError("There is no such picture.")
-        upload, page = self._pictures[number]
-        paths = {each: self.folder / f"{number}-{each}.jpg" for each in jobs.PREVIEWS}
-        if not paths[size].exists():
-            await self.workers.reader.run(jobs.preview, upload.path, page, paths)
-        return paths[size]
-
-    async def download(self, finished: Finished, name: str) -> Path:
-        """One of `jobs.DOWNLOADS`, made when it is first asked for."""
-        path = finished.folder / name
-        if not path.exists():
-            try:
-                warnings = await self.workers.reader.run(jobs.save, finished.result, path)
-            except InputError as error:
-                self.notices = [self.plain(error)]  # a browser tells only that a download failed
-                raise
-            self.notices = list(map(self.plain, warnings))
-        return path
+    async def download(self, answer: Answer, name: str) -> bytes:
+        """One of `jobs.DOWNLOADS`."""
+        run = self.workers.helper.run
+        try:
+            if name == jobs.GUIDE:
+                draw = partial(run, jobs.guide, self.folder, answer)
+                return await self.keeper.cached(answer.guide, draw)
+            content, self.notices = await run(jobs.export, self.folder, answer, name)
+        except InputError as error:
+            if answer != self.record.answer:
+                raise InputError(CHANGED) from None
+            self.notices = [worded(error, self.folder.parent)]  # a browser only says that it failed
+            raise
+        return content

@@ -20,6 +20,7 @@ PIECES = {
 }
 SEAM = (170, 660), (260, 660)  # where "upper" and "lower" touch
 TRUE_TIP, CHIPPED_TIP = (920, 70), (880, 85)
+ON_THE_BOARD = 60, 200
 SCRAP = np.array([(1050, 80), (1180, 110), (1160, 200), (1070, 180)])
 
 

@@ -67,21 +67,12 @@ def test_a_silhouette_is_found_as_load_finds_it(tmp_path):
     assert_true_to(draft.openings[0], table.OPENING)
 
 
-def test_the_likely_aim_follows_from_the_room():
-    squares = [box(0, 0, 2, 2)] * 4
-    aims = [
-        drawn(frame, *squares).likely_aim for frame in ([box(0, 0, 4, 4)], [box(0, 0, 5, 5)], [])
+def test_pieces_that_leave_room_are_still_to_fill_their_frame():
+    squares = [box(0, 0, 2, 2)] * 2
+    assert [drawn(frame, *squares).likely_aim for frame in ([box(0, 0, 4, 4)], [])] == [
+        "fill",
+        "join",
     ]
-    assert aims == ["fill", "pack", "join"]
-    assert drawn([box(0, 0, 5, 5)], *squares, scale_known=False).likely_aim == "fill"
-
-
-def test_a_scanned_jigsaw_that_lacks_pieces_is_still_to_fill_its_frame():
-    puzzle = polypuzzle.generate(12, "jigsaw").puzzle
-    parts = puzzle.pieces[:8]
-    scanned = tuple(replace(piece, edge_print=b"rgb") for piece in parts)
-    aims = [draft_of(replace(puzzle, pieces=pieces)).likely_aim for pieces in (scanned, parts)]
-    assert aims == ["fill", "pack"]
 
 
 def test_an_opening_that_was_resized_is_still_measured_truly():
@@ -257,6 +248,26 @@ def test_corrections_that_no_longer_fit_are_passed_over(flawed):
     steps = replayed(flawed, [first, first, replace(second, sheet="other.png"), second])
     assert [correction for correction, _ in steps] == [first, second]
     assert steps[-1][1].pieces == flawed.pieces[2:]
+
+
+def test_a_correction_holds_when_another_reader_sees_the_outline_a_little_differently(flawed):
+    piece, [opening] = flawed.pieces[0], flawed.openings
+    once = [
+        (i.sheet.name, tuple((x + 1, y - 0.5) for x, y in i.seen[::-1])) for i in (piece, opening)
+    ]
+    [(_, draft)] = replayed(flawed, [Remove(*once[0]), ChooseFrame(*once[1])])
+    assert draft.pieces == flawed.pieces[1:] and draft.openings == flawed.openings
+
+
+def test_the_frame_tool_on_the_boards_wood_gives_its_opening(workplace):
+    read = read_draft(["samples/scan-frame.jpg"])
+    [sheet], [opening] = read.sheets, read.openings
+    beside = opening.polygon.bounds[0] - 25, opening.polygon.centroid.y
+    add = Add(sheet.name, outline_at(sheet.picture, beside, []), as_frame=True)
+    with pytest.raises(InputError, match="That is the board"):
+        add.apply(read)
+    [found] = add.apply(Remove(*target(opening)).apply(read)).openings
+    assert found.polygon.area == pytest.approx(opening.polygon.area, 0.01)
 
 
 def test_a_further_file_renames_neither_found_nor_split_pieces(tmp_path):

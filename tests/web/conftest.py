@@ -1,6 +1,10 @@
+import re
+
 import pytest
 
 from tests.web.served import LAPTOP, PATIENCE, Person, serving
+
+REFUSED = re.compile("status of 4|ERR_CONNECTION_|ERR_EMPTY_RESPONSE")  # or the server was stopped
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +23,7 @@ def arrive(browser):
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: "status of 4" in line.text or faults.append(line.text))
+        page.on("console", lambda line: REFUSED.search(line.text) or faults.append(line.text))
         page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
         page.goto(address)
         return Person(page, "has_touch" in device)

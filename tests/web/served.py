@@ -1,7 +1,9 @@
 """The real command in a process of its own, on loopback, and a person's hands on its page."""
 
+import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -15,14 +17,20 @@ from playwright.sync_api import expect
 PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
 LAPTOP = {"viewport": {"width": 1280, "height": 720}}
 PATIENCE = 120_000  # milliseconds; a first run compiles the search
+expect.set_options(timeout=PATIENCE)
 
-# The home network is played by loopback, and the browser by a line of output.
+# The home network is played by loopback, the browser by a line of output, and a full disk by a file
+# called "full" beside the temporary folder.
 COMMAND = """
-import webbrowser
+import errno, os, webbrowser
 from polypuzzle.cli import main
 from polypuzzle.web import network
 network.home_addresses = lambda: ["127.0.0.2"]
 webbrowser.open = lambda address: print("Opened", address, flush=True)
+def fsync(_):
+    if os.path.exists(os.environ["TMPDIR"] + "/../full"):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+os.fsync = fsync
 main()
 """
 
@@ -31,7 +39,22 @@ class Server(NamedTuple):
     process: subprocess.Popen
     printed: str
     addresses: list[str]
-    temporary: Path
+    folder: Path
+
+    @property
+    def secret(self):
+        """The path of the page, without its last slash."""
+        return urlsplit(self.addresses[0]).path[:-1]
+
+    def call(self, method, path, sent=None):
+        """What the page's own request gets, as JSON."""
+        status, body = self.ask(method, self.secret + path, sent and json.dumps(sent))
+        assert status == 200, body
+        return json.loads(body)
+
+    def kill(self):
+        os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
 
     def ask(self, method, path, body=None, **headers):
         """A request as no browser would send it. The path is sent as it is."""
@@ -45,12 +68,13 @@ class Server(NamedTuple):
 
 @contextmanager
 def serving(folder, *options):
-    """The server must end in silence, and leave nothing in its temporary folder."""
+    """The server must end in silence, and leave nothing in the temporary folder. It keeps its
+    puzzles in `folder`/kept, where a later one finds them."""
     temporary = folder / "temporary"
-    temporary.mkdir()
+    temporary.mkdir(exist_ok=True)
     with open(folder / "errors", "w") as errors:
         process = subprocess.Popen(
-            [sys.executable, "-c", COMMAND, "serve", *options],
+            [sys.executable, "-c", COMMAND, "serve", "--folder", folder / "kept", *options],
             stdout=subprocess.PIPE,
             stderr=errors,
             encoding="utf-8",
@@ -61,11 +85,11 @@ def serving(folder, *options):
         printed = ""
         while "Ctrl-C" not in printed and (line := process.stdout.readline()):
             printed += line
-        yield Server(process, printed, re.findall(r"http://\S+", printed), temporary)
+        yield Server(process, printed, re.findall(r"http://\S+", printed), folder / "kept")
     finally:
         process.terminate()
         process.communicate()  # which waits for the workers too, as they hold its output
-    assert (process.returncode, (folder / "errors").read_text()) == (0, "")
+    assert (folder / "errors").read_text() == "" and process.returncode in (0, -signal.SIGKILL)
     assert list(temporary.iterdir()) == []
 
 
@@ -83,27 +107,36 @@ class Person:
         (control.tap if self.has_touch else control.click)()
 
     def sees(self, selector, text):
-        expect(self.page.locator(selector)).to_contain_text(text, timeout=PATIENCE)
+        expect(self.page.locator(selector)).to_contain_text(text)
 
     def finds(self, text, outlines):
         self.sees("#found", text)
         drawn = self.page.locator("#marks :is(.piece, .opening)")
-        expect(drawn).to_have_count(outlines, timeout=PATIENCE)
+        expect(drawn).to_have_count(outlines)
 
     def reads_in_guide(self, selector, text):
-        expect(self.guide.locator(selector)).to_contain_text(text, timeout=PATIENCE)
+        expect(self.guide.locator(selector)).to_contain_text(text)
+
+    def drops(self, *files):
+        """One after another, with no pause."""
+        script = """files => files.forEach(([name, bytes]) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+            document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+        })"""
+        self.page.evaluate(script, [(file.name, list(file.read_bytes())) for file in files])
 
     def chooses(self, *files):
         with self.page.expect_file_chooser() as chooser:
-            self.page.locator("[data-opens=picker]:visible").click()
+            self.page.locator("[data-opens]:visible").last.click()
         chooser.value.set_files(files)
 
     def downloads(self, name, folder):
         self.page.click("#downloads summary")
         with self.page.expect_download() as download:
-            self.page.click(f"[data-file='{name}']")
-        download.value.save_as(folder / download.value.suggested_filename)
-        return folder / name
+            self.page.click(f"#downloads a[href$='/{name}']")
+        download.value.save_as(path := folder / download.value.suggested_filename)
+        return path
 
     def on_screen(self, point):
         self.page.locator("#viewer").scroll_into_view_if_needed()

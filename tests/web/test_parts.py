@@ -3,7 +3,11 @@ import io
 import os
 import signal
 import socket
+import sys
+from importlib import import_module
+from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -11,11 +15,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polypuzzle.model import InputError
-from polypuzzle.web import network, routes
-from polypuzzle.web.uploads import harmless, store
-from polypuzzle.web.worker import Activity, Worker
+from polypuzzle.web import network, routes, server
+from polypuzzle.web.shelf import Shelf
+from polypuzzle.web.uploads import harmless, is_harmless, store
+from polypuzzle.web.worker import Activity, Worker, Workers
 from tests.conftest import SAMPLES
 from tests.web import chores
+
+serve = import_module("polypuzzle.cli.serve")
 
 
 @pytest.mark.parametrize(
@@ -33,13 +40,14 @@ def test_a_name_stays_recognisable(name, kept):
     assert "".join(harmless(name)) == kept
 
 
-@settings(max_examples=50, derandomize=True, deadline=None)
+@settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.text(st.sampled_from("./\\:\0~ a𐐀") | st.characters(), max_size=400))
 def test_a_file_lands_in_its_folder_and_replaces_none(tmp_path_factory, name):
     folder = tmp_path_factory.mktemp("files")
-    uploads = store(folder, [(name, io.BytesIO(b"first")), (name, io.BytesIO(b"second"))])
-    assert sorted(folder.iterdir()) == sorted(upload.path for upload in uploads)
-    assert [upload.path.read_bytes() for upload in uploads] == [b"first", b"second"]
+    names = store(folder, [(name, io.BytesIO(b"first")), (name, io.BytesIO(b"second"))], [])
+    assert sorted(path.name for path in folder.iterdir()) == sorted(names)
+    assert [(folder / name).read_bytes() for name in names] == [b"first", b"second"]
+    assert all(map(is_harmless, names))  # or the record that names them could not be opened
 
 
 def test_the_samples_in_the_package_are_those_in_the_project():
@@ -62,16 +70,51 @@ def test_only_home_networks_are_offered_to_a_phone(monkeypatch):
     states = {name: SimpleNamespace(isup=name != "unplugged") for name in interfaces}
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: entries)
     monkeypatch.setattr(psutil, "net_if_stats", lambda: states)
+    monkeypatch.setattr(network, "FAR_AWAY", ("127.0.0.1", 9))
+    assert network._default_route_address() == "127.0.0.1"
     assert network.home_addresses() == ["192.168.1.7", "10.0.0.5"]
+    monkeypatch.setattr(network, "_default_route_address", lambda: "10.0.0.5")
+    assert network.home_addresses() == ["10.0.0.5", "192.168.1.7"]
+
+
+def test_the_qr_code_brings_its_own_colours_to_a_terminal(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    serve._invite(["http://127.0.0.1/"])
+    code = [line for line in capsys.readouterr().out.splitlines() if "█" in line]
+    assert len(code) > 10 and all(line.startswith(serve.WHITE_ON_BLACK) for line in code)
 
 
 def test_serve_says_why_it_cannot_start(polypuzzle_command, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        run = polypuzzle_command(f"serve --no-browser --port {taken.getsockname()[1]}")
+        run = polypuzzle_command(
+            f"serve --folder kept --no-browser --port {taken.getsockname()[1]}"
+        )
     assert run.status == 2 and "already in use. Choose another --port" in run.err
     monkeypatch.setattr(network, "home_addresses", list)
-    run = polypuzzle_command("serve --no-browser --phone")
+    run = polypuzzle_command("serve --folder kept --no-browser --phone")
     assert run.status == 2 and "no home network" in run.err
+    run = polypuzzle_command("serve --folder samples/tangram.json --no-browser")
+    assert run.status == 2 and "puzzles cannot be kept there" in run.err
+    with Shelf(Path("kept"), Workers()):
+        run = polypuzzle_command("serve --folder kept --no-browser")
+    assert run.status == 2 and "another `polypuzzle serve` has this folder" in run.err
+
+
+def test_a_port_that_is_taken_once_is_still_the_usual_one(tmp_path):
+    warnings = []
+
+    def port():
+        def ready(addresses, _):
+            raise StopIteration(urlsplit(addresses[0]).port)
+
+        with pytest.raises(StopIteration) as listening:
+            server.serve(tmp_path, None, [], ready, warnings.append)
+        return listening.value.value
+
+    usual = port()
+    with socket.create_server(("127.0.0.1", usual)):
+        assert port() != usual
+    assert port() == usual and len(warnings) == 1
 
 
 def test_a_worker_is_replaced_when_it_dies_or_its_job_is_cancelled():

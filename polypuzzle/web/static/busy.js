@@ -1,10 +1,10 @@
-// The screen that shows an upload, a reading or a search under way.
+// The screen that shows a search under way.
 
 import { $, count, write } from "./dom.js";
 import { act, store } from "./store.js";
 
-function words({ search, stage, done, total, seconds, stopping }) {
-  if (!search) return ["Finding the pieces", `It takes a second or two for each picture. ${seconds} s`];
+function words({ stage, done, total, seconds, stopping }) {
+  if (stage === "reading") return ["Reading the files", `The search starts when all are read. ${seconds} s`];
   if (stage === "drawing") return ["Drawing the guide", ""];
   if (stopping) return ["Stopping", "The best arrangement so far will be shown."];
   if (stage === "waiting") return ["Waiting for another search", "One runs at a time."];
@@ -17,18 +17,15 @@ function words({ search, stage, done, total, seconds, stopping }) {
 }
 
 export function showBusy() {
-  const [{ sending }, activity] = [store, store.puzzle?.activity];
-  const [stage, detail] = sending ? ["Sending", ""] : words(activity);
-  const share = sending ? sending.share : activity.done < activity.total ? activity.done / activity.total : null;
+  const { activity } = store.puzzle;
+  const [stage, detail] = words(activity);
   write($("#stage"), stage);
   write($("#detail"), detail);
-  if (share === null) $("progress").removeAttribute("value");
-  else $("progress").value = share;
-  write($("#stop"), stage === "Searching" ? "Stop and show the best so far" : "Cancel");
+  if (activity.done < activity.total) $("#busy progress").value = activity.done / activity.total;
+  else $("#busy progress").removeAttribute("value");
+  const isEnding = activity.stopping || activity.stage === "drawing";
+  write($("#stop"), isEnding || activity.stage === "searching" ? "Stop and show the best so far" : "Cancel");
+  $("#stop").disabled = isEnding;
 }
 
-$("#stop").onclick = (event) => {
-  if (event.detail > 1) return; // the second half of a double click would throw the best away
-  if (store.sending) store.sending.abort();
-  else act("stop");
-};
+$("#stop").onclick = () => act("stop");

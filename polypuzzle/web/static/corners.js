@@ -38,7 +38,7 @@ export function cornerTool(correct, onItem, changed) {
     if (!isMoving) handles = item ? chooseHandles(corners.map(({ point }) => point), held) : [];
     const hadFocus = $("#handles").contains(document.activeElement);
     $("#handles").replaceChildren(...handles.map(drawHandle));
-    if (hadFocus) ($("#handles .held") ?? $("#handles circle") ?? viewer.element).focus();
+    if (hadFocus) ($("#handles .held") ?? $("#handles circle") ?? viewer.svg).focus();
     showHeld();
   }
 

@@ -23,6 +23,12 @@ export function closeButton(label, click) {
   return html("button", { class: "bare", "aria-label": label, click }, icon);
 }
 
+// A picture in small, or a plain tile where there is none to show.
+export function thumbnail(src) {
+  const error = ({ target }) => target.remove();
+  return html("span", { class: "thumbnail" }, src && html("img", { loading: "lazy", alt: "", src, error }));
+}
+
 const shown = new WeakMap();
 
 // Fills a list anew only if its values have changed, which keeps the focus and the scrolling.

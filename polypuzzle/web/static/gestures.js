@@ -2,73 +2,19 @@
 // A tool has tap(point), and may have grab(point), which returns {move, end, cancel} to take a drag.
 
 import { $, write } from "./dom.js";
-import { ARROWS, clamp, distance, middle, minus, plus, times } from "./plane.js";
+import { ARROWS, clamp, plus, times } from "./plane.js";
 import { viewer } from "./viewer.js";
 
-const SLOP = 6; // pixels that a tap may stray
 const STEP = [12, 2]; // pixels that an arrow moves the cross, and with Shift
 const ZOOM = 1.6;
 
 export function listen(tool) {
-  listenToPointers(tool);
+  viewer.tap = (point) => tool()?.tap(point);
+  viewer.grab = (point) => tool()?.grab?.(point);
   listenToKeys(tool);
-  viewer.element.addEventListener("wheel", wheel, { passive: false });
   $("#zoom-in").onclick = () => viewer.zoomBy(ZOOM);
   $("#zoom-out").onclick = () => viewer.zoomBy(1 / ZOOM);
   $("#zoom-whole").onclick = () => viewer.zoomBy(0);
-}
-
-function wheel(event) {
-  event.preventDefault();
-  const rate = event.deltaMode ? 0.06 : event.ctrlKey ? 0.01 : 0.002; // lines, a pinch, pixels
-  if (viewer.sheet) viewer.zoomBy(Math.exp(-event.deltaY * rate), viewer.pointOf(event));
-}
-
-function listenToPointers(tool) {
-  const { element } = viewer;
-  const fingers = new Map();
-  const place = (event) => [event.clientX, event.clientY];
-  let press = null; // {from, isTap, drag}, while one finger alone has been down
-
-  element.addEventListener("pointerdown", (event) => {
-    if (!viewer.sheet || event.button) return;
-    element.setPointerCapture(event.pointerId);
-    fingers.set(event.pointerId, place(event));
-    press?.drag?.cancel();
-    const drag = fingers.size === 1 && tool()?.grab?.(viewer.pointOf(event));
-    press = fingers.size === 1 ? { from: place(event), isTap: true, drag: drag || null } : null;
-  });
-
-  // Or a tap would also focus whatever handle has come under the finger meanwhile.
-  element.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
-
-  element.addEventListener("pointermove", (event) => {
-    const before = fingers.get(event.pointerId);
-    if (!before) return;
-    const now = place(event);
-    if (press?.isTap && distance(press.from, now) < SLOP) return;
-    if (press) press.isTap = false;
-    fingers.set(event.pointerId, now);
-    if (press?.drag) return press.drag.move(viewer.pointOf(event));
-    viewer.pan(times(minus(before, now), viewer.pixel / fingers.size));
-    const other = [...fingers].find(([id]) => id !== event.pointerId)?.[1];
-    if (other && distance(before, other)) {
-      const [clientX, clientY] = middle(now, other);
-      const factor = distance(now, other) / distance(before, other);
-      viewer.zoomBy(factor, viewer.pointOf({ clientX, clientY }));
-    }
-  });
-
-  for (const type of ["pointerup", "pointercancel"]) {
-    element.addEventListener(type, (event) => {
-      if (!fingers.delete(event.pointerId) || !press) return;
-      const { isTap, drag } = press;
-      press = null;
-      if (type === "pointerup" && !isTap) return drag?.end(viewer.pointOf(event));
-      drag?.cancel();
-      if (type === "pointerup") tool()?.tap(viewer.pointOf(event));
-    });
-  }
 }
 
 function listenToKeys(tool) {
@@ -108,15 +54,15 @@ function listenToKeys(tool) {
   };
 
   viewer.addEventListener("view", draw);
-  viewer.element.addEventListener("focus", () => {
+  viewer.svg.addEventListener("focus", () => {
     if (!viewer.sheet) return;
     const [left, top, right, bottom] = viewer.box;
     const [x, y] = cross ?? [NaN, NaN];
     if (!(left < x && x < right && top < y && y < bottom)) cross = viewer.centre;
     draw();
   });
-  viewer.element.addEventListener("keydown", (event) => {
-    const isOurs = event.target === viewer.element && !(event.ctrlKey || event.metaKey || event.altKey);
+  viewer.svg.addEventListener("keydown", (event) => {
+    const isOurs = event.target === viewer.svg && !(event.ctrlKey || event.metaKey || event.altKey);
     const [way, action] = [ARROWS[event.key], KEYS[event.key.toLowerCase()]];
     if (!viewer.sheet || !isOurs || !(way || action)) return;
     event.preventDefault();

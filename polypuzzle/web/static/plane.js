@@ -1,24 +1,10 @@
 // Points are [x, y], and a ring is a list of them.
 
-export const plus = (a, b) => [a[0] + b[0], a[1] + b[1]];
-export const minus = (a, b) => [a[0] - b[0], a[1] - b[1]];
-export const times = (a, factor) => [a[0] * factor, a[1] * factor];
-export const middle = (a, b) => times(plus(a, b), 0.5);
-export const distance = (a, b) => Math.hypot(...minus(a, b));
-export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+import { minus } from "./panzoom.js";
+
+export { boxOf, centreOf, clamp, distance, middle, minus, plus, times } from "./panzoom.js";
 
 export const pathOf = (rings) => rings.map((ring) => `M${ring.join(" ")}Z`).join("");
-
-export function boxOf(ring) {
-  const box = [Infinity, Infinity, -Infinity, -Infinity];
-  for (const point of ring) {
-    for (const axis of [0, 1]) {
-      box[axis] = Math.min(box[axis], point[axis]);
-      box[axis + 2] = Math.max(box[axis + 2], point[axis]);
-    }
-  }
-  return box;
-}
 
 export function contains(ring, [x, y]) {
   let inside = false;

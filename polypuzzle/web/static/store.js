@@ -8,9 +8,10 @@ export const store = {
   id: null, // of the puzzle that is open
   puzzle: null,
   listing: null,
-  sending: null, // an upload under way: {share, abort}
+  sending: null, // an upload under way: {names, share, abort}
+  unsent: [], // uploads that the server did not get: each {id, files}
   problem: "",
-  offline: false,
+  offline: "", // why the server cannot be asked
 };
 
 let render = () => {};
@@ -23,22 +24,23 @@ export function update(values) {
   Object.assign(store, values);
   render();
   clearTimeout(timer);
-  if (!document.hidden) timer = setTimeout(refresh, store.puzzle?.activity ? BUSY_POLL : IDLE_POLL);
+  const isBusy = (store.puzzle?.activity || store.puzzle?.reading) && !store.offline;
+  if (!document.hidden) timer = setTimeout(refresh, isBusy ? BUSY_POLL : IDLE_POLL);
 }
 
-class Refusal extends Error {
+export class Refusal extends Error {
   constructor(status, text) {
-    super(status ? text : "The server does not answer.");
+    super(status ? text : "The computer does not answer. Is “polypuzzle serve” still running there?");
     this.status = status;
   }
 }
 
 export async function request(method, path, body) {
-  const response = await fetch(path, { method, body: body && JSON.stringify(body) }).catch(() => {
-    throw new Refusal(0);
-  });
-  if (!response.ok) throw new Refusal(response.status, await response.text());
-  return response.json();
+  const lost = () => Promise.reject(new Refusal(0));
+  const response = await fetch(path, { method, body: body && JSON.stringify(body) }).catch(lost);
+  const text = await response.text().catch(lost);
+  if (!response.ok) throw new Refusal(response.status, text);
+  return JSON.parse(text);
 }
 
 export async function refresh() {
@@ -46,18 +48,20 @@ export async function refresh() {
   const isCurrent = () => id === store.id && before === changes;
   try {
     const answer = await request("GET", id ? `puzzles/${id}` : "puzzles");
-    update(isCurrent() ? { [id ? "puzzle" : "listing"]: answer, offline: false } : {});
+    update(isCurrent() ? { [id ? "puzzle" : "listing"]: answer, offline: "" } : {});
   } catch (refusal) {
     if (!(refusal instanceof Refusal)) throw refusal;
-    const isGone = refusal.status === 404 && isCurrent();
-    if (isGone) location.replace("#");
-    update(isGone ? { problem: refusal.message } : { offline: true });
+    if (refusal.status !== 404) return update({ offline: refusal.message });
+    if (!isCurrent()) return update({});
+    history.replaceState(null, "", "#");
+    update({ id: null, puzzle: null, listing: null, offline: "", problem: refusal.message });
+    if (id) refresh();
   }
 }
 
-function take(puzzle) {
+export function take(puzzle) {
   changes += 1;
-  update(puzzle.id === store.id ? { puzzle, problem: "" } : {});
+  update(puzzle.id === store.id ? { puzzle, problem: "", offline: "" } : {});
 }
 
 // Asks something of the open puzzle. A refusal is thrown.
@@ -70,42 +74,23 @@ export async function attempt(work) {
     await work();
   } catch (refusal) {
     if (!(refusal instanceof Refusal)) throw refusal;
-    update({ problem: refusal.message });
+    update({ [refusal.status ? "problem" : "offline"]: refusal.message });
   }
 }
 
 export const act = (action, body) => attempt(() => ask(action, body));
 
-export async function openPuzzle() {
-  if (store.id) return;
-  const puzzle = await request("POST", "puzzles");
+export const pictureAddress = (id, file, page = 0, size = "small") => `puzzles/${id}/pictures/${file}/${page}/${size}`;
+
+export function open(puzzle, screen = "") {
   Object.assign(store, { id: puzzle.id, puzzle });
-  location.hash = puzzle.id;
+  location.hash = puzzle.id + screen;
 }
 
-export async function upload(files) {
-  const { limits } = await request("GET", "puzzles");
-  if (files.length > limits.files) throw new Refusal(413, `${limits.files} files is the limit.`);
-  if (files.reduce((sum, file) => sum + file.size, 0) > limits.bytes) {
-    throw new Refusal(413, `That is past the limit of ${limits.bytes / 1e6} MB at a time.`);
-  }
-  await openPuzzle();
-  const form = new FormData();
-  for (const file of files) form.append("files", file);
-  const call = new XMLHttpRequest(); // fetch tells nothing of an upload's progress
-  const show = (share) => update({ sending: { share, abort: () => call.abort() }, problem: "" });
-  let isAborted = false;
-  call.onabort = () => (isAborted = true);
-  call.upload.onprogress = (event) => show(event.loaded / event.total);
-  call.open("POST", `puzzles/${store.id}/files`);
-  show(0);
-  await new Promise((resolve) => {
-    call.onloadend = resolve;
-    call.send(form);
-  });
-  store.sending = null;
-  if (isAborted) update({});
-  else if (call.status === 200) take(JSON.parse(call.responseText));
-  else if (call.status) throw new Refusal(call.status, call.responseText);
-  else throw new Refusal(400, "That could not be sent. Choose files, not a folder, and try again.");
+let creating = null;
+
+// The id of the open puzzle, which is a new one if there was none.
+export async function openPuzzle() {
+  if (!store.id) await (creating ??= request("POST", "puzzles").then(open).finally(() => (creating = null)));
+  return store.id;
 }

@@ -18,21 +18,25 @@ function hint(text, isRefusal = false) {
   $("#hint").className = isRefusal ? "refused" : chosen ? "active" : "";
 }
 
-const usualHint = () =>
-  hint(TOOLS[chosen]?.hint() ?? "Anything wrong? Choose a tool, then tap the picture.");
+const inHand = () => (chosen ? TOOLS[chosen] : store.puzzle?.draft?.isCalendar ? CALENDAR : null);
 
-async function correct(details) {
+function usualHint() {
+  if (viewer.sheet?.alone) hint("Its pieces can be corrected once they have their numbers.");
+  else hint(inHand()?.hint() ?? "Anything wrong? Choose a tool, then tap the picture.");
+}
+
+async function correct(details, action = "correct") {
   if (isWaiting) return;
   const { number: sheet, revision } = viewer.sheet;
-  viewer.element.classList.toggle("waiting", (isWaiting = true));
+  viewer.svg.classList.toggle("waiting", (isWaiting = true));
   try {
-    await ask("correct", { tool: chosen, sheet, revision, ...details });
+    await ask(action, { tool: chosen, sheet, revision, ...details });
   } catch (refusal) {
     viewer.draw();
     TOOLS[chosen]?.refresh?.();
     hint(refusal.message, true);
   }
-  viewer.element.classList.toggle("waiting", (isWaiting = false));
+  viewer.svg.classList.toggle("waiting", (isWaiting = false));
 }
 
 function onItem(point, action) {
@@ -96,14 +100,19 @@ const TOOLS = {
     tap: (point) => correct({ point, item: viewer.itemAt(point)?.number }),
   },
   leave: {
-    hint: () => "Tap each cell of the frame that should stay open, such as today's date.",
+    hint: () => "Tap each cell of the frame that should stay open.",
     tap: (point) => correct({ point }),
   },
 };
 
+const CALENDAR = {
+  hint: () => "Tap another month or day to change the date.",
+  tap: (point) => correct({ point }, "date"),
+};
+
 function choose(name) {
   TOOLS[chosen]?.close?.();
-  viewer.element.dataset.tool = chosen = name;
+  viewer.svg.dataset.tool = chosen = name;
   for (const button of all("button[data-tool]")) {
     button.setAttribute("aria-pressed", button.dataset.tool === name);
   }
@@ -113,19 +122,19 @@ function choose(name) {
 let puzzle = null;
 
 export function showTools() {
-  const { corrections, openings } = store.puzzle.draft;
+  const { corrections, openings, isCalendar } = store.puzzle.draft ?? {};
   $("#undo").setAttribute("aria-disabled", !corrections);
-  $("button[data-tool=leave]").disabled = !openings;
+  $("button[data-tool=leave]").disabled = !openings || isCalendar;
   if (puzzle !== store.id || (chosen === "leave" && !openings)) choose("");
   puzzle = store.id;
 }
 
-const undo = () => store.puzzle.draft.corrections && act("undo");
+const undo = () => store.puzzle.draft?.corrections && act("undo");
 
 for (const button of all("button[data-tool]")) {
   button.onclick = (event) => {
     choose(button.dataset.tool === chosen ? "" : button.dataset.tool);
-    if (chosen && !event.detail) viewer.element.focus(); // pressed by a key
+    if (chosen && !event.detail) viewer.svg.focus(); // pressed by a key
   };
 }
 $("#undo").onclick = undo;
@@ -138,4 +147,4 @@ viewer.addEventListener("sheet", () => {
   TOOLS[chosen]?.refresh?.();
   usualHint();
 });
-listen(() => (isWaiting ? null : TOOLS[chosen]));
+listen(() => (isWaiting ? null : inHand()));

@@ -2,30 +2,37 @@
 // It sends "sheet" when that is new and "view" when the view has moved.
 
 import { $, recall, remember, svg } from "./dom.js";
-import { boxOf, clamp, contains, middle, minus, pathOf, plus, times } from "./plane.js";
+import { PanZoom } from "./panzoom.js";
+import { boxOf, centreOf, clamp, contains, pathOf } from "./plane.js";
 
 const CLOSEST = 12; // pixels of the screen for one of the sheet
 const LABEL_LETTERS = 8;
 const FONT = [7, 17]; // pixels of the screen, the least and the most
 const LEAST_ROOM = 2.5; // the same, from a label's middle to its outline
+const CAPTION = 1 / 54; // of the sheet's longer side: the size of what is written on a board
+const BOARD_ROOM = 1.1; // times such a board is shown at first, so that a finger can hit its cells
 
-class Viewer extends EventTarget {
-  element = $("#viewer");
+class Viewer extends PanZoom {
+  closest = 1 / CLOSEST;
+  slack = 1 / 6; // so that a corner at the rim can be reached
+  takesWheel = true;
   sheet = null;
   #key = null;
-  #centre = [0, 0];
-  #zoom = 1; // 1 shows the whole sheet
 
   constructor() {
-    super();
-    new ResizeObserver(() => this.#apply()).observe($("#glass"));
+    super($("#viewer"));
+    this.addEventListener("view", () => {
+      this.#cull();
+      remember(this.#key, [this.centre, this.zoom]);
+    });
   }
 
   show(puzzle, sheet) {
     const key = [puzzle, sheet.name, ...sheet.size].join("/");
-    this.sheet = sheet;
-    this.element.classList.remove("empty");
-    if (key !== this.#key) [this.#centre, this.#zoom] = recall(key) ?? [[0, 0], 1];
+    [this.sheet, this.whole] = [sheet, [0, 0, ...sheet.size]];
+    this.svg.classList.remove("empty");
+    const [isOther, last] = [key !== this.#key, recall(key)];
+    if (isOther) [this.centre, this.zoom] = last ?? [[0, 0], 1];
     this.#key = key;
     const [width, height] = sheet.size;
     const image = $("#viewer image");
@@ -35,21 +42,22 @@ class Viewer extends EventTarget {
     $("#glass").classList.toggle("plain", !sheet.image);
     $("#glass").style.setProperty("--tall", height / width);
     this.draw();
+    if (isOther && !last && sheet.captions.length) this.zoomTo(sheet.items[0].box, BOARD_ROOM);
     this.dispatchEvent(new Event("sheet"));
   }
 
   clear() {
-    this.sheet = null;
-    this.element.classList.add("empty");
+    this.sheet = this.whole = null;
+    this.svg.classList.add("empty");
   }
 
   draw() {
     if (!this.sheet) return;
-    const { items, parts, doubts, cells } = this.sheet;
+    const { items, parts, doubts, cells, captions, size } = this.sheet;
     const mark = (kind, rings) => svg("path", { class: kind, d: pathOf(rings) });
     for (const item of items) {
       item.path = mark(item.id === null ? "opening" : "piece", item.rings);
-      item.label = label(item);
+      item.label = item.id === null && captions.length ? null : label(item);
       item.box = boxOf(item.rings[0]);
     }
     $("#marks").replaceChildren(
@@ -58,8 +66,9 @@ class Viewer extends EventTarget {
       ...items.filter((item) => item.id !== null).map((item) => item.path),
       ...cells.map((rings) => mark("cell", rings)),
       ...doubts.map((ring) => mark("doubt", [ring])),
+      ...captions.map(({ text, spot: [x, y] }) => svg("text", { x, y, "font-size": CAPTION * Math.max(...size) }, text)),
     );
-    this.#apply();
+    this.resized();
   }
 
   // Only what can be seen is laid out, which keeps a thousand pieces quick to move.
@@ -69,7 +78,7 @@ class Viewer extends EventTarget {
     for (const { path, label, box, room } of this.sheet.items) {
       const isInView = box[0] < right && box[2] > left && box[1] < bottom && box[3] > top;
       path.classList.toggle("away", !isInView);
-      if (!isInView || room < LEAST_ROOM * pixel) continue;
+      if (!isInView || !label || room < LEAST_ROOM * pixel) continue;
       const size = clamp((2.6 * room) / pixel / Math.max(2, label.textContent.length), ...FONT);
       label.setAttribute("font-size", size * pixel);
       labels.push(label);
@@ -84,79 +93,9 @@ class Viewer extends EventTarget {
     return solid.find((item) => item.id !== null) ?? solid[0] ?? around[0];
   }
 
-  get #screen() {
-    const { width, height } = this.element.getBoundingClientRect();
-    return [width, height];
-  }
-
-  get #whole() {
-    return Math.max(...this.sheet.size.map((side, axis) => side / this.#screen[axis]));
-  }
-
-  // The length on the sheet of one pixel of the screen.
-  get pixel() {
-    return this.#whole / this.#zoom;
-  }
-
-  get centre() {
-    return this.#centre;
-  }
-
-  get box() {
-    const half = times(this.#screen, this.pixel / 2);
-    return [...minus(this.#centre, half), ...plus(this.#centre, half)];
-  }
-
-  pointOf({ clientX, clientY }) {
-    const { left, top } = this.element.getBoundingClientRect();
-    return plus(this.box, times([clientX - left, clientY - top], this.pixel));
-  }
-
-  pan(shift) {
-    this.#centre = plus(this.#centre, shift);
-    this.#apply();
-  }
-
-  zoomBy(factor, about = this.#centre) {
-    if (!this.sheet) return;
-    const zoom = this.#allowed(this.#zoom * factor);
-    this.#centre = plus(about, times(minus(this.#centre, about), this.#zoom / zoom));
-    this.#zoom = zoom;
-    this.#apply();
-  }
-
   // Shows `room` times as much as the box.
-  zoomTo([left, top, right, bottom], room) {
-    const [width, height] = this.#screen;
-    const pixel = room * Math.max((right - left) / width, (bottom - top) / height);
-    this.#centre = middle([left, top], [right, bottom]);
-    this.#zoom = this.#allowed(this.#whole / pixel);
-    this.#apply();
-  }
-
-  // Pans as little as brings a point into view.
-  reveal(point) {
-    const [box, margin] = [this.box, 30 * this.pixel];
-    this.pan(point.map((at, axis) => at - clamp(at, box[axis] + margin, box[axis + 2] - margin)));
-  }
-
-  #allowed(zoom) {
-    return clamp(zoom, 1, Math.max(1, CLOSEST * this.#whole));
-  }
-
-  #apply() {
-    if (!this.sheet || !this.#screen.every(Boolean)) return;
-    const extent = times(this.#screen, this.pixel);
-    this.#centre = this.sheet.size.map((side, axis) => {
-      const half = Math.min(side, extent[axis]) / 2;
-      const slack = this.#zoom > 1 ? half / 3 : 0; // so that a corner at the rim can be reached
-      return clamp(this.#centre[axis], half - slack, side - half + slack);
-    });
-    this.element.setAttribute("viewBox", [...this.box.slice(0, 2), ...extent].join(" "));
-    this.#cull();
-    this.element.classList.toggle("zoomed", this.#zoom > 1);
-    remember(this.#key, [this.#centre, this.#zoom]);
-    this.dispatchEvent(new Event("view"));
+  zoomTo(box, room) {
+    this.look(centreOf(box), room * this.fit(box));
   }
 }
 
