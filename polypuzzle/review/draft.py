@@ -158,9 +158,15 @@ class Draft:
 
     @cached_property
     def puzzle(self) -> Puzzle:
-        """With its whole frame. A hint lasts for as long as its piece keeps its shape."""
-        pieces = tuple(Piece(str(item.id), item.shape, item.edge_print) for item in self.pieces)
-        same = {piece.id for piece in pieces if piece.shape == self.source.shapes.get(piece.id)}
+        """With its whole frame. Hints and marks last for as long as a piece keeps its shape."""
+        same = {
+            item.id for item in self.pieces if item.shape == self.source.shapes.get(str(item.id))
+        }
+        marks = {piece.id: piece.marks for piece in self.source.pieces if piece.id in same}
+        pieces = tuple(
+            Piece(str(item.id), item.shape, item.edge_print, marks=marks.get(str(item.id), ()))
+            for item in self.pieces
+        )
         frame = [item.shape.polygon for item in self.openings]
         framed = bool(self.openings) == bool(self.source.frame)
         return replace(

@@ -10,7 +10,7 @@ from shapely import affinity, box
 
 import polypuzzle
 from polypuzzle.generate import Print, render_scan
-from polypuzzle.model import Camera, InputError, Picture, Piece, Placement, Puzzle, Shape
+from polypuzzle.model import Camera, InputError, Mark, Picture, Piece, Placement, Puzzle, Shape
 from polypuzzle.review.cells import cell_at
 from polypuzzle.review.corrections import (
     Add,
@@ -223,6 +223,11 @@ def test_a_figure_too_small_for_the_pieces_is_a_silhouette():
     draft = drawn([], box(0, 0, 1, 1), box(0, 0, 4, 2), box(0, 0, 2, 4))
     puzzle = ChooseFrame(*target(draft.pieces[0])).apply(draft).puzzle
     assert puzzle.frame[0].polygon.area == pytest.approx(16) and not puzzle.scale_known
+
+
+def test_a_piece_keeps_its_engraving():
+    engraved = Piece("1", Shape.of(box(0, 0, 9, 9)), marks=(Mark((((1, 1), (5, 5)),)),))
+    assert draft_of(Puzzle((), (engraved,))).puzzle.pieces == (engraved,)
 
 
 def test_a_hint_goes_with_its_piece():
