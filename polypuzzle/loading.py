@@ -60,6 +60,7 @@ def read(
     seen, parts = None, []
     if shot:
         from polypuzzle.vision import extract
+        from polypuzzle.vision.prints import with_prints
 
         seen = extract(
             shot,
@@ -71,7 +72,7 @@ def read(
             seen = extract([], shot, need_frame=False)
         for doubt in seen.doubts:
             warn(doubt.message)
-        parts.append(_part(seen.puzzle, shot, frames))
+        parts.append(_part(with_prints(seen.puzzle), shot, frames))
     if own:
         own |= _named_apart(files, own, seen.puzzle.pictures if seen else ())
         parts.insert(0, _part(formats.combine(list(own.items())), list(own), frames))

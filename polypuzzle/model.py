@@ -40,6 +40,7 @@ Cause = Literal[
     "several-groups",
     "unsure",
     "odd-piece",
+    "print",
     "frame-size",
     "tolerance",
     "misfit",
@@ -150,11 +151,13 @@ class Piece:
     """`edge_print` is the print just inside the outline, if the piece was seen in a picture.
 
     It holds an sRGB triple for each of some even steps, once round from the outline's first corner.
+    `inner_print` is the same, a little farther in. A blank face has a single triple.
     """
 
     id: str
     shape: Shape
     edge_print: bytes = field(default=b"", repr=False)
+    inner_print: bytes = field(default=b"", repr=False)
     marks: tuple[Mark, ...] = field(default=(), repr=False, kw_only=True)
 
     @property
@@ -163,7 +166,7 @@ class Piece:
         return any(mark.kind != "slit" for mark in self.marks)
 
     def __post_init__(self) -> None:
-        if len(self.edge_print) % 3:
+        if len(self.edge_print) % 3 or len(self.inner_print) % 3:
             raise InputError(f"the edge print of piece {self.id!r} is not in triples")
 
 

@@ -1,6 +1,8 @@
 """The only kind of answer that a method hands in: poses, and the joints that hold them together."""
 
 import math
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -21,6 +23,7 @@ class Seam(NamedTuple):
     misfit: float = 0.0  # what the gaps have cost its evidence
     free: float = 0.0  # the most evidence in one meeting of corners, which any pose can be given
     heading: complex = 0j  # the sum of its straight edges, each at twice its angle
+    print: float = 0.0  # the part of its evidence that the print gives
 
     def plus(self, other: "Seam") -> "Seam":
         return Seam(
@@ -31,7 +34,16 @@ class Seam(NamedTuple):
             self.misfit + other.misfit,
             max(self.free, other.free),
             self.heading + other.heading,
+            self.print + other.print,
         )
+
+
+def seams_of(joints: Mapping[Pair, Seam]) -> dict[int, Seam]:
+    """All the joints of each body, as one seam."""
+    seams = defaultdict[int, Seam](Seam)
+    for (one, two), seam in joints.items():
+        seams[one], seams[two] = seams[one].plus(seam), seams[two].plus(seam)
+    return seams
 
 
 class Chance(NamedTuple):

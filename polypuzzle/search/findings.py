@@ -65,7 +65,7 @@ class Findings:
     ) -> None:
         self.goal, self.instance, self.hypotheses = goal, goal.instance, hypotheses
         self.start, self.random = start, Random(0)
-        self.leader: Assembly | None = None  # the one with the most merit
+        self.leaders: dict[type, Assembly] = {}  # of each kind, the one with the most merit
         self.best = Incumbent()  # the same, for the repairs of polygons,
         self.best_whole = Incumbent()  # among those in which all pieces fit together,
         self.best_exact = Incumbent()  # and among those of exact outlines
@@ -103,7 +103,7 @@ class Findings:
         if self.is_disproved:
             return self._part_of(self.best_exact.current) if self.best_exact.current else None
         rivals = [each for each in self._leaders if each.is_telling or each.precision.is_exact]
-        parts = [self._part_of(each) for each in (self.leader, *rivals) if each]
+        parts = [self._part_of(each) for each in (*self.leaders.values(), *rivals)]
         return max(parts, key=lambda part: (bool(part.fault), part.held), default=None)
 
     def reweigh(self) -> None:
@@ -116,8 +116,9 @@ class Findings:
             self.rule_out(outcome.ruled_out)
         if not (found := outcome.assembly):
             return False
-        if won := not self.leader or found.merit > self.leader.merit:
-            self.leader = found
+        leader = self.leaders.get(type(found))
+        if won := not leader or found.merit > leader.merit:
+            self.leaders[type(found)] = found
         if isinstance(found, CornerAssembly):
             won = self.best.offer(found)
             if found.fits_together:

@@ -105,7 +105,7 @@ def _guesses(
             model = ErrorModel(noise, growth if noise > ROUNDING or kerf else 0.0, scale=scale)
             if not any(_alike(model, other) for other, _ in found):
                 found.append((model, odds / likeliest * noise_odds))
-    if kerf or instance.puzzle.pictures or not found[0][0].noisy:
+    if kerf or instance.puzzle.pictures or instance.is_printed or not found[0][0].noisy:
         return found
     close = abs(mismatch(instance)) < ROUNDING / 3
     odds = TUNING.likely_exact if close else TUNING.unlikely_exact

@@ -10,14 +10,16 @@ from functools import partial
 from backtrack import Limits, Meter
 from backtrack.parallel import InFlight, open_executor, worker_count
 from polypuzzle.model import Cause, InputError, Puzzle, Result, Strategy
+from polypuzzle.search import cameras
 from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.sides import jigsaw_sides
 from polypuzzle.search.goal import Goal
 from polypuzzle.search.hypotheses import Hypotheses
-from polypuzzle.search.methods import METHODS, Methods, suited
+from polypuzzle.search.methods import METHODS, Methods, likely_matches, suited
 from polypuzzle.search.portfolio import Portfolio
 from polypuzzle.search.start import carried_over, floor_of, groups_of_poses, worth
-from polypuzzle.search.task import Outcome, Task, perform
+from polypuzzle.search.task import Outcome, Task, Work, perform
 from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.verdict.accounts import Standard
 from polypuzzle.verify import loosest_tolerance, verify
@@ -53,7 +55,8 @@ def solve(
     methods = suited(methods, puzzle, strategy) if puzzle.frame or len(puzzle.pieces) > 1 else []
     meter = Meter(Limits(node_limit, time_limit))
     check(puzzle, tolerance, kerf)
-    standard = Standard.given(Instance(puzzle), tolerance, kerf, guess)
+    instance = _straightened(Instance(puzzle, by_print=True), meter)
+    puzzle, standard = instance.puzzle, Standard.given(instance, tolerance, kerf, guess)
     hypotheses, start = Hypotheses(standard), start and carried_over(start, puzzle)
     given = groups_of_poses(start, standard.instance) if start else []
     portfolio = Portfolio(Findings(Goal(standard, hypotheses.noises), hypotheses, given), methods)
@@ -67,6 +70,20 @@ def solve(
     if floor.status != "solved":
         floor = replace(floor, status=result.status, cause=result.cause, reason=result.reason)
     return replace(floor, nodes=result.nodes, seconds=result.seconds, methods=result.methods)
+
+
+def _straightened(instance: Instance, meter: Meter) -> Instance:
+    """A photographed jigsaw under its true cameras. Better ones give more matches, and so on."""
+    if not (cameras.are_unknown(instance) and instance.remember(jigsaw_sides)):
+        return instance
+    with meter:
+        for step in range(TUNING.camera_rounds):
+            work = Work(Goal(Standard(instance)))
+            matches = likely_matches(work) if step >= TUNING.rough_rounds else None
+            instance = Instance(cameras.corrected(instance, matches), by_print=True)
+            if not meter.add(len(instance.pieces)):
+                break
+    return instance
 
 
 def _at_least(progress: Progress, least: int, placed: int, total: int, nodes: int) -> None:

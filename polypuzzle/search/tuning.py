@@ -86,6 +86,7 @@ class Tuning:
     anchors: tuple[int, ...] = (1, 2, 2, 3)
     breadths: tuple[int, ...] = (16, 32)  # and half the width more, up to `most_breadth`
     most_breadth: int = 50
+    print_breadth: int = 400  # the least among printed pieces
     dead_corner_penalties: Choice = (0.0, 8.0)
     strict_contact_bonuses: Choice = (1.0, 3.0, 4.0)
     strict_size_bonuses: Choice = (0.0, 2.0, 6.0)
@@ -104,6 +105,9 @@ class Tuning:
     exact_repair_share: float = 3.0  # while a strict search is the better hope
     contact_share: Range = (8.0, 4.0)  # likewise, times how far contact counts
     slice_nodes: int = 4000  # one task of a complete search: about a tenth of a second
+    camera_rounds: int = 3  # of fitting the cameras of a photographed jigsaw,
+    rough_rounds: int = 1  # the first so many by the shapes of its pieces alone
+    grid_patience: Range = (12, 3)  # fruitless tasks that end a grid: of tiles, and of a jigsaw
 
     # Joining pieces into blocks
     fewest_to_join: int = 7

@@ -41,6 +41,7 @@ from polypuzzle.model import (
 )
 
 FORMAT = 1
+PRINTS = "edge_print", "inner_print"
 MAX_VALUES = 20 * MAX_CORNERS  # a result gives each corner, as three values, up to five times
 # An unknown key this like a known one (difflib's ratio) is a slip, such as "flip" or "Holes".
 # Ignoring it would silently change the puzzle.
@@ -243,7 +244,7 @@ def _shape_to_json(shape: Shape) -> dict[str, Any]:
 
 
 def _piece_to_json(piece: Piece) -> dict[str, Any]:
-    colours = {"edge_print": piece.edge_print.hex()} if piece.edge_print else {}
+    colours = {key: ring.hex() for key in PRINTS if (ring := getattr(piece, key))}
     marks = {"marks": list(map(_mark_to_json, piece.marks))} if piece.marks else {}
     return {"id": piece.id, **_shape_to_json(piece.shape), **colours, **marks}
 
@@ -448,7 +449,8 @@ def _piece(value: Any) -> tuple[str | None, Piece]:
     record = _Record(value)
     name, shape = record.get("id", _name, None), _shape(value)
     marks = record.get("marks", _each(_mark, "mark", MAX_CORNERS), ())
-    return name, Piece(name or "", shape, record.get("edge_print", _colours, b""), marks=marks)
+    edge, inner = (record.get(key, _colours, b"") for key in PRINTS)
+    return name, Piece(name or "", shape, edge, inner, marks=marks)
 
 
 def _mark(value: Any) -> Mark:

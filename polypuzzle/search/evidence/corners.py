@@ -42,6 +42,7 @@ class CornerAssembly(Assembly):
     filled: float  # the area that is covered, in mean pieces
     pieces: int  # in the puzzle, which is the frame's number
     piece_size: float
+    prints: np.ndarray | None = None  # the evidence of the print across each contact
 
     @cached_property
     def precision(self) -> Precision:
@@ -99,9 +100,10 @@ class CornerAssembly(Assembly):
         joints = defaultdict[Pair, Seam](Seam)
         edges = self.settled.edges[self.settled.touching["first"]]
         ways = np.exp(2j * np.angle(edges["stop"] - edges["start"])).tolist()
-        rows = zip(self._pairs, self._shared, ways, *_evidence(self), strict=True)
-        for pair, length, way, evidence, free in rows:
-            seam = Seam(evidence, length, 1, free=free, heading=length * way)
+        prints = [0.0] * len(ways) if self.prints is None else self.prints.tolist()
+        rows = zip(self._pairs, self._shared, ways, prints, *_evidence(self), strict=True)
+        for pair, length, way, seen, evidence, free in rows:
+            seam = Seam(evidence + seen, length, 1, free=free, heading=length * way, print=seen)
             joints[pair] = joints[pair].plus(seam)
         return dict(joints)
 

@@ -106,7 +106,15 @@ def sort_into_kinds(pieces: Mapping[int, Outline], flips: bool, slack: float) ->
 
 def kinds_of(instance: Instance, noise: float) -> list[Kind]:
     """The kinds of all the pieces, which no kerf changes."""
-    pieces = dict(enumerate(instance.remember(simplified_pieces, noise)))
+    return kinds_among(
+        instance, dict(enumerate(instance.remember(simplified_pieces, noise))), noise
+    )
+
+
+def kinds_among(instance: Instance, pieces: Mapping[int, Outline], noise: float) -> list[Kind]:
+    """A printed piece is like no other, and has no symmetry."""
+    if instance.is_printed:
+        return [Kind([Pose(n, False, 1, 0j)], len(each[0]), None) for n, each in pieces.items()]
     return sort_into_kinds(pieces, instance.puzzle.flips, LIKENESS * noise)
 
 

@@ -107,7 +107,8 @@ def bare_area(instance: Instance, model: ErrorModel, pieces: Iterable[int]) -> f
 
 def is_exact(instance: Instance) -> bool:
     """Whether the areas agree too well for the outlines to have been measured."""
-    return abs(mismatch(instance)) < SAME_AREA and not instance.puzzle.pictures
+    is_seen = instance.puzzle.pictures or instance.is_printed
+    return abs(mismatch(instance)) < SAME_AREA and not is_seen
 
 
 def exact_model(instance: Instance) -> ErrorModel:

@@ -13,22 +13,27 @@ import shapely
 
 from polypuzzle.model import Placement, Puzzle, Ring, Shape
 from polypuzzle.search.geometry.polygons import Outline, Pose, area, perimeter, polygons
-from polypuzzle.search.geometry.traits import Cutting, cutting_of, is_curved
+from polypuzzle.search.geometry.traits import Cutting, cutting_of, is_curved, is_printed
 from polypuzzle.verify import loosest_tolerance, size
 
 Value = TypeVar("Value")
 
 KEPT_CORNERS = 40_000  # in all the values that an instance remembers: some tens of megabytes
+KEPT_VALUES = 14  # but at least so many
 MOST_SKEW = 1.5  # of the mean area of curved pieces over the median: one may be many, assembled
 HOLDS = 0.9  # a hole may hold a piece or an island, as measured, if it has this share of its area
 
 
 class Instance:
-    """The outlines of a puzzle, and the way between placements and poses."""
+    """The outlines of a puzzle, and the way between placements and poses.
 
-    def __init__(self, puzzle: Puzzle) -> None:
+    A print counts only `by_print`: it is nothing to a count of solutions, or to a packing.
+    """
+
+    def __init__(self, puzzle: Puzzle, by_print: bool = False) -> None:
         self.puzzle = puzzle
         self.size, self.is_curved = size(puzzle), is_curved(puzzle)
+        self.is_printed = by_print and is_printed(puzzle)
         corners = [complex(*point) for shape in puzzle.frame for point in shape.outline]
         self.origin = sum(corners) / len(corners) if corners else 0j
         openings = _openings(puzzle)
@@ -58,10 +63,10 @@ class Instance:
     def remember(self, make: Callable[..., Value], *key: Hashable) -> Value:
         """`make(self, *key)`, which is kept for a while, since tasks ask for the same again."""
         kept = self._remembered
-        if (value := kept.pop((make, key), None)) is None:
+        if (value := kept.pop((make, key), kept)) is kept:
             value = make(self, *key)
         kept[make, key] = value
-        for old in list(kept)[: -max(10, KEPT_CORNERS // self.corners)]:
+        for old in list(kept)[: -max(KEPT_VALUES, KEPT_CORNERS // self.corners)]:
             kept.pop(old, None)
         return value
 

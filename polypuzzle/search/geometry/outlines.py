@@ -7,10 +7,12 @@ import shapely
 
 from polypuzzle.geometry import without_seams
 from polypuzzle.search.geometry.contacts import LONGEST_MITRE
+from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Loop, Outline, polygons
 
 FLAT = 0.9  # noises: a corner that stands out less than this from its neighbours' line is none
 SHORT = 1.7  # noises: a shorter edge is a corner
+ROUGH = 0.03  # of a piece's size: more noise than any picture has
 SEAM = 1.2  # reaches: the widest gap that is closed when outlines are joined
 WHOLE = 0.95  # of the area: with less in the largest part, the shapes fall apart
 
@@ -66,6 +68,11 @@ def simplified(loop: Loop, noise: float) -> Loop:
             if weights[k][0] < noise:
                 heapq.heappush(slight, weights[k])
     return [loop[i] for i in weights]
+
+
+def main_corners(instance: Instance) -> list[Loop]:
+    """Those of each piece that no measuring has made."""
+    return [simplified(piece[0], ROUGH * instance.piece_size) for piece in instance.pieces]
 
 
 def grown(loop: Loop, growth: float) -> Loop:

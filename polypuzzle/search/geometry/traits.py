@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from polypuzzle.model import Puzzle
+from polypuzzle.prints import are_printed
 from polypuzzle.search.geometry.polygons import Loop, linked
 
 BLUNT = math.radians(100), math.radians(175)
@@ -71,6 +72,12 @@ def is_curved(puzzle: Puzzle) -> bool:
     piece = np.arange(len(some)).repeat(shapely.get_num_coordinates(rings) - 1)
     curved = np.bincount(piece, (chords + chords[after]) * hollow)
     return bool(np.mean(curved / np.bincount(piece, lengths)) >= CURVED)
+
+
+def is_printed(puzzle: Puzzle) -> bool:
+    """Whether the pieces bear a print. Only those that do are read with an inner one."""
+    some = puzzle.pieces[:: 1 + len(puzzle.pieces) // SOME_PIECES]
+    return any(each.inner_print for each in some) or are_printed(each.edge_print for each in some)
 
 
 def have_twin_edges(loops: Sequence[Loop]) -> bool:

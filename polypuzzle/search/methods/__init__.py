@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from backtrack.problems.cover import ExactCover, count_covers
 from polypuzzle.model import Puzzle, Strategy
+from polypuzzle.search.evidence.sides import Matches
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.traits import is_curved
@@ -13,6 +14,8 @@ from polypuzzle.search.methods.cells.method import Cells
 from polypuzzle.search.methods.cuts.annealing import Annealing, undo_cuts
 from polypuzzle.search.methods.cuts.method import Cuts
 from polypuzzle.search.methods.given import AsDrawn, FromStart
+from polypuzzle.search.methods.grid.method import OnGrid
+from polypuzzle.search.methods.grid.method import tasks as grid_tasks
 from polypuzzle.search.methods.grow.method import Grow
 from polypuzzle.search.methods.lattice.leaving import leave_open as leave_open
 from polypuzzle.search.methods.lattice.method import OnLattice
@@ -29,6 +32,7 @@ METHODS = (
     FromStart,
     AsDrawn,
     Grow,
+    OnGrid,
     Greedy,
     Beam,
     OnLattice,
@@ -58,6 +62,11 @@ def suited(methods: Methods, puzzle: Puzzle, strategy: Strategy = "auto") -> lis
     for method in methods:
         method.warm_up()
     return methods
+
+
+def likely_matches(work: Work) -> Matches:
+    """Those of a jigsaw's sides, soon found, and some of them wrong."""
+    return grid_tasks().likely_matches(work)
 
 
 def load_kernels(puzzle: Puzzle) -> None:

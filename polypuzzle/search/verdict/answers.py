@@ -1,7 +1,8 @@
 """Whether an assembly is an answer, whichever method found it.
 
-"Solved" says that the shapes fit, and that this is the arrangement that the user is after. In a
-frame the first gives the second. With none, every piece must also be held where it is.
+"Solved" says that the shapes fit, and that this is the arrangement that the user is after. For
+plain pieces in a frame, the first gives the second. With no frame, or with a print, every piece must
+also be held where it is.
 """
 
 import math
@@ -15,11 +16,13 @@ from polypuzzle.model import SURE, Result
 from polypuzzle.search.assembly import Assembly, Seam
 from polypuzzle.search.blocks import merges
 from polypuzzle.search.evidence.corners import CornerAssembly
+from polypuzzle.search.evidence.sides import SideAssembly
 from polypuzzle.search.geometry.error_model import bare_area
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.verdict import sureness
 from polypuzzle.search.verdict.accounts import Account, CornerAccount, Standard
+from polypuzzle.search.verdict.prints import clashes, has_rival
 from polypuzzle.search.verdict.results import named, solved
 from polypuzzle.search.verdict.rim import Rim, raggedness
 from polypuzzle.search.verdict.sureness import Probabilities, at_least, groups_of, in_frame
@@ -97,12 +100,30 @@ def _filling(standard: Standard, found: Assembly) -> Answer | None:
     most = WORTH_A_CHECK[len(pieces) == len(found.poses) + found.left]
     if bare_area(instance, model, pieces) > most + 4 * model.noise:
         return None
+    if not _is_the_picture(instance, found, pieces, True):
+        return None
     account = standard.account(found)
     if not account or not (result := solved(account, pieces, dict.fromkeys(lengths, IN_AN_ANSWER))):
         return None
     if isinstance(account, CornerAccount) and account.rests_on_one_piece(result):
         return None
-    return Answer(_with_strays(result), found, *account.rank(result), account)
+    flaw, doubt = account.rank(result)
+    return Answer(
+        _with_strays(result), found, -found.merit if instance.is_printed else flaw, doubt, account
+    )
+
+
+def _is_the_picture(
+    instance: Instance, found: Assembly, pieces: set[int], is_bounded: bool
+) -> bool:
+    """Whether the print agrees all over, and pieces that are not sure of their place have no other."""
+    if any(map(pieces.issuperset, clashes(instance, found))):
+        return False
+    if not (isinstance(found, SideAssembly) or (instance.is_printed and not instance.is_curved)):
+        return True
+    joints = at_least(sureness.probabilities(instance, found), SURE)
+    unsure = pieces.difference(*groups_of(instance, joints)[:1])
+    return not unsure or (is_bounded and not has_rival(instance, found, unsure))
 
 
 def _whole(standard: Standard, found: Assembly) -> Answer | None:
@@ -118,13 +139,18 @@ def _whole(standard: Standard, found: Assembly) -> Answer | None:
         lacks_a_piece = instance.is_curved and rim.lacks_a_piece(cast("CurveAssembly", found))
         if lacks_a_piece or not _is_held(instance, found, rim, joints, pieces):
             continue
+        if not _is_the_picture(
+            instance, found, pieces, rim.is_closed if instance.is_curved else rim.is_rectangle
+        ):
+            continue
         borne_out = {pair: max(each, IN_AN_ANSWER) for pair, each in joints.items()}
         if not (result := solved(account, pieces, borne_out)):
             continue
         if instance.is_curved:
             return Answer(_with_strays(result), found, *account.rank(result), account)
         flaw = raggedness(result) + STRAY * strays - MERIT_BESIDE_RIM * found.merit
-        return Answer(_with_strays(result), found, flaw, TUNING.rim_doubt, account, rim.is_closed)
+        doubt = 1.0 if instance.is_printed and rim.is_rectangle else TUNING.rim_doubt
+        return Answer(_with_strays(result), found, flaw, doubt, account, rim.is_closed)
     return None
 
 
@@ -151,7 +177,7 @@ def _may_leave_strays(
     Among polygons, any part that is cut off has straight sides, so it takes a rectangle.
     """
     is_plain = rim.is_closed if instance.is_curved else rim.is_rectangle
-    is_plain &= instance.is_curved or not instance.cutting.squarish
+    is_plain &= instance.is_curved or instance.is_printed or not instance.cutting.squarish
     belonging = at_least(joints, LIKELY if instance.is_curved else SURE)
     return is_plain and all(map(pieces.issuperset, belonging))
 
@@ -160,7 +186,10 @@ def _is_held(
     instance: Instance, found: Assembly, rim: Rim, joints: Probabilities, pieces: set[int]
 ) -> bool:
     """Whether some pieces are one block: by their joints, and what the rim adds to those."""
-    if not (instance.is_curved or instance.cutting.squarish) and rim.is_two_rectangles:
+    if instance.is_printed and not instance.is_curved:
+        if rim.is_closed or instance.cutting.squarish:  # tiles with a notch lack one
+            return rim.is_closed
+    elif not (instance.is_curved or instance.cutting.squarish) and rim.is_two_rectangles:
         return False
     if rim.is_rectangle and not instance.is_curved:  # two wholes may make one by chance
         parts = groups_of(instance, at_least(joints, LIKELY))

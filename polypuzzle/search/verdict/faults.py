@@ -7,13 +7,16 @@ import numpy as np
 import shapely
 
 from polypuzzle.model import Cause
+from polypuzzle.search.assembly import Assembly
 from polypuzzle.search.evidence.corners import CornerAssembly
 from polypuzzle.search.geometry.error_model import ROUNDING, Corrected, bare_area
+from polypuzzle.search.geometry.graphs import graph_of, groups
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.settling import settle
 from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.verdict.accounts import LENS, Standard
-from polypuzzle.search.verdict.results import length_of
+from polypuzzle.search.verdict.prints import clashes
+from polypuzzle.search.verdict.results import length_of, named
 
 STRAY = 0.02  # of their joints may miss: short edges pass for each other within a wide reach
 ASKEW = 0.05  # radians: a frame of another size may turn the pieces in it by so much
@@ -21,6 +24,7 @@ MOST_ERROR = 0.1  # a frame that is further off is another puzzle's, or lacks wh
 FAR_TOO_LITTLE = 0.15  # of the frame left bare
 WIDEST_GROWTH = 0.04  # of a piece's size: half of the widest kerf
 ROOM_TO_SPARE = 0.9  # of the frame's error, which settling shares out between its two sides
+MOST_SEAMS = 6  # that are named
 ODD = 2  # the fewest of a piece's contacts that must miss, for it to be the odd one
 
 
@@ -56,6 +60,22 @@ def fault(standard: Standard, found: CornerAssembly) -> tuple[Cause, str] | None
         name, miss = instance.puzzle.pieces[odd[0]].id, length_of(instance, odd[1])
         return "odd-piece", f"piece {name} is the odd one: it misses its place by about {miss}"
     return None
+
+
+def clash(instance: Instance, found: Assembly) -> tuple[Cause, str] | None:
+    """Where the print disagrees, if all pieces fit together and it agrees elsewhere."""
+    pairs, count = sorted(clashes(instance, found)), len(instance.pieces)
+    if not pairs or max(map(len, groups(graph_of(found.joints)))) < count:
+        return None
+    agreeing = [pair for pair in found.joints.keys() - pairs if pair[1] < count]
+    largest, *rest = sorted(groups(graph_of(agreeing, range(count))), key=len, reverse=True)
+    if len(agreeing) < len(pairs) or not rest:
+        return None
+    others = [instance.names[number] for number in range(count) if number not in largest]
+    seams = [" and ".join(instance.names[number] for number in pair) for pair in pairs]
+    listed = "; ".join(seams[:MOST_SEAMS]) + "; and more" * (len(seams) > MOST_SEAMS)
+    why = f"{named(others)} may belong to another picture, or elsewhere in this one"
+    return "print", f"the shapes fit, but the print does not go on between {listed}: {why}"
 
 
 def _frame_words(wider: float, higher: float) -> str:

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from polypuzzle.model import SURE, Cause, Result
-from polypuzzle.search.assembly import Assembly
+from polypuzzle.search.assembly import Assembly, seams_of
 from polypuzzle.search.evidence.corners import CornerAssembly
 from polypuzzle.search.geometry.overlaps import clear_of_others
 from polypuzzle.search.geometry.polygons import Pose
@@ -18,7 +18,6 @@ from polypuzzle.search.verdict.sureness import (
     at_least,
     groups_of,
     in_frame,
-    seams_of,
 )
 from polypuzzle.verify import RESOLUTION
 
@@ -40,6 +39,8 @@ class Part:
     @cached_property
     def fault(self) -> tuple[Cause, str] | None:
         found = self.found
+        if clash := faults.clash(self.instance, found):
+            return clash
         return faults.fault(self.standard, found) if isinstance(found, CornerAssembly) else None
 
     @property
@@ -59,7 +60,7 @@ class Part:
             return self._groups(0.0)
         (held,) = self._groups(SURE)
         is_filled = sum(instance.areas[n] for n in held) > FILLED * instance.frame_area
-        if not (is_filled or self.is_plain):
+        if instance.is_printed or not (is_filled or self.is_plain):
             return [held]
         return [self._with_snug(held | self._groups(PROBABLE)[0])]
 

@@ -6,17 +6,18 @@ probability. benchmarks/fit_joints.py fits it to what the search finds in genera
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from polypuzzle.search.assembly import Assembly, Pair, Seam
+from polypuzzle.search.assembly import Assembly, Pair, seams_of
 from polypuzzle.search.blocks import Blocks, blocks, surplus
+from polypuzzle.search.evidence.sides import SideAssembly
 from polypuzzle.search.geometry.graphs import bridges, graph_of, groups
 from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.verdict.prints import clashes
 
 
 class Features(NamedTuple):
@@ -56,17 +57,26 @@ CURVES = Features(
 ODDS_RANGE = -20.0, 30.0  # past these, more log odds say no more
 USUAL_NOISE, LEAST_NOISE, USUAL_PIECES = 0.007, 0.002, 20  # noises are in piece sizes
 LEAST_CLARITY = 0.03
+# Log odds that are measured against an edge's own rivals count by this share, less so many.
+RIVALS_TRUST, LEAST_DOUBT = 0.35, 1.0
 LIKELIEST = 0.9999
-LIKELIEST_STRAIGHT = 0.3  # of a straight cut among curved ones: any two rims fit as well
+UNLIKELY = 0.3  # the most where the print clashes, or for a straight cut among curved ones
 
 Probabilities = dict[Pair, float]
 
 
 def probabilities(instance: Instance, found: Assembly) -> Probabilities:
     held = blocks(instance, found.joints, found.chance)
-    odds = features(instance, found, held) @ (CURVES if instance.is_curved else POLYGONS)
-    straight = [pair in held.straight for pair in found.joints]
-    each = np.minimum(1 / (1 + np.exp(-odds)), np.where(straight, LIKELIEST_STRAIGHT, LIKELIEST))
+    rows = features(instance, found, held)
+    odds = rows @ (CURVES if instance.is_curved else POLYGONS)
+    by_rivals = RIVALS_TRUST * 10 * Features(*rows.T).clear - LEAST_DOUBT
+    if isinstance(found, SideAssembly):
+        odds = by_rivals
+    elif instance.is_printed and not instance.is_curved:  # however alike their shapes are
+        odds = np.maximum(odds, by_rivals)
+    unlikely = held.straight | clashes(instance, found)
+    is_unlikely = [pair in unlikely for pair in found.joints]
+    each = np.minimum(1 / (1 + np.exp(-odds)), np.where(is_unlikely, UNLIKELY, LIKELIEST))
     return by_best_path(dict(zip(found.joints, each.tolist(), strict=True)))
 
 
@@ -115,14 +125,6 @@ def features(instance: Instance, found: Assembly, held: Blocks) -> np.ndarray:
         clear * squarish,
     )
     return np.column_stack(columns)
-
-
-def seams_of(joints: Mapping[Pair, Seam]) -> dict[int, Seam]:
-    """All the joints of each body, as one seam."""
-    seams = defaultdict[int, Seam](Seam)
-    for (one, two), seam in joints.items():
-        seams[one], seams[two] = seams[one].plus(seam), seams[two].plus(seam)
-    return seams
 
 
 def by_best_path(joints: Probabilities) -> Probabilities:

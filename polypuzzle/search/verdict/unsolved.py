@@ -74,6 +74,8 @@ def _cause(
         return "missing-pieces", _too_little(standard)
     if stopped:
         return stopped, STOPS[stopped]
+    if instance.is_printed and instance.frame and left and not result.open:
+        return "unsure", f"the print does not tell where {named(left)} go"
     if len(sure) > 1:
         why = "pieces between them may be missing, or they belong to different puzzles"
         return "several-groups", f"{len(sure):,} groups are sure, but no way to join them: {why}"

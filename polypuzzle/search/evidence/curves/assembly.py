@@ -46,12 +46,17 @@ class CurveAssembly(Assembly):
 
 
 def joints_of(contacts: np.ndarray) -> dict[Pair, Seam]:
-    rows = contacts[["one", "two", "own", "telling", "length", "misfit"]].tolist()
+    rows = contacts[["one", "two", "own", "telling", "length", "misfit", "print"]].tolist()
     return {
         (min(one, two), max(one, two)): Seam(
-            telling, length, length > CURVES.short_contact, length * (telling < own), misfit
+            telling,
+            length,
+            length > CURVES.short_contact,
+            length * (telling < own),
+            misfit,
+            print=seen,
         )
-        for one, two, own, telling, length, misfit in rows
+        for one, two, own, telling, length, misfit, seen in rows
     }
 
 

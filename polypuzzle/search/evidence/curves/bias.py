@@ -43,7 +43,6 @@ def growth(samples: Samples, strengths: np.ndarray) -> np.ndarray:
 class Fit(NamedTuple):
     strengths: np.ndarray
     noise: float  # the usual gap that is left
-    seam: float  # the usual difference in colour across the contacts
 
 
 def fit(groups: Groups, contacts: np.ndarray, applied: np.ndarray, expected: np.ndarray) -> Fit:
@@ -66,4 +65,4 @@ def fit(groups: Groups, contacts: np.ndarray, applied: np.ndarray, expected: np.
         strengths = np.linalg.solve(products[:-1, :-1] + ridge, products[:-1, -1])
         misses = rest[:, -1] - rest[:, :-1] @ strengths
         noise = 1.48 * float(np.median(np.abs(misses))) + 1e-9
-    return Fit(expected + strengths, noise, samples.contrast(gaps["point"], gaps["mate"]))
+    return Fit(expected + strengths, noise)

@@ -101,8 +101,7 @@ def calibrate(
         guess = growth = random.choice((0.0, growth, random.uniform(*CURVES.growths)))
     expected = growth * bias.KERF
     pieces = min(len(instance.pieces), CURVES.calibration_pieces)
-    contrast = instance.remember(sample, 1.0).any_contrast
-    found = Calibration(guess * bias.KERF, _errors(CURVES.first_noise, CURVES.first_seam, contrast))
+    found = Calibration(guess * bias.KERF, _errors(CURVES.first_noise))
     groups = found.groups(instance)
     askers = np.arange(len(groups.places)) < pieces
     joints = pool.probed(
@@ -117,7 +116,7 @@ def calibrate(
             break
         fit = bias.fit(groups, best, found.strengths, expected)
         noise = max(CURVES.finest_noise, noise_factor * fit.noise)
-        found = Calibration(fit.strengths, _errors(noise, fit.seam, contrast), fit.noise)
+        found = Calibration(fit.strengths, _errors(noise), fit.noise)
         groups = found.groups(instance)
         joints = pool.compete(groups, pool.fitted(spend, groups, joints))
     found = found.with_odds(joints, pieces)
@@ -130,12 +129,12 @@ def calibrate(
 
 def of_a_drawing(noise: float) -> Calibration:
     """Outlines that have no bias, and a known noise."""
-    return Calibration(0 * bias.KERF, _errors(max(noise, CURVES.finest_noise), 1.0, 1.0), noise)
+    return Calibration(0 * bias.KERF, _errors(max(noise, CURVES.finest_noise)), noise)
 
 
-def _errors(noise: float, seam: float, contrast: float) -> Errors:
+def _errors(noise: float) -> Errors:
     slip, play = (least + more * noise for least, more in (CURVES.slip, CURVES.play))
-    return Errors(noise, slip, play, min(seam, contrast), contrast, 0.0)
+    return Errors(noise, slip, play, 0.0)
 
 
 def _growth_by_area(instance: Instance) -> float:

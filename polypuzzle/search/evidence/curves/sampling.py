@@ -9,6 +9,8 @@ from scipy import ndimage
 
 from polypuzzle.search.evidence.curves.kernel.contact import MISFIT
 from polypuzzle.search.evidence.curves.kernel.records import BODY, POINT, Curves
+from polypuzzle.search.evidence.prints.kernel import NO_INKS, Inks
+from polypuzzle.search.evidence.prints.rivals import Prints
 from polypuzzle.search.geometry.instance import Instance
 
 STEP, CELL = 1 / 64, 1 / 24  # between points, and of the grid that finds the nearest one
@@ -24,10 +26,6 @@ BEND_STEPS, RELIEF_STEPS = 4, 8  # to each side: the stretches whose bulge is a 
 # squared relief over the noise, and at most. Any two straight edges fit, so they prove little.
 PLAIN_WORTH, RELIEF_WORTH, MOST_WORTH = 0.9, 0.25, 2.0
 STRAIGHT, USUAL = 0.25, 0.7  # straight is less than this share of that quantile of all relief
-# From sRGB to lightness, red against green, and yellow against blue. Lightness counts for less,
-# since a bevel and its shadow change it most.
-COLOURS = "lightness", "red", "yellow"
-OPPONENTS = np.array([[0.2, 0.7, 0.4], [0.2, -0.7, 0.4], [0.2, 0.0, -0.8]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +39,7 @@ class Samples:
     counts: np.ndarray  # and how many that has
     step: float
     cell: float
+    inks: Inks
 
     def along(self, steps: int, of: np.ndarray | None = None) -> np.ndarray:
         """The points that lie so many steps on from some, or from all."""
@@ -57,20 +56,6 @@ class Samples:
     def bend(self) -> np.ndarray:
         """From -1 in a tight hollow to 1 on a tight knob."""
         return np.tanh(self.bulge(BEND_STEPS) / self.step)
-
-    def contrast(self, one: np.ndarray, two: np.ndarray) -> float:
-        """The usual difference in colour between some points and others, and one level more."""
-        squares = np.sum(
-            [(self.points[name][one] - self.points[name][two]) ** 2 for name in COLOURS], axis=0
-        )
-        known = squares[~np.isnan(squares)]
-        return 1 + float(np.median(np.sqrt(known))) if len(known) else 1.0
-
-    @cached_property
-    def any_contrast(self) -> float:
-        """The same between any two points of pieces."""
-        count = self.bodies["last"][~self.bodies["is_frame"]][-1]
-        return self.contrast(*np.random.default_rng(0).integers(count, size=(2, 5000)))
 
     def _arms(self, at: np.ndarray, of: np.ndarray, scale: int = 1) -> list[np.ndarray]:
         near, far = (scale * steps for steps in ARM)
@@ -120,7 +105,9 @@ class Samples:
                 points["corner"][self.along(steps, corners)] = np.arange(len(corners))
         bodies["first_corner"] = corners.searchsorted(bodies["first"])
         bodies["last_corner"] = corners.searchsorted(bodies["last"])
-        return Curves(points, bodies, self._tips(points["at"]), self.nearest, self.step, self.cell)
+        return Curves(
+            points, bodies, self._tips(points["at"]), self.nearest, self.step, self.cell, self.inks
+        )
 
     def _tips(self, at: np.ndarray) -> np.ndarray:
         """Where the arms of each corner meet, as they did before it was rounded."""
@@ -144,11 +131,10 @@ def sample(instance: Instance, frame_scale: float) -> Samples:
     bodies, loops, grids = np.zeros(len(outlines), BODY), [], []
     bodies["is_frame"][len(pieces) :] = True
     first = first_cell = 0
+    inks = instance.remember(Prints).inks if instance.is_printed else NO_INKS
     for number, (body, outline) in enumerate(zip(bodies, outlines, strict=True)):
-        prints = [b"" if body["is_frame"] else pieces[number].edge_print] + [b""] * len(outline)
-        own = [
-            _sampled(loop, step, colours) for loop, colours in zip(outline, prints, strict=False)
-        ]
+        own = [_sampled(outline[0], step, *inks.firsts[number : number + 2])]
+        own += [_sampled(loop, step) for loop in outline[1:]]
         at, normals = (np.concatenate([each[name] for each in own]) for name in ("at", "normal"))
         body["origin"], grid, outside = _grid(at, normals, cell)
         body["first"], body["last"], body["first_cell"] = first, first + len(at), first_cell
@@ -160,13 +146,13 @@ def sample(instance: Instance, frame_scale: float) -> Samples:
     points = np.concatenate(loops, dtype=POINT)
     points["body"] = np.arange(len(bodies)).repeat(bodies["last"] - bodies["first"])
     starts, counts = (sizes.cumsum() - sizes).repeat(sizes), sizes.repeat(sizes)
-    samples = Samples(points, bodies, np.concatenate(grids), starts, counts, step, cell)
+    samples = Samples(points, bodies, np.concatenate(grids), starts, counts, step, cell, inks)
     points["before"], points["after"], points["corner"] = samples.along(-1), samples.along(1), -1
     points["is_straight"] = samples.straight()
     return samples
 
 
-def _sampled(loop: np.ndarray, step: float, edge_print: bytes) -> np.ndarray:
+def _sampled(loop: np.ndarray, step: float, first_ink: int = 0, last_ink: int = 0) -> np.ndarray:
     """A loop's points. They begin at its sharpest corner, where a contact seldom goes on."""
     closed = np.append(loop, loop[0])
     lengths = np.append(0, np.abs(np.diff(closed)).cumsum())
@@ -176,12 +162,8 @@ def _sampled(loop: np.ndarray, step: float, edge_print: bytes) -> np.ndarray:
     tangents = np.roll(at, -1) - np.roll(at, 1)
     points = np.zeros(count, POINT)
     points["at"], points["normal"] = at, -1j * np.exp(1j * np.angle(tangents))
-    points["lightness"] = np.nan
-    if edge_print:
-        colours = np.frombuffer(edge_print, np.uint8).reshape(-1, 3) @ OPPONENTS
-        where = np.arange(len(colours)) / len(colours)
-        for name, values in zip(COLOURS, colours.T, strict=True):
-            points[name] = np.interp(np.arange(count) / count, where, values, period=1)
+    inks = last_ink - first_ink
+    points["ink"] = first_ink + np.arange(count) * inks // count if inks > 0 else -1
     return np.roll(points, -np.angle(np.roll(tangents, -2) * np.roll(tangents, 2).conj()).argmax())
 
 

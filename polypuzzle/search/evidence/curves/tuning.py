@@ -53,7 +53,6 @@ class CurveTuning:
     calibration_kept: int = 10  # joints for each, which are fitted again in each round
     calibration_rounds: int = 3
     first_noise: float = 0.01
-    first_seam: float = 10.0  # of 255
     finest_noise: float = 0.0015  # what the spacing of the points leaves
     noise_factor: float = 1.3  # the surest pairs fit better than the rest,
     noise_factors: Range = (1.0, 2.2)  # by a factor that later starts vary

@@ -6,12 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from polypuzzle.search.geometry.congruence import LIKENESS, kinds_of, sort_into_kinds
+from polypuzzle.search.evidence.prints.rivals import Prints
+from polypuzzle.search.geometry.congruence import LIKENESS, kinds_among, kinds_of, symmetries
 from polypuzzle.search.geometry.error_model import Corrected, ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Outline, Pose, area
 from polypuzzle.search.methods.walk.kernel.records import MOVE
-from polypuzzle.search.methods.walk.tables import area_unit, faces_of, tables_of, walls_of
+from polypuzzle.search.methods.walk.tables import (
+    area_unit,
+    faces_of,
+    tables_of,
+    walls_of,
+    with_print,
+)
 
 
 class WalkBoard:
@@ -29,7 +36,7 @@ class WalkBoard:
         self.outlines, self.frame = blocks or self.shapes.outlines, self.shapes.frame
         self.pieces, flips = len(self.outlines), instance.puzzle.flips
         if blocks or self.pieces < len(instance.pieces):
-            self.kinds = sort_into_kinds(self.outlines, flips, LIKENESS * model.noise)
+            self.kinds = kinds_among(instance, self.outlines, model.noise)
         else:
             self.kinds = instance.remember(kinds_of, model.noise)
         outlines = [self.outlines[kind.members[0].piece] for kind in self.kinds]
@@ -41,6 +48,11 @@ class WalkBoard:
         self.area_unit = 0.0 if model.noisy else area_unit(areas, total, model.noise / 3)
         self.area_units = int(total / self.area_unit) if self.area_unit else 0
         self.tables = tables_of(self.kinds, outlines, self.faces, model, self.area_unit)
+        if instance.is_printed and not blocks:
+            # All pieces are flipped together if the frame was seen from behind, and that shows.
+            mirrors = (each.flipped for each in symmetries(instance, LIKENESS * model.noise))
+            may_flip = bool(instance.frame) and not any(mirrors)
+            self.tables = with_print(self.tables, self.kinds, instance.remember(Prints), may_flip)
         self.walls = walls_of(self.frame)
 
     @cached_property

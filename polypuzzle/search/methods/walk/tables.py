@@ -7,12 +7,15 @@ import numpy as np
 import shapely
 
 from polypuzzle.geometry import quiet_mitres
+from polypuzzle.search.evidence.prints.kernel import NO_INKS
+from polypuzzle.search.evidence.prints.rivals import Prints
 from polypuzzle.search.geometry.congruence import Kind
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.polygons import Loop, Outline, area, linked, mirrored, polygons
 from polypuzzle.search.methods.walk.kernel.records import (
     EDGE_END,
     FACE,
+    FRAME,
     KIND,
     SEGMENT,
     STALE,
@@ -130,13 +133,15 @@ def _cores(outlines: Sequence[Outline], reach: float) -> list[np.ndarray]:
 
 def walls_of(frame: Outline) -> np.ndarray:
     walls = ends_of(frame, WALL_END)
-    walls["link"], walls["doubt"], walls["of_frame"] = UNLINKED, STALE, True
+    walls["link"], walls["doubt"], walls["source"] = UNLINKED, STALE, FRAME
     return walls
 
 
 def _face_table(faces: Sequence[Face], ends: np.ndarray, cores: Sequence[np.ndarray]) -> np.ndarray:
     table = np.zeros(len(faces), FACE)
-    table["kind"] = [face.kind for face in faces]
+    table["kind"], table["flipped"] = (
+        [getattr(f, key) for f in faces] for key in ("kind", "flipped")
+    )
     table["stop"] = np.cumsum([2 * sum(map(len, face.outline)) for face in faces])
     table["core_stop"] = np.cumsum([len(core) for core in cores])
     table["first"][1:], table["core_first"][1:] = table["stop"][:-1], table["core_stop"][:-1]
@@ -200,4 +205,24 @@ def tables_of(
         lengths=lengths[by_length],
         angle_sums=np.zeros(0) if model.noisy else _sums(fronts["angle"], ANGLE_ROUNDING),
         length_sums=np.zeros(0) if model.noisy else _sums(fronts["length"], model.noise),
+        inks=NO_INKS,
+    )
+
+
+def with_print(tables: Tables, kinds: Sequence[Kind], prints: Prints, may_flip: bool) -> Tables:
+    """The same for printed pieces, each a kind of its own. A plain one may always be flipped."""
+    faces, ends = tables.faces, tables.ends
+    faces["piece"] = [kinds[kind].members[0].piece for kind in faces["kind"]]
+    of, at = faces[ends["face"]], ends["x"] + 1j * ends["y"]
+    edges = prints.rings.stretches(of["piece"][::2], of["flipped"][::2], at[::2], at[1::2])
+    ends["ink"][::2], ends["ink"][1::2] = edges["start"], edges["stop"]
+    ends["ink_rate"] = (ends["ink"][np.arange(len(ends)) ^ 1] - ends["ink"]) / ends["length"]
+    usable = may_flip | ~of["flipped"] | prints.inks.is_plain[of["piece"]]
+    by_angle, by_length = (each[usable[each]] for each in (tables.by_angle, tables.by_length))
+    return tables._replace(
+        by_angle=by_angle,
+        angles=ends["angle"][by_angle],
+        by_length=by_length,
+        lengths=ends["length"][by_length],
+        inks=prints.inks,
     )

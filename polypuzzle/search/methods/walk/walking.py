@@ -4,7 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from backtrack import Meter
 from polypuzzle.search.evidence.corners import CornerAssembly
+from polypuzzle.search.evidence.prints.rivals import Prints
 from polypuzzle.search.geometry.congruence import kinds_of
 from polypuzzle.search.geometry.error_model import ErrorModel, simplified_pieces
 from polypuzzle.search.geometry.instance import Instance
@@ -15,6 +19,7 @@ from polypuzzle.search.methods.walk.kernel.tree import EXHAUSTED
 from polypuzzle.search.methods.walk.walk import Plan, TreeWalk
 from polypuzzle.search.methods.walk.weights import ANY, CELLS, SQUARES, Weights
 from polypuzzle.search.task import Outcome, Work
+from polypuzzle.search.tuning import TUNING
 
 
 def board_for(work: Work, model: ErrorModel, framed: bool = True) -> WalkBoard:
@@ -35,6 +40,8 @@ def walk_on(
         known = [Pose(work.random.choices([*board.outlines], odds)[0], False, 1, 0j)]
     if not instance.frame:  # any corner may be on the rim, where nothing belongs
         plan = replace(plan, widest=math.tau, weak_corner_penalty=0, dead_corner_penalty=0)
+    if instance.is_printed:  # which of many like pieces belongs shows only once they are tried
+        plan = replace(plan, breadth=max(plan.breadth, TUNING.print_breadth))
     given, known = board.moves(known)
     walk = TreeWalk(board, replace(plan, weights=_weights(instance)), given, work.goal.halted)
     next(walk.solutions(work.meter), None)
@@ -47,11 +54,26 @@ def finish(work: Work, board: WalkBoard, plan: Plan, known: Sequence[Pose]) -> O
     from_the_root = plan.strict and len(known) == len(instance.hints)
     is_proof = from_the_root and walk.outcome == EXHAUSTED and not walk.truncated
     ruled_out = board.model if is_proof else None
-    if not poses:
-        return Outcome(ruled_out=ruled_out)
-    contacts, settled = walk.best["touching"] / board.piece_size, settle(board.shapes, poses)
-    gains = walk.best["gain"] - plan.contact_bonus * contacts
-    assembly = CornerAssembly(
+    return Outcome(_assembled(board, plan, walk.best, poses) if poses else None, ruled_out)
+
+
+def laid_down(work: Work, model: ErrorModel, poses: Sequence[Pose]) -> CornerAssembly:
+    """The assembly of these poses and no more, with the merit that a walk gives them."""
+    board = work.instance.remember(WalkBoard, model, True)
+    given, poses = board.moves(poses)
+    plan = Plan(weights=_weights(work.instance), nodes=1, anchors=0, breadth=1)
+    walk = TreeWalk(board, plan, given)
+    next(walk.solutions(Meter()), None)
+    return _assembled(board, plan, walk.tree.trail[1 : len(poses) + 1], poses)
+
+
+def _assembled(
+    board: WalkBoard, plan: Plan, moves: np.ndarray, poses: Sequence[Pose]
+) -> CornerAssembly:
+    instance = board.instance
+    contacts, settled = moves["touching"] / board.piece_size, settle(board.shapes, poses)
+    gains = moves["gain"] - plan.contact_bonus * contacts
+    return CornerAssembly(
         board.model,
         settled.poses,
         float(gains.sum()),
@@ -62,8 +84,8 @@ def finish(work: Work, board: WalkBoard, plan: Plan, known: Sequence[Pose]) -> O
         left=board.pieces - len(poses),
         pieces=len(instance.pieces),
         piece_size=instance.piece_size,
+        prints=instance.remember(Prints).of_contacts(settled) if instance.is_printed else None,
     )
-    return Outcome(assembly, ruled_out)
 
 
 def _weights(instance: Instance) -> Weights:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from polypuzzle.search.compiling import Array, Record, kernel
 from polypuzzle.search.evidence.curves.kernel.records import Curves, Errors, Motion
+from polypuzzle.search.evidence.prints.kernel import SAMPLES, agreement, of_seam
 
 FACING = -0.75  # the cosine between normals, below which two outlines run along each other
 LEAST_REACH, REACH = 0.035, 7.0  # in piece sizes and in noises: a wider gap holds another piece
@@ -16,12 +17,13 @@ CORNER_PULL = 0.1  # the length of contact that such a pair counts as, in a fit
 # sliver that lies beside a piece has up to half.
 ON_TOP = 0.6
 BREAK = 6  # points: a shorter break does not end a stretch of contact
-PRINT_SAMPLES = 3.0  # colours in a unit of contact that are independent of each other
+TELLING_PRINT = 8.0  # with so much evidence from its print, a straight contact is no mere rim
 
 
 class Touch(NamedTuple):
     evidence: float
     misfit: float  # what the gaps have cost it
+    print: float  # and what the print has added
     length: float
     is_straight: bool
     depth: float  # of the deepest overlap
@@ -90,15 +92,6 @@ def _add_row(system: Array, lever: complex, normal: complex, gap: float, weight:
 
 
 @kernel
-def _print_evidence(one: Record, two: Record, errors: Errors) -> float:
-    """The log ratio of two heavy-tailed laws of a difference in colour: at a seam, and anywhere."""
-    squared = (one.lightness - two.lightness) ** 2 + (one.red - two.red) ** 2
-    squared += (one.yellow - two.yellow) ** 2
-    at_seam, anywhere = errors.seam**2, errors.contrast**2
-    return math.log(at_seam / anywhere * ((anywhere + squared) / (at_seam + squared)) ** 2)
-
-
-@kernel
 def touch(
     curves: Curves,
     errors: Errors,
@@ -118,7 +111,7 @@ def touch(
     motion, back = after(inverse(motions[1]), motions[0]), motions[1]
     turning, turning_back = Motion(motion.turn, 0j, motion.flip), Motion(back.turn, 0j, back.flip)
     reach, unit = max(reach_of(errors), 3 * spread), stride * curves.step
-    printed = errors.seam < errors.contrast
+    inks, seen, compared = curves.inks, 0.0, 0.0
     evidence = misfit = length = straight = depth = on_top = 0.0
     index = start = middle = one.first
     latest = longest = -BREAK * stride - 1
@@ -143,11 +136,15 @@ def touch(
         if stride == 1 and (facing or gap < -2 * errors.noise):
             evidence += facing * min(point.worth, mate.worth)
             misfit += MISFIT * math.log(1 + (gap / errors.noise) ** 2)
-            if printed and not math.isnan(point.lightness + mate.lightness):
-                evidence += PRINT_SAMPLES * _print_evidence(point, mate, errors)
+            if facing and point.ink >= 0 and mate.ink >= 0:
+                seen += agreement(inks, point.ink, mate.ink)
+                compared += 1
     if on_top > ON_TOP * (one.last - one.first):  # no point of a piece lies deep in its twin
         depth = math.inf
     evidence, misfit = (evidence - misfit) * unit, misfit * unit
+    if compared:
+        samples = compared * unit * SAMPLES
+        seen = of_seam(inks, joint.one, joint.two, seen / compared * samples, samples, motion.flip)
     evidence -= (motion.flip and not two.is_frame) * errors.flip * min(length, 1.0)
     for corner in range(one.first_corner, one.last_corner if length > CORNER_REACH else 0):
         at = move(motion, curves.corners[corner])
@@ -159,7 +156,8 @@ def touch(
         weight = CORNER_PULL * spread**2 / (spread**2 + errors.slip**2 + dot(slip, slip))
         _add_row(system, lever, 1 + 0j, slip.real, weight)
         _add_row(system, lever, 1j, slip.imag, weight)
-    return Touch(evidence, misfit, length, 2 * straight > length, depth, middle)
+    is_straight = 2 * straight > length and seen < TELLING_PRINT
+    return Touch(evidence + seen, misfit, seen, length, is_straight, depth, middle)
 
 
 @kernel

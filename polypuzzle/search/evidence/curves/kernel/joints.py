@@ -72,7 +72,7 @@ def _fit(table: Table, joint: Record, motion: Motion, free: bool) -> None:
     strain = (moved**2 + abs(motion.turn - start.turn) ** 2 / 4) / errors.play**2
     cost = 0.0 if free else STRAIN * math.log(1 + strain) * min(1.0, found.length)
     joint.own = joint.evidence = found.evidence - cost
-    joint.misfit = found.misfit + cost
+    joint.misfit, joint.print = found.misfit + cost, found.print
     is_blank = found.is_straight and not curves.bodies[joint.two].is_frame
     joint.telling, joint.contacts = min(0.0, joint.own) if is_blank else joint.own, 1
     joint.turn, joint.shift, joint.flip = motion.turn, motion.shift, motion.flip

@@ -3,14 +3,15 @@
 from typing import NamedTuple
 
 from polypuzzle.search.compiling import Array, record
+from polypuzzle.search.evidence.prints.kernel import Inks
 
 # A point of an outline, in its body's coordinates. `worth` is the evidence in a unit of perfect
 # contact there, and `corner` the nearest sharp corner, or -1. Straight is said of a point with
-# far less relief than is usual in the puzzle, as on its rim. With no print, `lightness` is NaN.
+# far less relief than is usual in the puzzle, as on its rim. `ink` is its sample of print, or -1.
 POINT = record(
     c16="at normal",
-    f4="worth lightness red yellow",
-    i4="before after corner body",
+    f4="worth",
+    i4="before after corner body ink",
     b1="is_straight",
 )
 # A piece or the frame: its points and corners, and its part of the grid of nearest points.
@@ -23,13 +24,14 @@ BODY = record(
 # Where a body lies in its group. The members of a group form a ring, by `next`.
 PLACE = record(c16="turn shift", i8="group next", b1="flip")
 # Body `one` against body `two`, into whose coordinates the motion takes it. Their contact has its
-# middle at a point of each, and `own` is its evidence, once its gaps have cost it `misfit`.
+# middle at a point of each, and `own` is its evidence, once its gaps have cost it `misfit`
+# and with that of the `print`.
 # `evidence` is that of all the `contacts` which their groups would then have, and `telling` the
 # part that is not from straight cuts. `margin` is its lead over any rival for either place, with
 # the `luck` of each added.
 JOINT = record(
     c16="turn shift",
-    f8="own misfit length evidence telling luck margin",
+    f8="own misfit print length evidence telling luck margin",
     i8="one two one_middle two_middle contacts",
     b1="flip",
 )
@@ -43,6 +45,7 @@ class Curves(NamedTuple):
     nearest: Array  # the point for each cell of each body's grid; inverted if the cell is outside
     step: float  # between points
     cell: float  # of the grids
+    inks: Inks
 
 
 class Errors(NamedTuple):
@@ -51,8 +54,6 @@ class Errors(NamedTuple):
     noise: float  # the gap along a contact
     slip: float  # between two corners that meet
     play: float  # between the best pose for one contact, and that for all of a piece's contacts
-    seam: float  # in colour across a seam,
-    contrast: float  # and between any two points
     flip: float  # the evidence against a contact of two pieces that lie opposite ways up
 
 

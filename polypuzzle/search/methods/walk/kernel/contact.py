@@ -177,6 +177,6 @@ def fit_in(
         if last:
             move.gain = 0.0
             if rules.contrast:
-                move.gain = score(ends, face, move, walls, rules, scratch, count)
+                move.gain = score(tables, face, move, walls, rules, scratch, count)
             return True
         reach /= CLOSING

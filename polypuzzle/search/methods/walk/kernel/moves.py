@@ -11,7 +11,14 @@ import numpy as np
 from polypuzzle.search.compiling import Array, Record, kernel
 from polypuzzle.search.methods.walk.kernel.contact import fit_in, touch
 from polypuzzle.search.methods.walk.kernel.prune import is_sum_of_angles
-from polypuzzle.search.methods.walk.kernel.records import STALE, Scratch, Tables, bisect, locate
+from polypuzzle.search.methods.walk.kernel.records import (
+    FRAME,
+    STALE,
+    Scratch,
+    Tables,
+    bisect,
+    locate,
+)
 from polypuzzle.search.methods.walk.kernel.region import angle_slack, gather, side
 from polypuzzle.search.methods.walk.kernel.score import score
 
@@ -203,7 +210,7 @@ def judge(tables: Tables, move: Record, walls: Array, rules: Record, scratch: Sc
     near = scratch.near[: gather(walls, move.x, move.y, face.radius + rules.reach, scratch.near)]
     cores, contacts = tables.cores, scratch.contacts
     count = touch(ends, cores, face, move, walls, near, rules.reach, False, contacts)
-    return score(ends, face, move, walls, rules, scratch, count)
+    return score(tables, face, move, walls, rules, scratch, count)
 
 
 @kernel
@@ -265,7 +272,7 @@ def _weigh(
     partner = walls[wall.link]
     if rules.noisy:
         doubt += SHORT_SIDE * rules.reach / min(wall.length, partner.length)
-        if wall.of_frame and partner.of_frame:
+        if wall.source == FRAME and partner.source == FRAME:
             doubt += NEW_START + START_JITTER * chance
     return doubt + chance, best - choice_cost
 

@@ -13,16 +13,26 @@ from typing import NamedTuple
 import numpy as np
 
 from polypuzzle.search.compiling import Array, kernel, record, scramble
+from polypuzzle.search.evidence.prints.kernel import Inks
 from polypuzzle.search.methods.walk.weights import Weights
 
 # (ux, uy) points from this end along the segment. `slack` says how many times less sure than its
 # sides a corner's position is. A `worth` is the evidence in a match of the length or the angle.
-EDGE_END = record(f8="x y ux uy length angle slack length_worth angle_worth", i4="link face kind")
+# The print at the end is the piece's sample `ink`, and goes on by `ink_rate` for a unit of length.
+EDGE_END = record(
+    f8="x y ux uy length angle slack length_worth angle_worth",
+    f4="ink ink_rate",
+    i4="link face kind",
+)
 # `doubt` is how unclear it is which move belongs at this end, and `best` the gain of the likeliest.
-WALL_END = record(f8="x y ux uy length", f4="angle doubt best", i4="link", b1="of_frame")
+# A wall that starts at it is what is left of an edge, from `offset` past the edge's end `source`.
+WALL_END = record(f8="x y ux uy length", f4="angle doubt best offset", i4="link source")
+FRAME = -1  # the source of the frame's walls
 STALE = -1e9  # the doubt of an end whose moves must be looked at again
 # One side of a kind of piece, about its centroid: ranges of edge ends and of core segments.
-FACE = record(f8="radius left right low high", i4="first stop core_first core_stop kind")
+FACE = record(
+    f8="radius left right low high", i4="first stop core_first core_stop kind piece", b1="flipped"
+)
 SEGMENT = record(f8="x0 y0 x1 y1")
 # Congruent pieces are one kind. `units` is the area as a whole number, where areas allow that.
 KIND = record(f8="area", i4="count units ends")
@@ -66,6 +76,7 @@ class Tables(NamedTuple):
     lengths: Array
     angle_sums: Array  # the smallest sums of corner angles, in order
     length_sums: Array
+    inks: Inks
 
 
 class Scratch(NamedTuple):

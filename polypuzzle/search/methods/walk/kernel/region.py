@@ -110,6 +110,7 @@ def _trim(
                 end, along = out[top], cut.start if parity else start
                 end.x, end.y = wall.x + along * wall.ux, wall.y + along * wall.uy
                 end.length, end.link, end.doubt = cut.start - start, UNLINKED, STALE
+                end.offset = wall.offset + start
                 top += 1
         start = max(start, cut.stop)
     return top
@@ -158,7 +159,7 @@ def subtract(
         end.y = move.y + edge.x * move.sin + edge.y * move.cos
         end.ux = edge.ux * move.cos - edge.uy * move.sin
         end.uy = edge.ux * move.sin + edge.uy * move.cos
-        end.length, end.of_frame = edge.length, False
+        end.length, end.source, end.offset = edge.length, face.first + (index ^ 1), 0.0
     radius = face.radius + 3 * rules.reach
     count = gather(walls, move.x, move.y, radius, scratch.near)
     renumber = scratch.renumber

@@ -3,7 +3,8 @@
 import math
 
 from polypuzzle.search.compiling import Array, Record, kernel
-from polypuzzle.search.methods.walk.kernel.records import Scratch
+from polypuzzle.search.evidence.prints.kernel import across
+from polypuzzle.search.methods.walk.kernel.records import FRAME, Scratch, Tables
 
 STRAIGHT = 4.5  # half the squared deviations, past which a sum of angles is not 180°
 NARROW = 1.2  # radians: a sharper wedge is seldom filled
@@ -17,8 +18,19 @@ def surprise(deviations_squared: float) -> float:
 
 
 @kernel
+def _print(tables: Tables, face: Record, contact: Record, wall: Record) -> float:
+    edge, other = tables.ends[contact.edge], tables.ends[wall.source]
+    beside, offset = tables.faces[other.face], wall.offset - contact.before
+    one = edge.ink + edge.ink_rate * contact.start, edge.ink + edge.ink_rate * contact.stop
+    start = other.ink + other.ink_rate * (offset + contact.start)
+    stop = other.ink + other.ink_rate * (offset + contact.stop)
+    is_mixed = face.flipped != beside.flipped
+    return across(tables.inks, (face.piece, one[0], one[1]), (beside.piece, start, stop), is_mixed)
+
+
+@kernel
 def score(
-    ends: Array,
+    tables: Tables,
     face: Record,
     move: Record,
     walls: Array,
@@ -29,9 +41,9 @@ def score(
     """The evidence that a piece with `count` contacts belongs where it is.
 
     Edges matched at both ends, and corners that sum to 360° or 180°, each count by how rare such
-    a match is by chance. Every misfit counts against.
+    a match is by chance. Every misfit counts against. A print adds its own evidence.
     """
-    marks, noise = scratch.marks, rules.noise
+    ends, marks, noise = tables.ends, scratch.marks, rules.noise
     for index in range(face.first, face.stop):
         marks[index].covered, marks[index].offset = 0.0, math.inf
     evidence, move.touching = rules.base - rules.stretch, 0.0
@@ -41,6 +53,8 @@ def score(
         misfit = surprise((contact.near / noise) ** 2) + surprise((contact.far / noise) ** 2)
         weight = min(1.0, length / (2 * rules.reach))
         evidence += rules.contact * length + rules.misfit * misfit * weight
+        if len(tables.inks.samples) and walls[contact.wall].source != FRAME:
+            evidence += _print(tables, face, contact, walls[contact.wall])
         for side in range(2):
             mark = marks[contact.edge + side]
             offset = abs(contact.after if side else contact.before)
@@ -69,7 +83,7 @@ def score(
             else:
                 evidence += rules.stretch
         if not flush:
-            evidence += 0.0 if wall.of_frame else rules.loose
+            evidence += 0.0 if wall.source == FRAME else rules.loose
         elif not closed:
             spare = wall.angle - end.angle
             sides = ends[end.link].length ** -2 + walls[wall.link].length ** -2

@@ -1,0 +1,180 @@
+"""The joints of a jigsaw that was cut in a grid: whole sides, by their shapes and print together.
+
+Each match counts by how far it beats the rivals of its two sides. That needs no noise to be known,
+and bears outlines that are too rough for their contacts to be found.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from polypuzzle.search.adjust import BODY, FIXED, INSET, PULL, adjust
+from polypuzzle.search.assembly import Assembly, Chance, Pair, Seam
+from polypuzzle.search.evidence.prints.rivals import UNIT, Prints, log_mean_but_best
+from polypuzzle.search.geometry.error_model import ErrorModel
+from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.search.geometry.sides import POINTS, Sides, jigsaw_sides
+
+FREEDOM = 3.5  # the evidence against a match, for each e-fold of its mean squared gap
+FINEST = 0.008  # of a piece's size: gaps that are finer tell no more
+SCALE = 0.3  # the weight of the gaps that another scale would close, as a photo's perspective does
+ALONG = 0.3  # and of a slip along a side, since fluff on it shifts all the points after
+MOST_DOUBT = 9.0  # against one match: a side may be misread
+RIM = 14.0  # against a straight side that lies on another
+ROUNDS, STRIDE = 4, 4  # of fitting the poses; points between the pulls of a side
+INERTIA = 1e-4
+
+
+class Matches(NamedTuple):
+    """Pairs of pieces, the points of each that should meet, in its own coordinates, and the log odds
+    that they belong together."""
+
+    one: np.ndarray
+    two: np.ndarray
+    here: np.ndarray
+    there: np.ndarray
+    evidence: np.ndarray
+
+
+def sides_of(instance: Instance) -> Sides:
+    sides = instance.remember(jigsaw_sides)
+    assert sides, "the caller has checked that it is a jigsaw"
+    return sides
+
+
+def table_of(instance: Instance) -> np.ndarray:
+    """The evidence of each side with each other, in steps of 1 / UNIT."""
+    sides = sides_of(instance)
+    points, is_straight = sides.points.reshape(-1, POINTS), sides.is_straight.ravel()
+    points = (points - points.mean(axis=1, keepdims=True)) / instance.piece_size
+    points = points.astype(np.complex64) / math.sqrt(POINTS)
+    sizes, piece = np.linalg.norm(points, axis=1), np.arange(len(points)) // 4
+    prints = instance.remember(Prints).table if instance.is_printed else None
+    table, rivals = np.empty((len(points),) * 2, np.int16), np.empty(len(points))
+    batches = np.array_split(np.arange(len(points)), 1 + len(points) // 256)
+    for rows in batches:
+        gaps = 2 * (np.outer(sizes[rows], sizes) - abs(points[rows] @ points[:, ::-1].conj().T))
+        gaps += SCALE * np.subtract.outer(sizes[rows], sizes) ** 2
+        found = -FREEDOM * np.log(gaps.clip(0) + FINEST**2)
+        found += 0 if prints is None else prints[rows] / np.float32(UNIT)
+        found[(piece[rows, None] == piece) | is_straight] = -100
+        table[rows], rivals[rows] = UNIT * found, log_mean_but_best(found)
+    for rows in batches:
+        found = (table[rows] - UNIT * np.add.outer(rivals[rows], rivals) / 2).clip(
+            -UNIT * MOST_DOUBT
+        )
+        table[rows] = np.where(is_straight[rows, None] | is_straight, -UNIT * RIM, found)
+    return table
+
+
+def matches_of(instance: Instance, mates: np.ndarray) -> Matches:
+    """`mates` has the side that lies against each, or -1."""
+    points, one = (
+        sides_of(instance).points.reshape(-1, POINTS),
+        np.flatnonzero(mates > np.arange(len(mates))),
+    )
+    evidence = instance.remember(table_of)[one, mates[one]] / UNIT
+    return Matches(one >> 2, mates[one] >> 2, points[one], points[mates[one], ::-1], evidence)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SideAssembly(Assembly):
+    """Its merit is in log odds. `seams` has the evidence of each pair of `mates`, and the print's."""
+
+    mates: np.ndarray
+    seams: dict[Pair, Seam]
+
+    @cached_property
+    def joints(self) -> dict[Pair, Seam]:
+        return self.seams
+
+    @property
+    def chance(self) -> Chance:
+        return Chance(math.log(len(self.mates) / 2))
+
+    def free_outline(self, instance: Instance) -> tuple[np.ndarray, np.ndarray, float]:
+        """The points that touch nothing, which are on no straight rim, and their spacing."""
+        sides, is_free = sides_of(instance), (self.mates < 0).reshape(-1, 4)
+        is_free &= (~is_free).any(axis=1, keepdims=True)
+        _, _, turns, centres = map(np.array, zip(*self.poses, strict=True))
+        points = (sides.points * turns[:, None, None] + centres[:, None, None])[is_free].ravel()
+        return points, ~sides.is_straight[is_free].repeat(POINTS), 1 / POINTS
+
+    def best_rival(self, instance: Instance, pieces: list[int]) -> float:
+        """The most evidence that is gained if one of some pieces turns in its place, or two swap."""
+        table, is_straight = instance.remember(table_of), sides_of(instance).is_straight.ravel()
+        sides = 4 * np.array(pieces)[:, None] + np.arange(4)
+        turned = np.stack([np.roll(sides, turn, axis=1) for turn in range(4)], axis=1)[:, None]
+        beside = self.mates[sides][None, :, None]
+        fits = np.where(beside < 0, -RIM * ~is_straight[turned], table[turned, beside] / UNIT)
+        fits = fits.sum(axis=3)  # of each piece, in the place of each, at each turn
+        each = np.arange(len(pieces))
+        own, fits[each, each, 0] = fits[each, each, 0].copy(), -np.inf
+        gains = fits.max(axis=2) - own
+        return float((gains + gains.T * (each[:, None] != each)).max())
+
+
+def assembled(
+    instance: Instance, mates: np.ndarray, cells: np.ndarray, turns: np.ndarray
+) -> SideAssembly:
+    """Pieces in the `cells` of a grid, with the side of each that faces +x, as a complex number.
+
+    Sides that plainly do not belong together are parted, unless a piece has others that do.
+    """
+    found, count = matches_of(instance, mates), len(cells)
+    ends = np.array([found.one, found.two])
+    support = np.bincount(ends.ravel(), np.tile(found.evidence, 2), count)
+    is_kept = (found.evidence > 0) | (support[ends] > 0).all(axis=0)
+    parted = np.flatnonzero(mates > np.arange(len(mates)))[~is_kept]
+    mates = mates.copy()
+    mates[np.append(parted, mates[parted])] = -1
+    found, one = matches_of(instance, mates), np.flatnonzero(mates > np.arange(len(mates)))
+    poses, gaps = _settled(instance, found, cells, turns)
+    prints = (
+        instance.remember(Prints).table[one, mates[one]] / UNIT if instance.is_printed else 0 * one
+    )
+    lengths = np.abs(np.diff(found.here)).sum(axis=1) / instance.piece_size
+    rows = zip(
+        *(each.tolist() for each in (found.one, found.two, found.evidence, lengths, prints)),
+        strict=True,
+    )
+    seams = {(a, b): Seam(evidence, length, 1, print=seen) for a, b, evidence, length, seen in rows}
+    growth = float(np.median(gaps)) if gaps.size else 0.0
+    noise = 1.48 * float(np.median(abs(gaps - growth))) if gaps.size else 0.0
+    model = ErrorModel(max(noise, FINEST * instance.piece_size / 4), max(growth / 2, 0.0))
+    return SideAssembly(model, poses, float(found.evidence.sum()), mates=mates, seams=seams)
+
+
+def _settled(
+    instance: Instance, found: Matches, cells: np.ndarray, turns: np.ndarray
+) -> tuple[list[Pose], np.ndarray]:
+    """The poses at which matched sides lie nearest each other, and the gaps that are left."""
+    points, count = sides_of(instance).points, len(cells)
+    chords = points[..., -1] - points[..., 0]
+    ways = -1j * sum(np.roll(chords, k, 1) * 1j**k for k in range(4))
+    turns = np.exp(-1j * np.angle(ways[np.arange(count), turns]))
+    centres, bodies = instance.piece_size * cells, np.zeros(count + 1, BODY)
+    bodies["is_frame"][-1] = True
+    bodies["column"][np.append(cells.argsort(), -1)] = 3 * np.arange(count + 1)
+    inertia = np.full(3 * len(bodies), INERTIA)
+    inertia[2::3] *= instance.piece_size**2
+    inertia[INSET:] = FIXED
+    some = np.s_[:, STRIDE // 2 :: STRIDE]
+    normals = -1j * np.exp(1j * np.angle(np.gradient(found.here, axis=1)))[some]
+    pulls = np.zeros((2, *normals.shape), PULL)
+    pulls["one"], pulls["two"] = found.one[:, None], found.two[:, None]
+    belief = np.array([1, ALONG])[:, None, None] / (1 + np.exp(-found.evidence / 2))[:, None]
+    for _ in range(ROUNDS):
+        at = turns[found.one, None] * found.here[some] + centres[found.one, None]
+        mate = turns[found.two, None] * found.there[some] + centres[found.two, None]
+        pulls["push"] = np.multiply.outer([1, 1j], turns[found.one, None] * normals)
+        pulls["at"], pulls["misfit"] = (at + mate) / 2, ((mate - at) * pulls["push"].conj()).real
+        pulls["weight"], bodies["centre"][:-1] = belief, centres
+        change = adjust(bodies, pulls.ravel(), inertia).reshape(-1, 3)[bodies["column"][:-1] // 3]
+        centres, turns = centres + change[:, :2] @ (1, 1j), turns * np.exp(1j * change[:, 2])
+    places = enumerate(zip(turns.tolist(), centres.tolist(), strict=True))
+    return [Pose(number, False, *place) for number, place in places], pulls["misfit"][0]

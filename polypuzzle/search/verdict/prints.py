@@ -1,0 +1,75 @@
+"""What the print says of an assembly: where it plainly disagrees, and whether it leaves a rival."""
+
+from collections.abc import Sequence, Set
+from itertools import combinations_with_replacement, product
+
+from polypuzzle.search.assembly import Assembly, Pair, Seam, seams_of
+from polypuzzle.search.blocks import merges
+from polypuzzle.search.evidence.prints.rivals import Prints
+from polypuzzle.search.evidence.sides import SideAssembly
+from polypuzzle.search.geometry.congruence import turns
+from polypuzzle.search.geometry.error_model import Corrected
+from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.outlines import main_corners
+from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.search.geometry.settling import settle
+
+PLAINLY = 9.0  # log odds against a seam: as much as a picture's own edge gives along a whole side
+ALL_ALONG = 4.0  # and for each piece size of it: glare or a shadow leaves more of a likeness
+LEAD = 4.6  # log odds over every rival: 99 to 1
+ALIKE = 0.08  # of a piece's size: corners that are so near would pass for each other
+MOST_UNSURE = 10  # pieces: more have too many ways to lie for any to be ruled out
+
+
+def clashes(instance: Instance, found: Assembly) -> set[Pair]:
+    """The joints round a piece or a block whose print, all in all, does not go on across them."""
+    if not instance.is_printed:
+        return set()
+    joints = {pair: seam for pair, seam in found.joints.items() if pair[1] < len(instance.pieces)}
+
+    def is_clash(seam: Seam) -> bool:
+        return seam.print < -max(PLAINLY, ALL_ALONG * seam.length)
+
+    made = merges(instance, joints, lambda seam, _: seam.print)
+    between = {pair for merge in made if is_clash(merge.seam) for pair in merge.joints}
+    odd = {piece for piece, seam in seams_of(joints).items() if is_clash(seam)}
+    if len(odd) > len(instance.pieces) / 2:  # so many that none stands out
+        return between | joints.keys()
+    return between | {pair for pair in joints if odd.intersection(pair)}
+
+
+def has_rival(instance: Instance, found: Assembly, unsure: Set[int]) -> bool:
+    """Whether some pieces could swap, or turn in their places, and the print do nearly as well.
+
+    Blank pieces of one colour could, and either way is right.
+    """
+    if isinstance(found, SideAssembly):
+        return len(unsure) > MOST_UNSURE or found.best_rival(instance, [*unsure]) > -LEAD
+    pieces, corners = instance.puzzle.pieces, instance.remember(main_corners)
+    poses = {pose.piece: pose for pose in found.poses}
+    slack, shapes = ALIKE * instance.piece_size, instance.remember(Corrected, found.model, False)
+    marked = [number for number in unsure if len(pieces[number].edge_print) > 3]
+    if len(marked) > MOST_UNSURE:
+        return True
+
+    def moves(number: int, place: int) -> list[Pose]:
+        ways = turns([corners[number]], [corners[place]], slack)
+        return [poses[place].carry(Pose(number, False, turn, 0j)) for turn in ways]
+
+    def evidence(moved: Sequence[Pose]) -> float:
+        near = {
+            body for pair in found.joints if {p.piece for p in moved} & {*pair} for body in pair
+        }
+        every = {n: poses[n] for n in near & poses.keys()} | {each.piece: each for each in moved}
+        settled = settle(shapes, [*every.values()], rounds=0)
+        return float(instance.remember(Prints).of_contacts(settled).sum())
+
+    blanks = {pieces[number].edge_print: number for number in unsure.difference(marked)}
+    for one, two in combinations_with_replacement([*marked, *blanks.values()], 2):
+        rivals: list[Sequence[Pose]] = [*product(moves(one, two), moves(two, one))]
+        if one == two:
+            turned = (each for each in moves(one, one) if abs(each.turn - poses[one].turn) > ALIKE)
+            rivals = [[each] for each in turned if one in marked]
+        if rivals and max(map(evidence, rivals)) > evidence([poses[one], poses[two]]) - LEAD:
+            return True
+    return False

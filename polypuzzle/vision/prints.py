@@ -1,0 +1,150 @@
+"""The print just inside the outlines of pieces, which goes on across a true seam."""
+
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import shapely
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from polypuzzle.images import read_page
+from polypuzzle.model import Picture, Puzzle
+from polypuzzle.prints import are_printed
+from polypuzzle.vision.sides import find_sides
+
+STEPS = 80  # along an outline, for each length of a usual piece's size
+DETAIL = 200  # pixels across a usual piece: a finer picture is shrunk to this
+DEPTHS = np.linspace(0, 0.09, 19)  # of a piece's size, at which colours are compared, past
+SHALLOWEST = 1.5  # so many pixels; nearer the edge, the background is mixed in
+RIM = 11  # of those depths, within which the print begins: the changes past them are its own
+SETTLED = 1.5  # times its own change of colour with depth, which a bevel has more of
+LEAST_CHANGE = 1.5  # levels from one depth to the next, which does not count
+INNER = 2.0  # bevels from the edge print to the inner: as far as to the other side of a seam
+BLUR = 0.8  # steps over which colours are averaged along the edge
+MOST_SHADE = 60  # levels: a greater change from the top to the edge is the print's own
+FEW_STEPS = 1500  # with so many, half of the shade that they seem to show is taken for chance
+MIDDLE = 0.3  # of a piece's half width: its middle lies so far in
+SPOTS = 24  # each way, at which a face is looked at
+BLANK, GRAIN = (24, 6), 8  # the levels that a blank face spans: in spots, and in means of so many
+
+
+def with_prints(puzzle: Puzzle) -> Puzzle:
+    """The puzzle with the print of each piece that a picture shows, if its pieces bear one."""
+    prints: dict[str, tuple[bytes, ...]] = {}
+    for picture in puzzle.pictures:
+        prints |= _prints_in(picture, puzzle) if picture.pieces else {}
+    # Scorching shows only at the rim, and a number or a label only in the middle.
+    if not all(are_printed(each[part] for each in prints.values()) for part in (1, 2)):
+        return puzzle
+    pieces = (
+        replace(piece, edge_print=seen[0], inner_print=seen[1])
+        if (seen := prints.get(piece.id))
+        else piece
+        for piece in puzzle.pieces
+    )
+    return replace(puzzle, pieces=tuple(pieces))
+
+
+def _prints_in(picture: Picture, puzzle: Puzzle) -> dict[str, tuple[bytes, ...]]:
+    """The edge print, the inner print, and colours from the middle of each piece.
+
+    All are sampled, since together they show how wide the bevel is, and how it is lit.
+    """
+    seen = [shapely.Polygon(ring) for ring in picture.pieces.values()]
+    size = math.sqrt(np.median(shapely.area(seen)))
+    longest = math.ceil(max(picture.size) * DETAIL / size)
+    pixels = read_page(picture.path, picture.page, longest).pixels
+    scale = np.divide(pixels.shape[1::-1], picture.size)
+    seen, size = shapely.transform(seen, lambda xy: xy * scale - 0.5), size * scale[0]
+    flat = [puzzle.shapes[name].polygon for name in picture.pieces]
+    counts = 2 * np.ceil(shapely.length(seen) / size * STEPS / 2).astype(int)
+    steps = list(map(_even_steps, seen, flat, counts))
+    depths = SHALLOWEST + DEPTHS * size
+    profiles = (_sampled(pixels, at + depths[:, None] * inward) for at, inward in steps)
+    changes = [abs(np.diff(profile, axis=0)).mean(axis=2) for profile in profiles]
+    points, inwards = map(np.concatenate, zip(*steps, strict=True))
+    sides = find_sides(complex(*pixels.shape[1::-1]), points, inwards, depths, np.hstack(changes))
+    is_clear = sides.widths(points, inwards) <= np.median(sides.widths(points, inwards))
+    bevel = depths[_past_bevel(np.hstack(changes)[:, is_clear].mean(axis=1))]
+
+    def ring(depth: float) -> np.ndarray:
+        spots = (
+            _within(polygon, depth, at + (depth + sides.widths(at, inward)) * inward)
+            for polygon, (at, inward) in zip(seen, steps, strict=True)
+        )
+        return np.vstack([_sampled(pixels, each) for each in spots])
+
+    flat_top = ring((1 + INNER) * bevel + DEPTHS[-1] * size)
+    edge, inner = (
+        np.split(_unshaded(ring(depth), flat_top, inwards), counts.cumsum()[:-1])
+        for depth in (bevel, (1 + INNER) * bevel)
+    )
+    prints = {}
+    for name, polygon, *rings in zip(picture.pieces, seen, edge, inner, strict=True):
+        face = _spots(pixels, polygon.buffer(-MIDDLE * 2 * polygon.area / polygon.length, 1))
+        if _is_blank(every := np.vstack([face, rings[1]])):
+            rings = [every.mean(axis=0, keepdims=True)] * 2
+        prints[name] = *map(_levels, rings), face.astype(np.uint8).tobytes()
+    return prints
+
+
+def _unshaded(colours: np.ndarray, flat_top: np.ndarray, inward: np.ndarray) -> np.ndarray:
+    """Colours without the gleam and the shade of a rounded edge, which go by the way it faces."""
+    waves = np.column_stack([inward, inward**2]).view(float)
+    shades = (colours - flat_top).clip(-MOST_SHADE, MOST_SHADE)
+    for channel, top in enumerate((flat_top - flat_top.mean(axis=0)).T[:, :, None]):
+        terms = np.hstack([np.ones_like(top), waves, waves * top])  # a gleam washes colours out
+        ridge = np.diag(np.mean(terms**2, axis=0) * FEW_STEPS + 1e-9)
+        fitted = np.linalg.solve(terms.T @ terms + ridge, terms.T @ shades[:, channel])
+        colours[:, channel] -= terms @ fitted
+    return colours
+
+
+def _even_steps(
+    seen: shapely.Polygon, flat: shapely.Polygon, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where a picture shows even steps round an outline, and the way inward at each."""
+    pixels, corners = (shapely.get_coordinates(each.exterior) @ (1, 1j) for each in (seen, flat))
+    lengths = np.append(0, np.abs(np.diff(corners)).cumsum())
+    points = np.interp(np.arange(count) / count, lengths / lengths[-1], pixels)
+    return points, 1j * np.exp(1j * np.angle(np.roll(points, -1) - np.roll(points, 1)))
+
+
+def _sampled(pixels: np.ndarray, points: np.ndarray) -> np.ndarray:
+    x, y = (np.atleast_2d(part).astype(np.float32) for part in (points.real, points.imag))
+    colours = cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return colours.reshape(*points.shape, 3).astype(np.float32)
+
+
+def _levels(colours: np.ndarray) -> bytes:
+    smooth = ndimage.gaussian_filter1d(colours, BLUR, axis=0, mode="wrap")
+    return smooth.round().clip(0, 255).astype(np.uint8).tobytes()
+
+
+def _past_bevel(change: np.ndarray) -> int:
+    """The depth from which colour changes no faster than it does farther in."""
+    return int(np.argmax(change <= SETTLED * change[RIM:].mean() + LEAST_CHANGE)) + 1
+
+
+def _within(polygon: shapely.Polygon, depth: float, points: np.ndarray) -> np.ndarray:
+    """The nearest places that lie so deep. At a corner, one edge's depth is the other's bevel."""
+    core = polygon.buffer(-depth, 2)
+    core = polygon.point_on_surface() if core.is_empty else core
+    outside = ~shapely.contains_xy(core, points.real, points.imag)
+    rim = shapely.get_coordinates(core.segmentize(1.0))
+    nearest = KDTree(rim).query(np.column_stack([points.real, points.imag])[outside])[1]
+    points[outside] = rim[nearest] @ (1, 1j)
+    return points
+
+
+def _is_blank(colours: np.ndarray) -> bool:
+    evened = ndimage.uniform_filter1d(colours, GRAIN, axis=0)
+    return all(np.ptp([colours, evened], axis=1).max(axis=1) <= BLANK)
+
+
+def _spots(pixels: np.ndarray, face: shapely.Geometry) -> np.ndarray:
+    """Colours from all over a part of a picture."""
+    x, y = np.meshgrid(*np.linspace(*np.nan_to_num(face.bounds).reshape(2, 2), SPOTS).T)
+    return _sampled(pixels, x + 1j * y)[shapely.contains_xy(face, x, y)]
