@@ -104,9 +104,9 @@ def searched(seed, is_curved):
     nodes = random.uniform(400, 1200) * (len(puzzle.pieces) + 15) if is_curved else 4000
     nodes = int(nodes * random.choice((0.2, 1, 1) if not is_curved else (1, 2)))
     result = solve(puzzle, time_limit=None, node_limit=nodes, methods=(*METHODS, Watcher))
-    if not seen or not seen[0].leader or (result.status == "solved" and puzzle.frame):
+    if not seen or not seen[0].leaders or (result.status == "solved" and puzzle.frame):
         return None
-    instance, found = seen[0].instance, seen[0].leader
+    instance, found = seen[0].instance, next(iter(seen[0].leaders.values()))
     return instance, found, labels(instance, found, truth)
 
 

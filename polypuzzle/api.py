@@ -57,6 +57,7 @@ def load(
     unit: str | None = None,
     packing: bool = False,
     copies: int | Mapping[str, int] = 1,
+    tiles: tuple[int, int] | None = None,
 ) -> Puzzle:
     """Read pictures, drawings, JSON and text, all together, as one puzzle.
 
@@ -65,6 +66,7 @@ def load(
     dropped. `drop` holds the ids of pieces to leave out. `cut` names the colours and layers of a
     drawing that are cuts. `unit` is that of files that name none. With `packing`, drawings are
     read as `pack` reads them. `copies` is how many of each piece, or maps files and ids to that.
+    `tiles` takes one picture as so many columns and rows of shuffled tiles.
 
     >>> puzzle = load("samples/tangram.json", drop=[6, 7])
     >>> len(puzzle.frame), [piece.id for piece in puzzle.pieces]
@@ -81,6 +83,7 @@ def load(
         unit=unit,
         packing=packing,
         copies=copies,
+        tiles=tiles,
         warn=doubts.append,
     )
     for doubt in doubts:
@@ -423,6 +426,19 @@ def save(
         scan.save(path)
     else:
         formats.write_puzzle(value, path, cutting, warn)
+
+
+def save_finished(result: Result, path: PathLike, *, turn: int = 0) -> None:
+    """Write the picture that a result's largest group makes, as a .png with a transparent ground.
+
+    It is as sharp as the scans or photos, which must still be there, and turned clockwise by `turn`
+    degrees: 0, 90, 180 or 270.
+    """
+    from polypuzzle.report import finished
+
+    suffix_of(path, [".png"])
+    with blame(path):
+        write_whole(path, finished.render(result, turn))
 
 
 def save_sheets(

@@ -37,12 +37,14 @@ def read(
     unit: str | None = None,
     packing: bool = False,
     copies: int | Mapping[str, int] = 1,
+    tiles: tuple[int, int] | None = None,
     warn: Warn = warn_of_doubt,
 ) -> tuple[Puzzle, Extraction | None]:
     """Whatever frame and pieces the files hold, and what was seen in those that are pictures.
 
     `need_frame` is None if there may be a frame or not. For `packing`, the pieces need not fill
     it. `copies` is a count for all pieces, or one for each file or id, and for the rest under "".
+    `tiles` is the columns and rows that one picture is cut into.
     """
     # In the order in which pieces are named. The paths may hold a frame: `*.png --frame f.png`.
     files = [os.fspath(path) for path in _each_once([*_each_once(frames, but=paths), *paths])]
@@ -58,7 +60,13 @@ def read(
     has_frame = not (packing and (shot_frames or need_frame is False))
     own = dict(formats.read_parts(drawn[0], drawn[1], cut, unit, warn, packing, has_frame))
     seen, parts = None, []
-    if shot:
+    if tiles:
+        from polypuzzle.vision.tiles import read_tiles
+
+        if frames or [*shot] != files[:1] or files[1:]:
+            raise InputError(f"{_names(files)}: --tiles takes one picture, and no other file.")
+        parts.append((files[0], read_tiles(files[0], *tiles, warn)))
+    elif shot:
         from polypuzzle.vision import extract
         from polypuzzle.vision.prints import with_prints
 

@@ -9,7 +9,7 @@ OPPONENTS = np.array([[0.299, 0.5, -0.169], [0.587, -0.419, -0.331], [0.114, -0.
 # A piece shows a print if this share of its outline is so many levels from its usual hue, or from
 # its usual lightness. Grain, scorching and a lamp's sheen stay within these.
 STRETCH, IN_HUE, IN_LIGHTNESS = 0.08, 12.0, 50.0
-PRINTED = 0.45  # the share of the pieces that must: a picture has its sky, and wood its knots
+PRINTED = 0.45  # the share of the pieces that must: a picture has its sky, and wood its scorching
 
 
 def colours_of(ring: bytes) -> np.ndarray:

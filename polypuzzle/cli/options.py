@@ -42,6 +42,21 @@ def size(text: str, option: str) -> tuple[tuple[float, float], str | None]:
     return (float(match[1]), float(match[3])), match[4]
 
 
+def grid(text: str | None) -> tuple[int, int] | None:
+    """The columns and rows that --tiles names."""
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*", text)):
+        raise typer.BadParameter("write columns and rows, as in 27x20.", param_hint="--tiles")
+    return int(match[1]), int(match[2])
+
+
+def _quarters(degrees: int) -> int:
+    if degrees % 90:
+        raise typer.BadParameter("it is a number of quarters: 90, 180 or 270.")
+    return degrees
+
+
 def counts(texts: list[str] | None) -> dict[str, int]:
     """What --copies asks of each file or piece, and under "" of all the others."""
     found = {}
@@ -121,6 +136,20 @@ Reports = Annotated[
         metavar="PATH",
         help="Draw the answer: .png, .svg, .pdf, a step-by-step .html guide, or a .gif. "
         "May be repeated.",
+    ),
+]
+Tiles = Annotated[
+    str | None,
+    typer.Option(metavar="COLUMNSxROWS", help="Take one picture as a grid of shuffled tiles."),
+]
+Finished = Annotated[
+    str | None,
+    typer.Option(metavar="PATH", help="Write the finished picture alone, at full size: .png."),
+]
+Turn = Annotated[
+    int,
+    typer.Option(
+        callback=_quarters, metavar="90|180|270", help="Turn the finished picture clockwise."
     ),
 ]
 Leave = Annotated[

@@ -25,6 +25,7 @@ def extract(
     ] = None,
     frame: options.Frames = None,
     no_frame: options.NoFrame = False,
+    tiles: options.Tiles = None,
     drop: options.Drop = None,
     cut: options.Cut = None,
     unit: options.Unit = None,
@@ -40,13 +41,15 @@ def extract(
     frames, path = frame or [], None if output == "-" else output
     outputs = [(path, api.PUZZLE_SUFFIXES), (overlay, api.SCAN_SUFFIXES)]
     stages.check_outputs(outputs, files + frames)
-    if overlay and not any(map(loading.is_picture, files + frames)):
+    if overlay and (tiles or not any(map(loading.is_picture, files + frames))):
         raise api.InputError(f"{overlay}: there is no picture to draw on. Leave out --overlay.")
     to_cut_file = (path or "").lower().endswith(api.CUT_SUFFIXES)
     cutting = stages.cutting(beam, numbers, base, border, to_cut_file)
     need_frame = stages.frame_need(no_frame, bool(frames))
     try:
-        puzzle, seen = stages.read(files, frames, need_frame, drop, cut, unit=unit)
+        puzzle, seen = stages.read(
+            files, frames, need_frame, drop, cut, unit=unit, tiles=options.grid(tiles)
+        )
     except api.InputError:
         if overlay:  # never more wanted than when the frame or the pieces were not found
             _draw(stages.read(files, frames, need_frame=False)[1], overlay)

@@ -58,6 +58,8 @@ def report(
             "--cut", help="Write a cut file at true size, one for each sheet: .svg, .dxf or .pdf."
         ),
     ] = False,
+    finished: options.Finished = None,
+    turn: options.Turn = 0,
     unit: options.Unit = None,
     beam: options.Beam = 0,
     numbers: options.Numbers = False,
@@ -76,20 +78,23 @@ def report(
     pictures = [picture.path for picture in result.puzzle.pictures if picture.pieces]
     suffixes = api.CUT_SUFFIXES if cut else (*SUFFIXES, ".dxf")
     inputs = [file, *(picture.path for picture in result.puzzle.pictures)]
-    stages.check_outputs([(path, suffixes) for path in output or ()], inputs)
+    outputs = [(path, suffixes) for path in output or ()]
+    stages.check_outputs([*outputs, stages.check_finished(finished, turn)], inputs)
     sheets = (name for path in cut_files for name in sheet_names(result, path, cutting))
     stages.check_outputs([(name, suffixes) for name in sheets], inputs)
     if result.status == "solved" and not (verdict := api.verify(result)).ok:
         raise api.InputError(
             f'{file}: it says "solved", but {verdict.problems[0]}. Solve it again.'
         )
-    if not output:
+    if finished:
+        stages.save_finished(result, finished, turn)
+    if not (output or finished):
         say(*terminal.placements(result), *terminal.summary(result))
         return
     for picture in dict.fromkeys(pictures):
         if not (cut or os.path.isfile(picture)):
             warn(f"{picture}: not found, so only outlines are drawn. Put it beside {file}.")
-    for path in output:
+    for path in output or ():
         if path not in cut_files:
             stages.save(result, path)
             continue

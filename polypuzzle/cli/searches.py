@@ -33,6 +33,9 @@ def solve(
     frame: options.Frames = None,
     json: options.Json = None,
     report: options.Reports = None,
+    finished: options.Finished = None,
+    turn: options.Turn = 0,
+    tiles: options.Tiles = None,
     flip: options.Flip = None,
     strategy: options.StrategyOption = options.Strategy.auto,
     time_limit: options.TimeLimit = 60,
@@ -77,7 +80,10 @@ def solve(
     need_frame = stages.frame_need(no_frame, bool(frame or leave))
 
     def read(files: list[str], frames: list[str]) -> "Puzzle":
-        puzzle = stages.read_whole(files, frames, need_frame, flip, drop=drop, cut=cut, unit=unit)
+        how: dict[str, Any] = {"drop": drop, "cut": cut, "unit": unit, "tiles": options.grid(tiles)}
+        puzzle = stages.read_whole(files, frames, need_frame, flip, **how)
+        if finished and not puzzle.pictures:
+            raise api.InputError(f"{finished}: no piece is from a picture. Leave out --finished.")
         if not (puzzle.frame or no_frame):
             _spare_the_frame(report or [])
             note("Found no frame, so the pieces are joined to each other.")
@@ -95,7 +101,19 @@ def solve(
         leave=options.points(leave),
         jobs=jobs,
     )
-    _place(files, frame, read, stages.start_search, search, scheduler, json, report, verbose, start)
+    _place(
+        files,
+        frame,
+        read,
+        stages.start_search,
+        search,
+        scheduler,
+        json,
+        report,
+        verbose,
+        start,
+        (finished, turn),
+    )
 
 
 def _spare_the_frame(drawings: list[str]) -> None:
@@ -206,6 +224,7 @@ def _place(
     drawings: list[str] | None,
     verbose: bool,
     earlier: str | None = None,
+    finished: tuple[str | None, int] = (None, 0),
 ) -> None:
     """Read a puzzle, search, and give the result. `earlier` is the file that it goes on from."""
     from polypuzzle.files import blame
@@ -213,7 +232,8 @@ def _place(
     from polypuzzle.report import terminal
 
     frames, drawings = frames or [], drawings or []
-    outputs = [(json, ()), *((path, reports.SUFFIXES) for path in drawings)]
+    outputs: list[stages.Output] = [(json, ()), *((path, reports.SUFFIXES) for path in drawings)]
+    outputs.append(stages.check_finished(*finished))
     stages.check_outputs(outputs, [*files, *frames, *filter(None, [earlier])])
 
     began = time.perf_counter()
@@ -235,6 +255,10 @@ def _place(
         stages.write(json, json_file.dump(json_file.result_to_json(result)))
     for path in drawings:
         stages.save(result, path)
+    if finished[0] and result.placements:
+        stages.save_finished(result, finished[0], finished[1])
+    elif finished[0]:
+        warn(f"{finished[0]}: not written, since no piece is placed. Try --guess.")
     raise typer.Exit(0 if result.status == "solved" else 1)
 
 

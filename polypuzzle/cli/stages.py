@@ -47,6 +47,27 @@ def check_outputs(outputs: Sequence[Output], inputs: Sequence[str] = ()) -> None
             raise InputError(f"{path}: cannot be written: permission denied.")
 
 
+def check_finished(path: str | None, turn: int) -> Output:
+    """In `--finished *.png` the first scan is taken as the output, so only our own are replaced."""
+    from polypuzzle.model import InputError
+    from polypuzzle.report import is_foreign_picture
+
+    if turn and not path:
+        raise InputError("--turn is for the finished picture. Name a file for it with --finished.")
+    if path and is_foreign_picture(path):
+        raise InputError(
+            f"{path}: this is another picture, so it is not replaced. Name a new file."
+        )
+    return path, [".png"]
+
+
+def save_finished(result: Result, path: str, turn: int) -> None:
+    from polypuzzle import api
+
+    with stoppable():
+        api.save_finished(result, path, turn=turn)
+
+
 def cutting(
     beam: float, numbers: bool, base: bool, border: float | None, to_cut_file: bool
 ) -> Cutting:

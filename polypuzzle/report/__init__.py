@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
 SUFFIXES = (*PICTURES, ".html", ".gif")
 SIGNATURE = b"Matplotlib"  # it writes its name into the other kinds, and we into a JPEG
+FINISHED = b"polypuzzle: a finished picture"  # which a finished picture has in its place
 
 
 def render(result: Result, suffix: str) -> bytes:
@@ -23,6 +24,9 @@ def render(result: Result, suffix: str) -> bytes:
 
 
 def is_foreign_picture(path: str) -> bool:
-    """Whether there is a picture or drawing of this name that `render` did not make."""
+    """Whether there is a picture or drawing of this name that no report made."""
     file = Path(path)
-    return file.suffix.lower() in PICTURES and file.is_file() and SIGNATURE not in file.read_bytes()
+    if file.suffix.lower() not in PICTURES or not file.is_file():
+        return False
+    content = file.read_bytes()
+    return SIGNATURE not in content and FINISHED not in content

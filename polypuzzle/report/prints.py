@@ -20,6 +20,7 @@ IN_HUE = (0.1, 30)  # as in a pattern
 SAMPLED_PIECES, SAMPLES = 100, 36  # the pieces looked at, and the samples along a side of each
 SIDE_WALL = 0.08  # of a piece's size: the rim in which a photo may show its side or a shadow
 FRINGE = 2.0  # pixels of a scan, inside an outline, that the background may have tinged
+HALF_PIXEL = 0.48  # nearly: a mask has every pixel that its outline touches
 LONGEST_SIDE = 16_000  # pixels: the most that browsers draw
 ONE_PLANE = 0.02  # of the pieces' spread: a homography that misses by less lacks only the lens
 SEAMS_ACROSS = 40  # a gap that fits into a piece fewer times than this is not painted over
@@ -64,6 +65,8 @@ class SeenFace:
     shape: Shape
     scan: Raster
     view: np.ndarray
+    fringe: float = FRINGE
+    gain: tuple[float, ...] = (1.0, 1.0, 1.0)  # on each colour, to even out the light
 
 
 def pixel_budget(pieces: int) -> float:
@@ -77,10 +80,15 @@ def faces(
     """The faces of the pieces whose outlines are `seen` in one picture, corner for corner."""
     # A warp is a homography. Across one piece, the lens is as good as an affine map.
     camera = replace(camera or _fitted_camera(seen, shapes), distortion=0)
-    found = {}
+    found, every = {}, [*map(shapely.Polygon, seen.values())]
+    are_tiles = (
+        len(every) > 1
+        and shapely.area(every).sum() >= shapely.box(*shapely.total_bounds(every)).area
+    )
     for name, ring in seen.items():
         to_piece = camera.onto(ring, shapes[name].outline).matrix
-        found[name] = SeenFace(shapes[name], scan, scan.to_pixels @ np.linalg.pinv(to_piece))
+        view = scan.to_pixels @ np.linalg.pinv(to_piece)
+        found[name] = SeenFace(shapes[name], scan, view, 0.0 if are_tiles else FRINGE)
     return found
 
 
@@ -129,45 +137,53 @@ def mosaic(result: Result, seen: Mapping[str, SeenFace], bounds: Bounds) -> Rast
     areas = [seen[placement.piece].shape.polygon.area for placement in placed]
     size: Point = bounds[2] - bounds[0], bounds[3] - bounds[1]
     scale = math.sqrt(pixel_budget(len(placed)) / max(sum(areas), math.prod(size) / 2))
-    scale = min(scale, LONGEST_SIDE / max(size))
-    width, height = (math.ceil(side * scale) for side in size)
-    whole = Raster(np.full((height, width, 3), 255, np.uint8), bounds)
-    claims = np.zeros((height, width), np.uint8)
-    seam = min(result.kerf + result.tolerance / 2, math.sqrt(np.median(areas)) / SEAMS_ACROSS)
+    canvas = Canvas(result, bounds, min(scale, LONGEST_SIDE / max(size)))
     for placement in placed:
-        _paint(whole, claims, seen[placement.piece], placement, seam * scale)
-    return whole
+        canvas.paint(seen[placement.piece], placement)
+    return canvas.whole
 
 
-def _paint(whole: Raster, claims: np.ndarray, face: SeenFace, pose: Placement, seam: float) -> None:
-    """Put a face into `whole`, wherever it is nearer than the one that `claims` has there."""
-    origin, *axes = np.array(pose.move(((0, 0), (1, 0), (0, 1))))
-    move = np.vstack([np.column_stack([*(axes - origin), origin]), (0, 0, 1)])
-    rings = [transformed(move, np.array(ring)) for ring in face.shape.rings]
-    scale, spread = whole.to_pixels[0, 0], seam / 2 + 1
-    margin = (spread + 2) / scale
-    patch, where = whole.window([*rings[0].min(axis=0) - margin, *rings[0].max(axis=0) + margin])
-    to_scan = face.view @ np.linalg.inv(patch.to_pixels @ move)
-    size = patch.pixels.shape[1::-1]
-    pixels = cv2.warpPerspective(
-        face.scan.pixels, to_scan, size,
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE,
-    )  # fmt: skip
-    rings = [transformed(patch.to_pixels, ring) for ring in rings]
-    inside = mask(rings, size)
-    depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3)
-    enlarged = np.ptp(rings[0], axis=0).sum() / np.ptp(transformed(to_scan, rings[0]), axis=0).sum()
-    clean = depth > min(FRINGE * enlarged + 0.5, depth.max() / 2)
-    if not clean.any():
-        return
-    # The fringe and the seam take the colour of the nearest clean pixel.
-    distance, nearest = cv2.distanceTransformWithLabels(
-        (~clean).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    claim = (255 - np.minimum(distance, 254)).astype(np.uint8)
-    won = (claim > claims[where]) & (cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3) <= spread)
-    patch.pixels[won] = pixels[clean][nearest[won] - 1]
-    claims[where][won] = claim[won]
+class Canvas:
+    """White pixels to put a result's faces on. `claims` has how near the face of each one is."""
+
+    def __init__(self, result: Result, bounds: Bounds, scale: float) -> None:
+        width, height = (max(1, round((bounds[k + 2] - bounds[k]) * scale)) for k in (0, 1))
+        self.whole = Raster(np.full((height, width, 3), 255, np.uint8), bounds)
+        self.claims = np.zeros((height, width), np.uint8)
+        size = math.sqrt(np.median([each.polygon.area for each in result.puzzle.shapes.values()]))
+        seam = min(result.kerf + result.tolerance / 2, size / SEAMS_ACROSS)
+        self.spread = seam * scale / 2 + 1
+
+    def paint(self, face: SeenFace, pose: Placement) -> None:
+        """Put a face in, wherever it is nearer than the one that is there."""
+        origin, *axes = np.array(pose.move(((0, 0), (1, 0), (0, 1))))
+        move = np.vstack([np.column_stack([*(axes - origin), origin]), (0, 0, 1)])
+        rings = [transformed(move, np.array(ring)) for ring in face.shape.rings]
+        margin = (self.spread + 2) / self.whole.to_pixels[0, 0]
+        box = [*rings[0].min(axis=0) - margin, *rings[0].max(axis=0) + margin]
+        patch, where = self.whole.window(box)
+        to_scan = face.view @ np.linalg.inv(patch.to_pixels @ move)
+        size = patch.pixels.shape[1::-1]
+        pixels = cv2.warpPerspective(
+            face.scan.pixels, to_scan, size,
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE,
+        )  # fmt: skip
+        outline, *holes = rings = [transformed(patch.to_pixels, ring) for ring in rings]
+        enlarged = np.ptp(outline, axis=0).sum() / np.ptp(transformed(to_scan, outline), 0).sum()
+        shape = shapely.Polygon(outline, holes)
+        core = shape.buffer(-min(face.fringe * enlarged, shape.area / shape.length) - HALF_PIXEL, 1)
+        cores = [np.array(ring.coords) for ring in shapely.get_rings(shapely.get_parts(core))]
+        if not cores or not (clean := mask(cores, size) > 0).any():
+            return
+        # The fringe and the seam take the colour of the nearest clean pixel.
+        distance, nearest = cv2.distanceTransformWithLabels(
+            (~clean).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+        )
+        claim = (255 - np.minimum(distance, 254)).astype(np.uint8)
+        is_near = cv2.distanceTransform(1 - mask(rings, size), cv2.DIST_L2, 3) <= self.spread
+        won = (claim > self.claims[where]) & is_near
+        patch.pixels[won] = (pixels[clean][nearest[won] - 1] * face.gain).clip(0, 255)
+        self.claims[where][won] = claim[won]
 
 
 def mask(rings: Sequence[np.ndarray], size: Sequence[int]) -> np.ndarray:

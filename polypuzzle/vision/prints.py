@@ -11,9 +11,10 @@ from scipy.spatial import KDTree
 
 from polypuzzle.images import read_page
 from polypuzzle.model import Picture, Puzzle
-from polypuzzle.prints import are_printed
+from polypuzzle.prints import shows_print
 from polypuzzle.vision.sides import find_sides
 
+PRINTED = 0.2  # the share of the pieces that must show a print all over
 STEPS = 80  # along an outline, for each length of a usual piece's size
 DETAIL = 200  # pixels across a usual piece: a finer picture is shrunk to this
 DEPTHS = np.linspace(0, 0.09, 19)  # of a piece's size, at which colours are compared, past
@@ -24,7 +25,6 @@ LEAST_CHANGE = 1.5  # levels from one depth to the next, which does not count
 INNER = 2.0  # bevels from the edge print to the inner: as far as to the other side of a seam
 BLUR = 0.8  # steps over which colours are averaged along the edge
 MOST_SHADE = 60  # levels: a greater change from the top to the edge is the print's own
-FEW_STEPS = 1500  # with so many, half of the shade that they seem to show is taken for chance
 MIDDLE = 0.3  # of a piece's half width: its middle lies so far in
 SPOTS = 24  # each way, at which a face is looked at
 BLANK, GRAIN = (24, 6), 8  # the levels that a blank face spans: in spots, and in means of so many
@@ -36,7 +36,8 @@ def with_prints(puzzle: Puzzle) -> Puzzle:
     for picture in puzzle.pictures:
         prints |= _prints_in(picture, puzzle) if picture.pieces else {}
     # Scorching shows only at the rim, and a number or a label only in the middle.
-    if not all(are_printed(each[part] for each in prints.values()) for part in (1, 2)):
+    shown = [all(part and shows_print(part) for part in each[1:]) for each in prints.values()]
+    if sum(shown) <= PRINTED * len(shown):
         return puzzle
     pieces = (
         replace(piece, edge_print=seen[0], inner_print=seen[1])
@@ -76,9 +77,10 @@ def _prints_in(picture: Picture, puzzle: Puzzle) -> dict[str, tuple[bytes, ...]]
         )
         return np.vstack([_sampled(pixels, each) for each in spots])
 
+    is_odd = np.arange(len(seen)).repeat(counts) % 2 == 1
     flat_top = ring((1 + INNER) * bevel + DEPTHS[-1] * size)
     edge, inner = (
-        np.split(_unshaded(ring(depth), flat_top, inwards), counts.cumsum()[:-1])
+        np.split(_unshaded(ring(depth), flat_top, inwards, is_odd), counts.cumsum()[:-1])
         for depth in (bevel, (1 + INNER) * bevel)
     )
     prints = {}
@@ -90,16 +92,22 @@ def _prints_in(picture: Picture, puzzle: Puzzle) -> dict[str, tuple[bytes, ...]]
     return prints
 
 
-def _unshaded(colours: np.ndarray, flat_top: np.ndarray, inward: np.ndarray) -> np.ndarray:
-    """Colours without the gleam and the shade of a rounded edge, which go by the way it faces."""
+def _unshaded(
+    colours: np.ndarray, flat_top: np.ndarray, inward: np.ndarray, is_odd: np.ndarray
+) -> np.ndarray:
+    """Colours without the gleam and the shade of a rounded edge, which go by the way it faces.
+
+    They are taken off as far as the odd pieces and the even ones agree on them.
+    """
     waves = np.column_stack([inward, inward**2]).view(float)
     shades = (colours - flat_top).clip(-MOST_SHADE, MOST_SHADE)
+    halves = np.zeros((2, *colours.shape))
     for channel, top in enumerate((flat_top - flat_top.mean(axis=0)).T[:, :, None]):
         terms = np.hstack([np.ones_like(top), waves, waves * top])  # a gleam washes colours out
-        ridge = np.diag(np.mean(terms**2, axis=0) * FEW_STEPS + 1e-9)
-        fitted = np.linalg.solve(terms.T @ terms + ridge, terms.T @ shades[:, channel])
-        colours[:, channel] -= terms @ fitted
-    return colours
+        for half, some in zip(halves, (is_odd, ~is_odd), strict=True):
+            half[:, channel] = terms @ np.linalg.lstsq(terms[some], shades[some, channel])[0]
+    shade = halves.mean(axis=0)
+    return colours - shade * max(0.0, halves.prod(axis=0).sum()) / (np.sum(shade**2) + 1e-9)
 
 
 def _even_steps(

@@ -117,7 +117,7 @@ def _tidied(
 ) -> Iterator[Sequence[Sequence[Pose]]]:
     """The groups with fewer flips and the right way up, if that is another way, and as they are."""
     instance = account.standard.instance
-    if isinstance(account, CornerAccount):
+    if isinstance(account, CornerAccount) and not instance.is_printed:
         tidy = [with_fewer_flips(account, each) for each in groups]
     elif instance.frame and not instance.hints:
         tidy = [upright_in_frame(instance, each, account.model.scale) for each in groups]

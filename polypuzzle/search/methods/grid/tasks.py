@@ -9,10 +9,11 @@ from polypuzzle.search.evidence import sides
 from polypuzzle.search.evidence.prints.rivals import UNIT, Prints
 from polypuzzle.search.geometry.error_model import Corrected, ErrorModel
 from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.geometry.settling import settle
 from polypuzzle.search.methods.grid.layouts import Layout, improved
-from polypuzzle.search.methods.grid.placing import Grid
-from polypuzzle.search.methods.grid.sizes import Box, boxes_of, sizes_of
+from polypuzzle.search.methods.grid.placing import FREE, Grid
+from polypuzzle.search.methods.grid.sizes import Box, Sizes, boxes_of, sizes_of
 from polypuzzle.search.methods.walk.walking import laid_down
 from polypuzzle.search.task import Outcome, Work
 from polypuzzle.search.tuning import TUNING
@@ -51,3 +52,17 @@ def _assembled(work: Work, layout: Layout) -> Assembly:
     model = ErrorModel(max(2 * sizes.error, FINEST * instance.piece_size))
     shapes = instance.remember(Corrected, model, True)
     return laid_down(work, model, settle(shapes, _poses(sizes, cells)).poses)
+
+
+def _poses(sizes: Sizes, cells: np.ndarray) -> list[Pose]:
+    """Row by row, and in the frame if there is one."""
+    placed = np.flatnonzero(cells["turn"] != FREE)
+    placed = placed[np.lexsort((cells["x"][placed], cells["y"][placed]))]
+    x, y = (cells[axis][placed] - cells[axis][placed].min() for axis in "xy")
+    middle, way, columns, rows = sizes.frame or (0j, 1 + 0j, x.max() + 1, y.max() + 1)
+    if x.max() >= columns or y.max() >= rows:
+        way, columns, rows = 1j * way, rows, columns
+    across, down = (x - (columns - 1) / 2) * sizes.cell.real, (y - (rows - 1) / 2) * sizes.cell.imag
+    turns, centres = way / sizes.ways[placed, cells["turn"][placed]], across + 1j * down
+    places = zip(placed.tolist(), turns.tolist(), (middle + way * centres).tolist(), strict=True)
+    return [Pose(piece, False, turn, centre) for piece, turn, centre in places]
