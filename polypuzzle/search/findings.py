@@ -76,7 +76,7 @@ class Findings:
         self.work = self.last_progress = 0
         self.finder = Finder()  # of the answer, or else of the leader
         self.weights: dict[Hypothesis, float] = {}
-        self._part_of = lru_cache(maxsize=4)(partial(Part, goal.standard))
+        self.part_of = lru_cache(maxsize=4)(partial(Part, goal.standard))
         self._signs = lru_cache(maxsize=4)(self._signs_of)
 
     @property
@@ -101,9 +101,9 @@ class Findings:
     def _part(self) -> Part | None:
         """That with most to show. Pieces that merely all went in are no rival to the leader."""
         if self.is_disproved:
-            return self._part_of(self.best_exact.current) if self.best_exact.current else None
+            return self.part_of(self.best_exact.current) if self.best_exact.current else None
         rivals = [each for each in self._leaders if each.is_telling or each.precision.is_exact]
-        parts = [self._part_of(each) for each in (*self.leaders.values(), *rivals)]
+        parts = [self.part_of(each) for each in (*self.leaders.values(), *rivals)]
         return max(parts, key=lambda part: (bool(part.fault), part.held), default=None)
 
     def reweigh(self) -> None:
@@ -226,7 +226,7 @@ class Findings:
 
     def _signs_of(self, found: CornerAssembly) -> int:
         """With no frame, only more pieces would help one group of them all, or perhaps of most."""
-        part, count = self._part_of(found), len(self.instance.pieces)
+        part, count = self.part_of(found), len(self.instance.pieces)
         if self.instance.frame:
             return faults.signs(
                 self.goal.standard, found, part.held == len(found.poses) + found.left

@@ -77,9 +77,9 @@ def _straightened(instance: Instance, meter: Meter) -> Instance:
     if not (cameras.are_unknown(instance) and instance.remember(jigsaw_sides)):
         return instance
     with meter:
-        for step in range(TUNING.camera_rounds):
+        for step in range(TUNING.camera_rounds[len(instance.pieces) > 2 * TUNING.many]):
             work = Work(Goal(Standard(instance)))
-            matches = likely_matches(work) if step >= TUNING.rough_rounds else None
+            matches = likely_matches(work) if step else None
             instance = Instance(cameras.corrected(instance, matches), by_print=True)
             if not meter.add(len(instance.pieces)):
                 break

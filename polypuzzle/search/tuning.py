@@ -105,8 +105,11 @@ class Tuning:
     exact_repair_share: float = 3.0  # while a strict search is the better hope
     contact_share: Range = (8.0, 4.0)  # likewise, times how far contact counts
     slice_nodes: int = 4000  # one task of a complete search: about a tenth of a second
-    camera_rounds: int = 3  # of fitting the cameras of a photographed jigsaw,
-    rough_rounds: int = 1  # the first so many by the shapes of its pieces alone
+    camera_rounds: tuple[int, int] = (
+        3,
+        2,
+    )  # of fitting a jigsaw's cameras: with few pieces, and many
+    grid_share: float = 3.0
     grid_patience: Range = (12, 3)  # fruitless tasks that end a grid: of tiles, and of a jigsaw
 
     # Joining pieces into blocks

@@ -17,15 +17,25 @@ from polypuzzle.search.evidence.prints.rivals import UNIT, Prints, log_mean_but_
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
-from polypuzzle.search.geometry.sides import POINTS, Sides, jigsaw_sides
+from polypuzzle.search.geometry.sides import (
+    BATCH,
+    FINEST,
+    POINTS,
+    Sides,
+    closer_misfits,
+    jigsaw_sides,
+    misfits,
+)
 
 FREEDOM = 3.5  # the evidence against a match, for each e-fold of its mean squared gap
-FINEST = 0.008  # of a piece's size: gaps that are finer tell no more
-SCALE = 0.3  # the weight of the gaps that another scale would close, as a photo's perspective does
-ALONG = 0.3  # and of a slip along a side, since fluff on it shifts all the points after
+ALONG = 0.3  # the weight of a slip along a side, against a gap: fluff shifts all the points after
+SHORTLIST = 32  # the best mates of a side, which are looked at closely
 MOST_DOUBT = 9.0  # against one match: a side may be misread
 RIM = 14.0  # against a straight side that lies on another
-ROUNDS, STRIDE = 4, 4  # of fitting the poses; points between the pulls of a side
+ROUNDS = 2, 6  # of fitting the poses: point to point, and then each point to the nearest
+STRIDE = 2  # points between the pulls of a side
+SLIDING = 0.02  # the weight of a slip, once points have found their nearest
+OUTLYING = 0.04  # of a piece's size: a wider gap pulls ever less
 INERTIA = 1e-4
 
 
@@ -49,25 +59,33 @@ def sides_of(instance: Instance) -> Sides:
 def table_of(instance: Instance) -> np.ndarray:
     """The evidence of each side with each other, in steps of 1 / UNIT."""
     sides = sides_of(instance)
-    points, is_straight = sides.points.reshape(-1, POINTS), sides.is_straight.ravel()
-    points = (points - points.mean(axis=1, keepdims=True)) / instance.piece_size
-    points = points.astype(np.complex64) / math.sqrt(POINTS)
-    sizes, piece = np.linalg.norm(points, axis=1), np.arange(len(points)) // 4
+    points, straightness = (
+        (sides.points.reshape(-1, POINTS) / instance.piece_size).astype("c8"),
+        sides.straightness.ravel(),
+    )
+    piece = np.arange(len(points)) // 4
     prints = instance.remember(Prints).table if instance.is_printed else None
     table, rivals = np.empty((len(points),) * 2, np.int16), np.empty(len(points))
-    batches = np.array_split(np.arange(len(points)), 1 + len(points) // 256)
+    kept = min(SHORTLIST, len(points))
+    batches = np.array_split(np.arange(len(points)), 1 + len(points) // (4 * BATCH))
     for rows in batches:
-        gaps = 2 * (np.outer(sizes[rows], sizes) - abs(points[rows] @ points[:, ::-1].conj().T))
-        gaps += SCALE * np.subtract.outer(sizes[rows], sizes) ** 2
-        found = -FREEDOM * np.log(gaps.clip(0) + FINEST**2)
-        found += 0 if prints is None else prints[rows] / np.float32(UNIT)
-        found[(piece[rows, None] == piece) | is_straight] = -100
+        seen = (
+            np.zeros((len(rows), len(points)), "f4")
+            if prints is None
+            else prints[rows] / np.float32(UNIT)
+        )
+        seen[piece[rows, None] == piece] = -100
+        found = seen - FREEDOM * misfits(points[rows], points)
+        best = np.arange(len(rows))[:, None], found.argpartition(-kept, axis=1)[:, -kept:]
+        closer = closer_misfits(*np.broadcast_arrays(points[rows, None], points[best[1]]))
+        found[best] = seen[best] - FREEDOM * closer
         table[rows], rivals[rows] = UNIT * found, log_mean_but_best(found)
     for rows in batches:
         found = (table[rows] - UNIT * np.add.outer(rivals[rows], rivals) / 2).clip(
             -UNIT * MOST_DOUBT
         )
-        table[rows] = np.where(is_straight[rows, None] | is_straight, -UNIT * RIM, found)
+        on_rim = np.maximum.outer(straightness[rows], straightness)
+        table[rows] = found * (1 - on_rim) - UNIT * RIM * on_rim
     return table
 
 
@@ -102,15 +120,15 @@ class SideAssembly(Assembly):
         is_free &= (~is_free).any(axis=1, keepdims=True)
         _, _, turns, centres = map(np.array, zip(*self.poses, strict=True))
         points = (sides.points * turns[:, None, None] + centres[:, None, None])[is_free].ravel()
-        return points, ~sides.is_straight[is_free].repeat(POINTS), 1 / POINTS
+        return points, (sides.straightness[is_free] == 0).repeat(POINTS), 1 / POINTS
 
     def best_rival(self, instance: Instance, pieces: list[int]) -> float:
         """The most evidence that is gained if one of some pieces turns in its place, or two swap."""
-        table, is_straight = instance.remember(table_of), sides_of(instance).is_straight.ravel()
+        table, is_cut = instance.remember(table_of), sides_of(instance).straightness.ravel() == 0
         sides = 4 * np.array(pieces)[:, None] + np.arange(4)
         turned = np.stack([np.roll(sides, turn, axis=1) for turn in range(4)], axis=1)[:, None]
         beside = self.mates[sides][None, :, None]
-        fits = np.where(beside < 0, -RIM * ~is_straight[turned], table[turned, beside] / UNIT)
+        fits = np.where(beside < 0, -RIM * is_cut[turned], table[turned, beside] / UNIT)
         fits = fits.sum(axis=3)  # of each piece, in the place of each, at each turn
         each = np.arange(len(pieces))
         own, fits[each, each, 0] = fits[each, each, 0].copy(), -np.inf
@@ -167,14 +185,27 @@ def _settled(
     normals = -1j * np.exp(1j * np.angle(np.gradient(found.here, axis=1)))[some]
     pulls = np.zeros((2, *normals.shape), PULL)
     pulls["one"], pulls["two"] = found.one[:, None], found.two[:, None]
-    belief = np.array([1, ALONG])[:, None, None] / (1 + np.exp(-found.evidence / 2))[:, None]
-    for _ in range(ROUNDS):
-        at = turns[found.one, None] * found.here[some] + centres[found.one, None]
-        mate = turns[found.two, None] * found.there[some] + centres[found.two, None]
+    belief, rings = 1 / (1 + np.exp(-found.evidence / 2))[:, None], sides_of(instance).rings
+    here, there = found.here[some], found.there[some]
+    for done in range(sum(ROUNDS)):
+        at = turns[found.one, None] * here + centres[found.one, None]
+        if is_near := done >= ROUNDS[0]:
+            there = _nearest(
+                rings[found.two], (at - centres[found.two, None]) / turns[found.two, None]
+            )
+        miss = turns[found.two, None] * there + centres[found.two, None] - at
         pulls["push"] = np.multiply.outer([1, 1j], turns[found.one, None] * normals)
-        pulls["at"], pulls["misfit"] = (at + mate) / 2, ((mate - at) * pulls["push"].conj()).real
-        pulls["weight"], bodies["centre"][:-1] = belief, centres
+        pulls["at"], pulls["misfit"] = at + miss / 2, (miss * pulls["push"].conj()).real
+        weights = belief / (1 + is_near * abs(miss / (OUTLYING * instance.piece_size)) ** 2)
+        pulls["weight"] = np.multiply.outer([1, SLIDING if is_near else ALONG], weights)
+        bodies["centre"][:-1] = centres
         change = adjust(bodies, pulls.ravel(), inertia).reshape(-1, 3)[bodies["column"][:-1] // 3]
         centres, turns = centres + change[:, :2] @ (1, 1j), turns * np.exp(1j * change[:, 2])
     places = enumerate(zip(turns.tolist(), centres.tolist(), strict=True))
     return [Pose(number, False, *place) for number, place in places], pulls["misfit"][0]
+
+
+def _nearest(rings: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """For each row of points, the nearest steps of a ring."""
+    steps = [abs(rings - each[:, None]).argmin(axis=1) for each in points.T]
+    return np.take_along_axis(rings, np.transpose(steps), axis=1)

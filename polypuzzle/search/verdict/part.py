@@ -94,6 +94,12 @@ class Part:
         return groups if self.instance.is_curved else self._without_overlaps(groups)
 
     @property
+    def likely(self) -> Groups:
+        """The groups that another method may go on from."""
+        poses = {pose.piece: pose for pose in self.found.poses}
+        return [[poses[number] for number in sorted(each)] for each in self._groups(PROBABLE)]
+
+    @property
     def held(self) -> int:
         return sum(map(len, self.sure))
 

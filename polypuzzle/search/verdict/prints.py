@@ -15,7 +15,7 @@ from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.geometry.settling import settle
 
 PLAINLY = 9.0  # log odds against a seam: as much as a picture's own edge gives along a whole side
-ALL_ALONG = 4.0  # and for each piece size of it: glare or a shadow leaves more of a likeness
+ALL_ALONG = 5.0  # and for each piece size of it: glare or a shadow leaves more of a likeness
 LEAD = 4.6  # log odds over every rival: 99 to 1
 ALIKE = 0.08  # of a piece's size: corners that are so near would pass for each other
 MOST_UNSURE = 10  # pieces: more have too many ways to lie for any to be ruled out

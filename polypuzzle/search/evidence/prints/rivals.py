@@ -4,7 +4,15 @@ import numpy as np
 
 from polypuzzle.search.evidence.prints import kernel
 from polypuzzle.search.evidence.prints.kernel import ALL, MOST_DOUBT, Inks
-from polypuzzle.search.evidence.prints.sampling import BEVELLED, FILE, PHOTO, SCAN, Look, Rings
+from polypuzzle.search.evidence.prints.sampling import (
+    BEVELLED,
+    FILE,
+    GLOSSY,
+    PHOTO,
+    SCAN,
+    Look,
+    Rings,
+)
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.outlines import main_corners
 from polypuzzle.search.geometry.settling import Settled
@@ -31,7 +39,11 @@ class Prints:
         )
         drawn = count if is_whole else RIVALS[instance.is_curved]
         self._rivals = np.sort(lot.permutation(count)[:drawn])
-        looks = [BEVELLED] if instance.is_curved else [FILE, SCAN, PHOTO]
+        looks = (
+            [GLOSSY if instance.puzzle.unit == "px" else BEVELLED]
+            if instance.is_curved
+            else [FILE, SCAN, PHOTO]
+        )
         self.inks = self._likeliest(lot.permutation(count)[:PROBES], looks)
         self.table = np.empty((count, count * is_whole), np.int16)
         worth, batches = np.zeros(count), 1 + count * len(self._rivals) // BATCH

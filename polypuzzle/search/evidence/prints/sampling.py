@@ -36,6 +36,7 @@ FILE, SCAN, PHOTO = (
     Look(0.07, 0.0, 0.8, 0.06),
 )
 BEVELLED = Look(0.05, -0.15, 0.6, 0.045)  # die-cut: the inner print is the truer one
+GLOSSY = BEVELLED._replace(light=0.15)  # and in a photo, some pieces catch the lamp
 
 
 class Rings:

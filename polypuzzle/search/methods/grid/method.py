@@ -25,6 +25,7 @@ class Run:
     box: Box
     cells: Any = None
     evidence: float = -1e18
+    tasks: int = 0
     fruitless: int = 0  # tasks since its evidence rose
 
 
@@ -41,19 +42,25 @@ class OnGrid(Method):
 
     @property
     def is_leading(self) -> bool:
-        """A plain jigsaw's curves tell more than its sides, so those have the first try."""
-        findings, is_curved = self.findings, self.instance.is_curved
-        if (is_curved and findings.answer) or not (self.instance.is_printed or findings.leaders):
-            return False
-        return any(run.fruitless < TUNING.grid_patience[is_curved] for run in self.runs)
+        """A jigsaw has one try in each box, and then shares the work with its curves."""
+        is_tried = self.instance.is_curved and self.share() and all(run.tasks for run in self.runs)
+        return bool(self.share()) and not is_tried
 
     def share(self) -> float:
-        return float(self.is_leading)
+        """A plain jigsaw's curves tell more than its sides, so those have the first try."""
+        findings, is_curved = self.findings, self.instance.is_curved
+        if is_curved and findings.answer:
+            return 0.0
+        if not self.instance.is_printed:
+            leaders = findings.leaders.values() if is_curved else ()
+            held = max((findings.part_of(each).held for each in leaders), default=self.pieces)
+            if held > TUNING.nearly_all * self.pieces:
+                return 0.0
+        is_fruitful = (run.fruitless < TUNING.grid_patience[is_curved] for run in self.runs)
+        return TUNING.grid_share * any(is_fruitful)
 
     def next_task(self) -> Task:
-        return self._task(
-            min(self.runs, key=lambda run: (run.fruitless, bool(run.cells is not None)))
-        )
+        return self._task(min(self.runs, key=lambda run: (run.fruitless, run.tasks)))
 
     def _task(self, run: Run) -> Task:
         return Task(self.name, partial(tasks().improve, box=run.box, cells=run.cells), 0, run)
@@ -61,6 +68,7 @@ class OnGrid(Method):
     def learn(self, task: Task, outcome: Outcome) -> None:
         super().learn(task, outcome)
         run, (cells, evidence) = task.about, outcome.rest or (None, -1e18)
+        run.tasks += 1
         run.fruitless = 0 if evidence > run.evidence + TUNING.progress else run.fruitless + 1
         if evidence > run.evidence:
             run.cells, run.evidence = cells, evidence

@@ -1,11 +1,13 @@
 """Curved pieces as a method: calibrate, fit the pairs, assemble, and repair while that helps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from polypuzzle.search.evidence.sides import SideAssembly
 from polypuzzle.search.findings import Findings
+from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.method import Method
 from polypuzzle.search.methods.grow.tuning import GROW
 from polypuzzle.search.task import Outcome, Task
@@ -74,11 +76,22 @@ class Grow(Method):
         elif step is _tasks().fit:
             restart.fitted.append(outcome.rest)
             if len(restart.fitted) == restart.parts:
-                given = self.findings.start if restart is self.restarts[0] else ()
+                given = self._given(self.restarts.index(restart))
                 self._follow_up(restart, _tasks().assemble, restart.fitted, given=given)
                 restart.fitted = []
         else:
             self._take(restart, outcome.rest)
+
+    def _given(self, number: int) -> Sequence[Sequence[Pose]]:
+        """What a restart goes on from: an earlier result, or by turns a jigsaw's sides."""
+        if self.findings.start and not number:
+            return self.findings.start
+        laid = self.findings.leaders.get(SideAssembly)
+        return (
+            self.findings.part_of(laid).likely
+            if laid and number % 2 != self.instance.is_printed
+            else ()
+        )
 
     def _follow_up(
         self, restart: Restart, step: Callable[..., Outcome], joints: Any, **more: Any
