@@ -106,8 +106,8 @@ def _gains(
     pairs, seam, counts = np.unique(
         owners[one] * len(placed) + owners[two], return_inverse=True, return_counts=True
     )
-    ratios = np.split((levels[two] - levels[one])[seam.argsort()], counts.cumsum()[:-1])
-    ratios = np.array([np.median(each, axis=0) for each in ratios if len(each)]).reshape(-1, 3)
+    seams = np.split((levels[two] - levels[one])[seam.argsort()], counts.cumsum()[:-1])
+    ratios = np.array([np.median(each, axis=0) for each in seams if len(each)]).reshape(-1, 3)
     rows = np.tile(np.arange(len(pairs)), 2)
     sides = (
         np.repeat([1.0, -1.0], len(pairs)),

@@ -6,6 +6,7 @@ keeps a pose of its own, so a wrong one spoils no other.
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product, starmap
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from polypuzzle.search.geometry.sides import jigsaw_sides
 # What is expected of a hand-held photo, across half its diagonal: a scale, a stretch each way, a
 # perspective each way, and a lens. In the same order are the unknowns of each picture.
 SPREADS = np.array([0.3, 0.06, 0.06, 0.1, 0.1, 0.02])
+STEADINESS = 1.0, 0.25, 0.05  # the shares of those spreads that are tried
 UNKNOWNS = len(SPREADS)
 AREAS, CORNERS = 0.12, 0.08  # the spread among a jigsaw's pieces: of their areas' logs, and radians
 GAPS_APART = 6  # the gaps along one match that are independent of each other
@@ -87,10 +89,9 @@ def corrected(instance: Instance, matches: Matches | None) -> Puzzle:
     mean = np.bincount(views.columns(every).ravel(), growths.ravel(), count + 1) / len(every)
     blocks = [*_of_shapes(views, growths)] + ([_of_matches(views, matches)] if matches else [])
     # The last unknown is the kerf, which is the search's to allow for.
-    prior = np.diag(np.append(np.tile(SPREADS, len(views.pictures)), 1.0) ** -2)
     changes = np.zeros(count + 1)
     for _ in range(ROUNDS):
-        normal, pull = prior + FIRM**2 * np.outer(mean, mean), np.zeros(count + 1)
+        normal, pull = FIRM**2 * np.outer(mean, mean), np.zeros(count + 1)
         for columns, rows, misses, beliefs, least in blocks:
             left = misses + np.einsum("jmk,jk->jm", rows, changes[columns])
             spread = max(least, 1.48 * float(np.median(abs(left))))
@@ -98,16 +99,29 @@ def corrected(instance: Instance, matches: Matches | None) -> Puzzle:
             products = np.einsum("jmk,jml->jkl", weighted, rows)
             np.add.at(normal, (columns[:, :, None], columns[:, None, :]), products)
             np.add.at(pull, columns, -np.einsum("jmk,jm->jk", weighted, misses))
-        changes = np.linalg.solve(normal, pull)
+        changes = _likeliest(normal, pull)
     return with_cameras(instance.puzzle, views.changed(changes[:-1]))
 
 
+def _likeliest(normal: np.ndarray, pull: np.ndarray) -> np.ndarray:
+    """The changes under the spreads that explain the misses best, since many photos are taken from
+    one height, or from straight above, and would only be spoiled."""
+
+    def under(scales: float, tilts: float) -> tuple[float, np.ndarray]:
+        spreads = SPREADS * np.append(scales, [tilts] * (UNKNOWNS - 1))
+        spreads = np.append(np.tile(spreads, len(pull) // UNKNOWNS), 1.0)
+        precision = normal + np.diag(spreads**-2)
+        changes = np.linalg.solve(precision, pull)
+        return pull @ changes - np.linalg.slogdet(precision)[1] - 2 * np.log(spreads).sum(), changes
+
+    return max(starmap(under, product(STEADINESS, repeat=2)), key=lambda each: each[0])[1]
+
+
+# Some misses: their unknowns, the effects of those, the misses, their weights and least spread.
 Block = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, float]
 
 
 def _of_shapes(views: Views, growths: np.ndarray) -> list[Block]:
-    """For each block of misses: its unknowns, their effects, the misses, their weight, and the least
-    spread that they have."""
     if not (sides := views.instance.remember(jigsaw_sides)):
         return []
     every, corners = (
@@ -165,8 +179,8 @@ def with_cameras(puzzle: Puzzle, cameras: Mapping[int, Camera]) -> Puzzle:
     for number, camera in cameras.items():
         old = pictures[number].camera
         pictures[number] = replace(pictures[number], camera=camera)
-        for name in pictures[number].pieces.keys() & pieces.keys() if old else ():
-            pieces[name] = _seen_anew(pieces[name], old, camera)
+        for name in pictures[number].pieces.keys() & pieces.keys():
+            pieces[name] = _seen_anew(pieces[name], old or Camera(camera.size), camera)
     return replace(puzzle, pieces=tuple(pieces.values()), pictures=tuple(pictures))
 
 

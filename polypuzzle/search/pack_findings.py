@@ -84,7 +84,7 @@ class PackFindings(Findings):
             seed = Seed([*map(self.instance.pose, answer.result.placements)], method, is_exact=True)
         else:
             seed = Seed(
-                [found.poses[n] for n in self._part_of(found).sure[0]], method, is_exact=True
+                [found.poses[n] for n in self.part_of(found).sure[0]], method, is_exact=True
             )
         if answer or len(seed.poses) > SEED_SHARE * len(self.instance.pieces):
             self.sow(seed)

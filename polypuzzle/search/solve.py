@@ -55,7 +55,9 @@ def solve(
     methods = suited(methods, puzzle, strategy) if puzzle.frame or len(puzzle.pieces) > 1 else []
     meter = Meter(Limits(node_limit, time_limit))
     check(puzzle, tolerance, kerf)
-    instance = _straightened(Instance(puzzle, by_print=True), meter)
+    instance = Instance(puzzle, by_print=True)
+    if not start or start.puzzle.shapes != puzzle.shapes:
+        instance = _straightened(instance, meter)
     puzzle, standard = instance.puzzle, Standard.given(instance, tolerance, kerf, guess)
     hypotheses, start = Hypotheses(standard), start and carried_over(start, puzzle)
     given = groups_of_poses(start, standard.instance) if start else []

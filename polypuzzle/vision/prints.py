@@ -154,5 +154,6 @@ def _is_blank(colours: np.ndarray) -> bool:
 
 def _spots(pixels: np.ndarray, face: shapely.Geometry) -> np.ndarray:
     """Colours from all over a part of a picture."""
-    x, y = np.meshgrid(*np.linspace(*np.nan_to_num(face.bounds).reshape(2, 2), SPOTS).T)
+    low, high = np.nan_to_num(face.bounds).reshape(2, 2)
+    x, y = np.meshgrid(*np.linspace(low, high, SPOTS).T)
     return _sampled(pixels, x + 1j * y)[shapely.contains_xy(face, x, y)]

@@ -22,6 +22,7 @@ from polypuzzle.review.draft import Draft, Sheet
 from polypuzzle.review.edge_prints import with_edge_prints
 from polypuzzle.review.reading import read_draft
 from polypuzzle.review.tapping import outline_at
+from polypuzzle.vision.prints import with_prints
 from polypuzzle.web import calendar, carrying, record, uploads
 from polypuzzle.web.record import Answer
 from polypuzzle.web.worker import Reporter
@@ -95,7 +96,9 @@ class Question:
 def search(reporter: Reporter, question: Question) -> tuple[Answer, dict[str, str]]:
     """Search, and keep the result. With it come the new ids of the pieces that have not moved."""
     answer, earlier, aim = question.answer, question.earlier, question.answer.aim
-    puzzle = loading.whole(with_edge_prints(question.puzzle), (), need_frame=aim != "join")
+    puzzle = loading.whole(
+        with_prints(with_edge_prints(question.puzzle)), (), need_frame=aim != "join"
+    )
     before, ids = None, {}
     with suppress(InputError):  # a result that is damaged must not stand in the way of a new one
         if earlier:

@@ -23,6 +23,7 @@ from polypuzzle.search.geometry.sides import (
     POINTS,
     Sides,
     closer_misfits,
+    facings,
     jigsaw_sides,
     misfits,
 )
@@ -40,8 +41,7 @@ INERTIA = 1e-4
 
 
 class Matches(NamedTuple):
-    """Pairs of pieces, the points of each that should meet, in its own coordinates, and the log odds
-    that they belong together."""
+    """Pairs of pieces, the points that should meet, each in its own coordinates, and log odds."""
 
     one: np.ndarray
     two: np.ndarray
@@ -56,6 +56,13 @@ def sides_of(instance: Instance) -> Sides:
     return sides
 
 
+def _print_table(instance: Instance) -> np.ndarray:
+    """It is all zeros, unless every piece has a print."""
+    if instance.is_printed and (table := instance.remember(Prints).table).size:
+        return table
+    return np.broadcast_to(np.int16(0), (4 * len(instance.pieces),) * 2)
+
+
 def table_of(instance: Instance) -> np.ndarray:
     """The evidence of each side with each other, in steps of 1 / UNIT."""
     sides = sides_of(instance)
@@ -64,16 +71,12 @@ def table_of(instance: Instance) -> np.ndarray:
         sides.straightness.ravel(),
     )
     piece = np.arange(len(points)) // 4
-    prints = instance.remember(Prints).table if instance.is_printed else None
+    prints = _print_table(instance)
     table, rivals = np.empty((len(points),) * 2, np.int16), np.empty(len(points))
     kept = min(SHORTLIST, len(points))
     batches = np.array_split(np.arange(len(points)), 1 + len(points) // (4 * BATCH))
     for rows in batches:
-        seen = (
-            np.zeros((len(rows), len(points)), "f4")
-            if prints is None
-            else prints[rows] / np.float32(UNIT)
-        )
+        seen = prints[rows] / np.float32(UNIT)
         seen[piece[rows, None] == piece] = -100
         found = seen - FREEDOM * misfits(points[rows], points)
         best = np.arange(len(rows))[:, None], found.argpartition(-kept, axis=1)[:, -kept:]
@@ -101,7 +104,7 @@ def matches_of(instance: Instance, mates: np.ndarray) -> Matches:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SideAssembly(Assembly):
-    """Its merit is in log odds. `seams` has the evidence of each pair of `mates`, and the print's."""
+    """Its merit is in log odds. `mates` has the side that lies against each, or -1."""
 
     mates: np.ndarray
     seams: dict[Pair, Seam]
@@ -123,7 +126,8 @@ class SideAssembly(Assembly):
         return points, (sides.straightness[is_free] == 0).repeat(POINTS), 1 / POINTS
 
     def best_rival(self, instance: Instance, pieces: list[int]) -> float:
-        """The most evidence that is gained if one of some pieces turns in its place, or two swap."""
+        """The most evidence that is gained if some of these pieces turn, or change places, or if
+        one is taken out."""
         table, is_cut = instance.remember(table_of), sides_of(instance).straightness.ravel() == 0
         sides = 4 * np.array(pieces)[:, None] + np.arange(4)
         turned = np.stack([np.roll(sides, turn, axis=1) for turn in range(4)], axis=1)[:, None]
@@ -133,13 +137,15 @@ class SideAssembly(Assembly):
         each = np.arange(len(pieces))
         own, fits[each, each, 0] = fits[each, each, 0].copy(), -np.inf
         gains = fits.max(axis=2) - own
-        return float((gains + gains.T * (each[:, None] != each)).max())
+        for via in each:  # the best ring of moves, as by Floyd and Warshall
+            gains = np.maximum(gains, (gains[:, [via]] + gains[via]).clip(max=RIM))
+        return float(max(gains.diagonal().max(), -own.min() - RIM / 2))
 
 
 def assembled(
     instance: Instance, mates: np.ndarray, cells: np.ndarray, turns: np.ndarray
 ) -> SideAssembly:
-    """Pieces in the `cells` of a grid, with the side of each that faces +x, as a complex number.
+    """Pieces in the `cells` of a grid, as complex numbers, with the side of each that faces +x.
 
     Sides that plainly do not belong together are parted, unless a piece has others that do.
     """
@@ -152,9 +158,7 @@ def assembled(
     mates[np.append(parted, mates[parted])] = -1
     found, one = matches_of(instance, mates), np.flatnonzero(mates > np.arange(len(mates)))
     poses, gaps = _settled(instance, found, cells, turns)
-    prints = (
-        instance.remember(Prints).table[one, mates[one]] / UNIT if instance.is_printed else 0 * one
-    )
+    prints = _print_table(instance)[one, mates[one]] / UNIT
     lengths = np.abs(np.diff(found.here)).sum(axis=1) / instance.piece_size
     rows = zip(
         *(each.tolist() for each in (found.one, found.two, found.evidence, lengths, prints)),
@@ -173,7 +177,7 @@ def _settled(
     """The poses at which matched sides lie nearest each other, and the gaps that are left."""
     points, count = sides_of(instance).points, len(cells)
     chords = points[..., -1] - points[..., 0]
-    ways = -1j * sum(np.roll(chords, k, 1) * 1j**k for k in range(4))
+    ways = facings(chords)
     turns = np.exp(-1j * np.angle(ways[np.arange(count), turns]))
     centres, bodies = instance.piece_size * cells, np.zeros(count + 1, BODY)
     bodies["is_frame"][-1] = True

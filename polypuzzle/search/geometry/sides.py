@@ -59,6 +59,12 @@ def jigsaw_sides(instance: Instance) -> Sides | None:
     return Sides(rings, corners / STEPS, points, _straightness(points))
 
 
+def facings(chords: np.ndarray) -> np.ndarray:
+    """The way that each of the four sides of each piece faces, as all four have it."""
+    ways = np.sum([np.roll(chords, k, 1) * 1j**k for k in range(4)], axis=0) / 1j
+    return ways / abs(ways)
+
+
 def misfits(some: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The log of the mean squared gap between each of some sides and each of the others."""
     one, two = (
@@ -134,7 +140,7 @@ def _even_steps(loop: Loop) -> np.ndarray:
 
 
 def _corners(ring: np.ndarray, area: float) -> tuple[np.ndarray, np.ndarray]:
-    """The fours of steps that are most like a rectangle's corners, and how unlike they still are."""
+    """The fours of steps that are most like a rectangle's corners, and their flaws."""
     back, near_back, near_on, on = (np.roll(ring, k) for k in (ARM[1], ARM[0], -ARM[0], -ARM[1]))
     into, out = near_back - back, on - near_on
     sharpness = np.angle((near_on - ring) * (ring - near_back).conj())

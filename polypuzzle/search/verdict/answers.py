@@ -1,8 +1,8 @@
 """Whether an assembly is an answer, whichever method found it.
 
 "Solved" says that the shapes fit, and that this is the arrangement that the user is after. For
-plain pieces in a frame, the first gives the second. With no frame, or with a print, every piece must
-also be held where it is.
+plain pieces in a frame, the first gives the second. With no frame, or with a print, every piece
+must also be held where it is.
 """
 
 import math
@@ -116,14 +116,17 @@ def _filling(standard: Standard, found: Assembly) -> Answer | None:
 def _is_the_picture(
     instance: Instance, found: Assembly, pieces: set[int], is_bounded: bool
 ) -> bool:
-    """Whether the print agrees all over, and pieces that are not sure of their place have no other."""
+    """Whether the print agrees all over, and pieces that are not sure have no other place."""
     if any(map(pieces.issuperset, clashes(instance, found))):
         return False
     if not (isinstance(found, SideAssembly) or (instance.is_printed and not instance.is_curved)):
         return True
-    joints = at_least(sureness.probabilities(instance, found), SURE)
-    unsure = pieces.difference(*groups_of(instance, joints)[:1])
-    return not unsure or (is_bounded and not has_rival(instance, found, unsure))
+    joints = sureness.probabilities(instance, found)
+    unsure, unlikely = (
+        pieces.difference(*groups_of(instance, at_least(joints, least))[:1])
+        for least in (SURE, LIKELY)
+    )
+    return not unsure or (is_bounded and not has_rival(instance, found, unsure, unlikely))
 
 
 def _whole(standard: Standard, found: Assembly) -> Answer | None:

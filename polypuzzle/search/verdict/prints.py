@@ -3,22 +3,26 @@
 from collections.abc import Sequence, Set
 from itertools import combinations_with_replacement, product
 
+import numpy as np
+
 from polypuzzle.search.assembly import Assembly, Pair, Seam, seams_of
 from polypuzzle.search.blocks import merges
 from polypuzzle.search.evidence.prints.rivals import Prints
 from polypuzzle.search.evidence.sides import SideAssembly
-from polypuzzle.search.geometry.congruence import turns
+from polypuzzle.search.geometry.congruence import sort_into_kinds, turns
 from polypuzzle.search.geometry.error_model import Corrected
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.outlines import main_corners
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.geometry.settling import settle
 
-PLAINLY = 9.0  # log odds against a seam: as much as a picture's own edge gives along a whole side
-ALL_ALONG = 5.0  # and for each piece size of it: glare or a shadow leaves more of a likeness
+# The log odds against a seam that clashes: at least, and for each piece size of it, since glare or a
+# shadow leaves more of a likeness. The second halves where a usual seam has so much for that length.
+PLAINLY, ALL_ALONG, CLEAR = 7.0, 6.0, 8.0
 LEAD = 4.6  # log odds over every rival: 99 to 1
 ALIKE = 0.08  # of a piece's size: corners that are so near would pass for each other
-MOST_UNSURE = 10  # pieces: more have too many ways to lie for any to be ruled out
+MOST_UNSURE = 10  # pieces: more have too many ways to lie for any to be ruled out,
+UNSURE_SIDES = 0.3  # or this share of a jigsaw, whose ways are soon tried
 
 
 def clashes(instance: Instance, found: Assembly) -> set[Pair]:
@@ -27,8 +31,10 @@ def clashes(instance: Instance, found: Assembly) -> set[Pair]:
         return set()
     joints = {pair: seam for pair, seam in found.joints.items() if pair[1] < len(instance.pieces)}
 
+    usual = np.quantile([0.0, *(seam.print / seam.length for seam in joints.values())], 0.6)
+
     def is_clash(seam: Seam) -> bool:
-        return seam.print < -max(PLAINLY, ALL_ALONG * seam.length)
+        return seam.print < -max(PLAINLY, ALL_ALONG * seam.length / (1 + max(usual, 0) / CLEAR))
 
     made = merges(instance, joints, lambda seam, _: seam.print)
     between = {pair for merge in made if is_clash(merge.seam) for pair in merge.joints}
@@ -38,18 +44,23 @@ def clashes(instance: Instance, found: Assembly) -> set[Pair]:
     return between | {pair for pair in joints if odd.intersection(pair)}
 
 
-def has_rival(instance: Instance, found: Assembly, unsure: Set[int]) -> bool:
+def has_rival(instance: Instance, found: Assembly, unsure: Set[int], unlikely: Set[int]) -> bool:
     """Whether some pieces could swap, or turn in their places, and the print do nearly as well.
 
-    Blank pieces of one colour could, and either way is right.
+    Blank pieces of one colour could, and either way is right. Polygons that are `unlikely` where they
+    lie may belong elsewhere with their whole block, if any other piece has their shape.
     """
     if isinstance(found, SideAssembly):
-        return len(unsure) > MOST_UNSURE or found.best_rival(instance, [*unsure]) > -LEAD
+        are_many = len(unsure) > max(MOST_UNSURE, UNSURE_SIDES * len(instance.pieces))
+        return are_many or found.best_rival(instance, [*unsure]) > -LEAD
     pieces, corners = instance.puzzle.pieces, instance.remember(main_corners)
     poses = {pose.piece: pose for pose in found.poses}
     slack, shapes = ALIKE * instance.piece_size, instance.remember(Corrected, found.model, False)
-    marked = [number for number in unsure if len(pieces[number].edge_print) > 3]
-    if len(marked) > MOST_UNSURE:
+    kinds = sort_into_kinds({n: [each] for n, each in enumerate(corners)}, False, slack)
+    kinds = [k for k in kinds if k.members[1:] or k.period < len(corners[k.members[0].piece])]
+    movable = unsure & {member.piece for kind in kinds for member in kind.members}
+    marked = [number for number in movable if len(pieces[number].edge_print) > 3]
+    if len(marked) > MOST_UNSURE or not unlikely.isdisjoint(marked):
         return True
 
     def moves(number: int, place: int) -> list[Pose]:
@@ -64,7 +75,7 @@ def has_rival(instance: Instance, found: Assembly, unsure: Set[int]) -> bool:
         settled = settle(shapes, [*every.values()], rounds=0)
         return float(instance.remember(Prints).of_contacts(settled).sum())
 
-    blanks = {pieces[number].edge_print: number for number in unsure.difference(marked)}
+    blanks = {pieces[number].edge_print: number for number in movable - {*marked}}
     for one, two in combinations_with_replacement([*marked, *blanks.values()], 2):
         rivals: list[Sequence[Pose]] = [*product(moves(one, two), moves(two, one))]
         if one == two:

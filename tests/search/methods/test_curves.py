@@ -95,12 +95,6 @@ def test_of_two_mirror_answers_the_one_with_fewer_flips_is_given():
     assert flips(solved(account, set(range(6)), {})) == 0
 
 
-def test_a_piece_with_no_print_is_not_taken_for_black():
-    puzzle = generate(6, "jigsaw", 1).puzzle
-    pieces = (puzzle.pieces[0], *(replace(p, edge_print=b"abc") for p in puzzle.pieces[1:]))
-    assert sample(Instance(replace(puzzle, pieces=pieces)), 1.0).any_contrast == 1
-
-
 def test_shards_with_nearly_straight_edges_are_joined(make_puzzle):
     def bent(xy):
         return xy + 0.8 * np.sin(xy[:, ::-1] / 7) + 0.2 * np.sin(xy[:, ::-1] / 2.3)

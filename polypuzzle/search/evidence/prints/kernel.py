@@ -9,11 +9,11 @@ from polypuzzle.search.compiling import Array, entry_point, kernel, record
 
 # The colour that one side predicts at the cut, and its detail: what is left once its surroundings
 # are taken off, which no lamp changes. Each prediction has a variance in lightness and in hue, and
-# uneven light adds `shade`. `worth` is the misfit of the rivals, and so the evidence in having none.
+# uneven light adds `shade`. `worth` is the misfit of the rivals, which a true mate beats.
 INK = record(
     f4="light red blue light_detail red_detail blue_detail light_variance hue_variance shade worth"
 )
-# Samples along a piece's outline, from `start` to `stop`, which may lie either way and past its end.
+# Samples along a piece's outline, from `start` to `stop`, either way round and past its end.
 STRETCH = record(f8="start stop", i8="piece", b1="flipped")
 
 # The numbers are chosen on pictures cut into tiles; benchmarks/prints.py measures what they do.
@@ -21,7 +21,7 @@ SAMPLES = 40  # for a length of a piece's size, unless the print is coarser
 TAIL = 6  # the power by which the odds of a miss fall
 DETAIL = 0.4  # the variance of a detail, over that of the whole colour
 TINT = 0.05  # the variance that uneven light gives a hue, over that of the lightness
-MOST_DOUBT = 4.4  # against an independent sample, on average: a picture has edges of its own
+MOST_DOUBT = 4.4  # against an independent sample, on average: a picture has its own edges
 TURNED_OVER = 12.0  # likewise, between two printed faces that lie opposite ways up
 AS_LONG = 0.15  # edges that differ by a smaller share are taken to meet at both ends
 ALL = 1 << 30
@@ -57,7 +57,7 @@ def agreement(inks: Inks, here: int, there: int) -> float:
 def along(
     inks: Inks, one: tuple[int, float, float], two: tuple[int, float, float], most: int
 ) -> float:
-    """The evidence of two stretches, each a piece, a start and a stop, by so many samples at most."""
+    """The evidence of two stretches, each a piece, a start and a stop, by at `most` samples."""
     first, size = inks.firsts[one[0]], inks.firsts[one[0] + 1] - inks.firsts[one[0]]
     other, other_size = inks.firsts[two[0]], inks.firsts[two[0] + 1] - inks.firsts[two[0]]
     length, evidence = abs(one[2] - one[1]), 0.0

@@ -55,7 +55,7 @@ class Prints:
         samples, edge = rings.members()
         self.inks.samples["worth"][samples] = (worth / lengths)[edge]
         for row, values in enumerate(self.table if is_whole else ()):
-            values[:] = (values + UNIT * (worth - worth[row]) / 2).clip(
+            values[:] = (values + UNIT * (worth / lengths * lengths[row] - worth[row]) / 2).clip(
                 -UNIT * MOST_DOUBT * self.inks.temper * lengths[row], 2**15 - 1
             )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.outlines import main_corners
-from polypuzzle.search.geometry.sides import jigsaw_sides
+from polypuzzle.search.geometry.sides import facings, jigsaw_sides
 
 ALIKE = 0.12  # the share by which a photo may make equal sides, or a piece's diagonals, differ
 ROOM = 1.15  # cells for each piece, in a grid that lacks some
@@ -38,6 +38,8 @@ def boxes_of(instance: Instance) -> list[Box]:
 def sizes_of(instance: Instance) -> Sizes | None:
     if not instance.is_printed or instance.is_curved or instance.hints or len(instance.frame) > 1:
         return None
+    if not all(piece.edge_print for piece in instance.puzzle.pieces):
+        return None
     loops = instance.remember(main_corners)
     if {*map(len, loops)} != {4} or any(
         len(each) > 1 for each in (*instance.pieces, *instance.frame)
@@ -54,8 +56,7 @@ def sizes_of(instance: Instance) -> Sizes | None:
     slack = ALIKE * np.maximum(lengths, instance.piece_size)
     if (errors > slack).any() or (np.ptp(diagonals, axis=1) > ALIKE * instance.piece_size).any():
         return None
-    runs = sum(np.roll(runs, k, 1) * 1j**k for k in range(4))  # each as all four sides have it
-    found = Sizes(complex(short, long), -1j * runs / abs(runs), turns, errors.mean(), [], None)
+    found = Sizes(complex(short, long), facings(runs), turns, errors.mean(), [], None)
     return (
         _in_frame(instance, found)
         if instance.frame

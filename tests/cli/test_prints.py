@@ -1,0 +1,86 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy import ndimage
+
+
+@pytest.fixture
+def painting(workplace):
+    noise = np.random.default_rng(0).normal(size=(120, 160, 3))
+    layers = (ndimage.gaussian_filter(noise, (blur, blur, 0)) * blur for blur in (2, 6, 18))
+    pixels = (128 + 80 * sum(layers)).clip(0, 255).astype(np.uint8)
+    Image.fromarray(pixels).save("painting.png")
+    return pixels
+
+
+def shuffle(pixels, columns, rows, quarters):
+    lot = np.random.default_rng(1)
+    tiles = [tile for band in np.vsplit(pixels, rows) for tile in np.hsplit(band, columns)]
+    tiles = [np.rot90(tiles[n], lot.choice(quarters)) for n in lot.permutation(len(tiles))]
+    bands = [np.hstack(tiles[first : first + columns]) for first in range(0, len(tiles), columns)]
+    Image.fromarray(np.vstack(bands)).save("tiles.png")
+
+
+def turns_of(path):
+    pixels = np.asarray(Image.open(path))
+    return [np.rot90(pixels, quarters) for quarters in range(4)]
+
+
+@pytest.mark.parametrize(("columns", "rows", "quarters"), [(8, 6, range(4)), (4, 6, (0, 2))])
+def test_tiles_come_back_pixel_for_pixel(polypuzzle_command, painting, columns, rows, quarters):
+    shuffle(painting, columns, rows, quarters)
+    done = polypuzzle_command(f"solve tiles.png --tiles {columns}x{rows} --finished out.png")
+    assert done.status == 0
+    opaque = np.dstack([painting, np.full(painting.shape[:2], 255)])
+    assert any(np.array_equal(each, opaque) for each in turns_of("out.png"))
+
+
+def test_unturned_tiles_stay_upright_and_the_user_may_turn_them(polypuzzle_command, painting):
+    shuffle(painting, 4, 3, (0,))
+    polypuzzle_command("extract tiles.png --tiles 4x3 -o tiles.json")
+    assert polypuzzle_command("solve tiles.json --json result.json").status == 0
+    assert polypuzzle_command("report result.json --finished out.png --turn 90").status == 0
+    assert np.array_equal(turns_of("out.png")[1][..., :3], painting)
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("solve painting.png --tiles 28", "as in 27x20"),
+        ("solve painting.png --tiles 40x40", "painting.png: 40x40 tiles would be only 4 × 3"),
+        ("solve painting.png --tiles 0x3", "between 2 and 5,000"),
+        ("solve painting.png samples/tangram.json --tiles 4x3", "one picture"),
+        ("solve samples/tangram.json --finished out.png", "no piece is from a picture"),
+        ("solve samples/tangram.json --finished painting.png", "another picture"),
+        ("solve painting.png --tiles 4x3 --finished out.jpg", "End it in .png"),
+        ("solve painting.png --tiles 4x3 --finished out.png --turn 45", "quarters"),
+        ("solve painting.png --tiles 4x3 --turn 90", "--finished"),
+    ],
+)
+def test_what_cannot_work_is_refused(polypuzzle_command, painting, line, said):
+    done = polypuzzle_command(line)
+    assert done.status == 2 and said in " ".join(done.err.replace("│", " ").split())
+
+
+def test_pixels_that_no_tile_has_are_told_of(polypuzzle_command, painting):
+    assert "1 on the right" in polypuzzle_command("extract painting.png --tiles 3x3").err
+
+
+def test_a_scanned_tangram_shows_its_picture_again(polypuzzle_command, painting):
+    Image.fromarray(painting[:, :120]).resize((600, 600), Image.BICUBIC).save("square.png")
+    polypuzzle_command("generate --classic tangram --picture square.png -o scan.png")
+    assert polypuzzle_command("solve scan.png --finished out.png").status == 0
+    Image.open("out.png").resize((120, 120), Image.BOX).convert("RGB").save("small.png")
+    likeness = [
+        np.corrcoef(e.ravel(), painting[:, :120].ravel())[0, 1] for e in turns_of("small.png")
+    ]
+    assert max(likeness) > 0.95
+
+
+@pytest.mark.parametrize("look", ["wood", "painted"])
+def test_grain_and_plain_paint_are_no_print(polypuzzle_command, look):
+    polypuzzle_command(f"generate --classic tangram --look {look} --dpi 100 -o scan.png")
+    pieces = json.loads(polypuzzle_command("extract scan.png").out)["pieces"]
+    assert [set(piece) for piece in pieces] == [{"id", "outline"}] * 7
