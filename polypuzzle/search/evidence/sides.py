@@ -5,6 +5,7 @@ and bears outlines that are too rough for their contacts to be found.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -117,10 +118,12 @@ class SideAssembly(Assembly):
     def chance(self) -> Chance:
         return Chance(math.log(len(self.mates) / 2))
 
-    def free_outline(self, instance: Instance) -> tuple[np.ndarray, np.ndarray, float]:
-        """The points that touch nothing, which are on no straight rim, and their spacing."""
+    def free_outline(
+        self, instance: Instance, pieces: Sequence[int]
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """Their points that touch nothing, which are on no straight rim, and their spacing."""
         sides, is_free = sides_of(instance), (self.mates < 0).reshape(-1, 4)
-        is_free &= (~is_free).any(axis=1, keepdims=True)
+        is_free &= np.isin(np.arange(len(is_free)), pieces)[:, None]
         _, _, turns, centres = map(np.array, zip(*self.poses, strict=True))
         points = (sides.points * turns[:, None, None] + centres[:, None, None])[is_free].ravel()
         return points, (sides.straightness[is_free] == 0).repeat(POINTS), 1 / POINTS

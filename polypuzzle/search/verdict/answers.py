@@ -181,8 +181,7 @@ def _may_leave_strays(
     """
     is_plain = rim.is_closed if instance.is_curved else rim.is_rectangle
     is_plain &= instance.is_curved or instance.is_printed or not instance.cutting.squarish
-    belonging = at_least(joints, LIKELY if instance.is_curved else SURE)
-    return is_plain and all(map(pieces.issuperset, belonging))
+    return is_plain and all(map(pieces.issuperset, at_least(joints, SURE)))
 
 
 def _is_held(

@@ -14,6 +14,7 @@ from polypuzzle.search.geometry.polygons import Pose
 
 if TYPE_CHECKING:
     from polypuzzle.search.evidence.curves.assembly import CurveAssembly
+    from polypuzzle.search.evidence.sides import SideAssembly
 
 # Lengths are in piece sizes.
 STEP = 0.1  # between the points of a hull that are looked at
@@ -35,6 +36,7 @@ RIM_LENGTH, CORNER, SQUARE_CORNER, SQUARE = 60.0, 3.0, 1.0, 0.03
 class Rim:
     def __init__(self, instance: Instance, poses: Sequence[Pose], tolerance: float) -> None:
         self.instance, self.tolerance = instance, tolerance
+        self.pieces = [pose.piece for pose in poses]
         self.shapes = shapes = instance.shapes(poses)
         self.hull = shapely.linestrings(shapely.get_coordinates(shapes)).convex_hull
         steps = np.arange(0, self.hull.length, STEP * instance.piece_size)
@@ -79,11 +81,14 @@ class Rim:
         room = shapely.area(holes) - np.bincount(hole, grown[inside], len(holes))
         return bool(room.max() > ROOM * np.quantile(self.instance.areas, 0.5, method="lower"))
 
-    def lacks_a_piece(self, found: "CurveAssembly") -> bool:
+    def lacks_a_piece(self, found: "CurveAssembly | SideAssembly") -> bool:
         """Whether curved pieces have room inside one, a notch, or cuts in a plain rim."""
         if self._has_hollow(found.model.growth):
             return True
-        size, (points, is_cut, step) = self.instance.piece_size, found.free_outline(self.instance)
+        size, (points, is_cut, step) = (
+            self.instance.piece_size,
+            found.free_outline(self.instance, self.pieces),
+        )
         cuts = shapely.points(points.real, points.imag)[is_cut]
         depths = shapely.distance(self.hull.exterior, cuts) / size
         # A short side of the rim may pass for a cut, but it lies along the hull.

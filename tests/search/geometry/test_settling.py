@@ -70,4 +70,4 @@ def test_frame_of_another_size_does_not_make_exact_pieces_seem_rough(assembled):
     squeezed = Instance(replace(instance.puzzle, frame=(frame,)))
     settled = settle(Corrected(squeezed, ErrorModel(1e-4)), true, reach=0.01)
     assert settled.scatter > 5e-4
-    assert precision(settled) == (0, 0, True)
+    assert precision(settled)[:3] == (0, 0, True)

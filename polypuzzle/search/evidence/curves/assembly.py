@@ -33,11 +33,14 @@ class CurveAssembly(Assembly):
     def chance(self) -> Chance:
         return self.calibration.charge(CURVES.ring_discount)
 
-    def free_outline(self, instance: Instance) -> tuple[np.ndarray, np.ndarray, float]:
-        """The points that touch nothing, which are on no straight rim, and their spacing."""
+    def free_outline(
+        self, instance: Instance, pieces: Sequence[int]
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """Their points that touch nothing, which are on no straight rim, and their spacing."""
         groups = self.groups(instance)
         runs = [run for run in free_runs(groups) if len(run) * groups.curves.step > CURVES.exposed]
         points = np.concatenate([*runs, np.empty(0, int)])
+        points = points[np.isin(groups.curves.points["body"][points], pieces)]
         is_cut = ~groups.curves.points["is_straight"][points]
         return instance.piece_size * groups.placed(points), is_cut, groups.curves.step
 
