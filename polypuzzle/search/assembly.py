@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.polygons import Pose
 
@@ -58,6 +60,16 @@ class Chance(NamedTuple):
     discount: float = 0.0
     usual_misfit: float = math.inf  # of a right seam, for a unit of length
     clarity: float = 0.0  # the usual lead of a good joint over its best rival, over its evidence
+
+
+class Matches(NamedTuple):
+    """Pairs of pieces, the points that should meet, each in its own coordinates, and log odds."""
+
+    one: np.ndarray
+    two: np.ndarray
+    here: np.ndarray
+    there: np.ndarray
+    evidence: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)

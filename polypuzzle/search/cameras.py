@@ -11,7 +11,8 @@ from itertools import product, starmap
 import numpy as np
 
 from polypuzzle.model import Camera, Piece, Puzzle, Shape
-from polypuzzle.search.evidence.sides import ALONG, Matches
+from polypuzzle.search.assembly import Matches
+from polypuzzle.search.evidence.sides import ALONG
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.sides import jigsaw_sides
 

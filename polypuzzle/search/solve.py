@@ -11,6 +11,7 @@ from backtrack import Limits, Meter
 from backtrack.parallel import InFlight, open_executor, worker_count
 from polypuzzle.model import Cause, InputError, Puzzle, Result, Strategy
 from polypuzzle.search import cameras
+from polypuzzle.search.assembly import Matches
 from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.sides import jigsaw_sides
@@ -57,7 +58,7 @@ def solve(
     check(puzzle, tolerance, kerf)
     instance = Instance(puzzle, by_print=True)
     if not start or start.puzzle.shapes != puzzle.shapes:
-        instance = _straightened(instance, meter)
+        instance = _straightened(instance, meter, methods)
     puzzle, standard = instance.puzzle, Standard.given(instance, tolerance, kerf, guess)
     hypotheses, start = Hypotheses(standard), start and carried_over(start, puzzle)
     given = groups_of_poses(start, standard.instance) if start else []
@@ -74,18 +75,37 @@ def solve(
     return replace(floor, nodes=result.nodes, seconds=result.seconds, methods=result.methods)
 
 
-def _straightened(instance: Instance, meter: Meter) -> Instance:
-    """A photographed jigsaw under its true cameras. Better ones give more matches, and so on."""
-    if not (cameras.are_unknown(instance) and instance.remember(jigsaw_sides)):
+def _straightened(instance: Instance, meter: Meter, methods: Methods) -> Instance:
+    """Photographed pieces under their true cameras. Better ones give more matches, and so on."""
+    is_jigsaw = cameras.are_unknown(instance) and instance.remember(jigsaw_sides)
+    if not (is_jigsaw or (cameras.are_unknown(instance) and not instance.is_curved)):
         return instance
     with meter:
         for step in range(TUNING.camera_rounds[len(instance.pieces) > 2 * TUNING.many]):
-            work = Work(Goal(Standard(instance)))
-            matches = likely_matches(work) if step else None
+            if is_jigsaw:
+                matches = likely_matches(Work(Goal(Standard(instance)))) if step else None
+            elif not (matches := _polygon_matches(instance, meter, methods)):
+                break
             instance = Instance(cameras.corrected(instance, matches), by_print=True)
             if not meter.add(len(instance.pieces)):
                 break
     return instance
+
+
+def _polygon_matches(instance: Instance, meter: Meter, methods: Methods) -> Matches | None:
+    """Those of a short search, unless it solves the puzzle as it is, or finds nothing to go by."""
+    hypotheses = Hypotheses(standard := Standard(instance))
+    findings = Findings(Goal(standard, hypotheses.noises), hypotheses)
+    brief = Meter(Limits(TUNING.camera_nodes * len(instance.pieces), meter.remaining.seconds))
+    with open_executor(1) as pool:
+        _search(Portfolio(findings, methods), pool, brief, None)
+    meter.record(brief.statistics.nodes)
+    if brief.stopped == "interrupt":
+        raise KeyboardInterrupt
+    found = findings.best.current
+    if findings.answer or not (found and found.is_convincing):
+        return None
+    return found.matches if len(found.matches.one) > cameras.UNKNOWNS else None
 
 
 def _at_least(progress: Progress, least: int, placed: int, total: int, nodes: int) -> None:

@@ -109,6 +109,7 @@ class Tuning:
         3,
         2,
     )  # of fitting a jigsaw's cameras: with few pieces, and many
+    camera_nodes: int = 80  # for each polygon, of the search whose joints they are fitted to
     grid_share: float = 3.0
     grid_patience: Range = (12, 3)  # fruitless tasks that end a grid: of tiles, and of a jigsaw
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from polypuzzle.search.assembly import Assembly, Chance, Pair, Seam
+from polypuzzle.search.assembly import Assembly, Chance, Matches, Pair, Seam
 from polypuzzle.search.geometry.precision import (
     EXACTLY,
     MEET,
@@ -28,6 +28,7 @@ ROUGH, ROUGH_SHARE = 3.0, 0.1  # so many times the error is that of this share o
 OFTEN = 0.5  # the share of true neighbours' corners that meet, and of those that run straight on
 LOOSE = 4.0  # errors: a wider gap along a contact counts against it
 RINGS = 4, 3, 2  # the numbers of corners round a junction
+MATCH_POINTS = 3  # along an edge
 TOGETHER = 0.45  # the least share of each piece's outline in contact, for them to make one whole,
 WHOLE = 0.8  # and the mean share
 
@@ -106,6 +107,19 @@ class CornerAssembly(Assembly):
             seam = Seam(evidence + seen, length, 1, free=free, heading=length * way, print=seen)
             joints[pair] = joints[pair].plus(seam)
         return dict(joints)
+
+    @property
+    def matches(self) -> Matches:
+        """The edges that meet at both ends."""
+        settled = self.settled
+        pairs, bodies = settled.touching[settled.flush], settled.bodies[settled.flush].T
+        numbers, flips, turns, centres = map(np.array, zip(*self.poses, strict=True))
+        edges = settled.edges[np.array([pairs["first"], pairs["second"]])]
+        ends = (np.array([edges["start"], edges["stop"]]) - centres[bodies]) / turns[bodies]
+        here, there = np.linspace(*ends, MATCH_POINTS, axis=-1)
+        evidence = np.array([self.joints[pair].evidence for pair in self._pairs])[settled.flush]
+        found = *numbers[bodies], here, there[:, ::-1], evidence
+        return Matches(*(each[~flips[bodies].any(axis=0)] for each in found))
 
 
 def _evidence(found: CornerAssembly) -> tuple[list[float], ...]:

@@ -8,12 +8,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from polypuzzle.search.adjust import BODY, FIXED, INSET, PULL, adjust
-from polypuzzle.search.assembly import Assembly, Chance, Pair, Seam
+from polypuzzle.search.assembly import Assembly, Chance, Matches, Pair, Seam
 from polypuzzle.search.evidence.prints.rivals import UNIT, Prints, log_mean_but_best
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
@@ -39,16 +38,6 @@ STRIDE = 2  # points between the pulls of a side
 SLIDING = 0.02  # the weight of a slip, once points have found their nearest
 OUTLYING = 0.04  # of a piece's size: a wider gap pulls ever less
 INERTIA = 1e-4
-
-
-class Matches(NamedTuple):
-    """Pairs of pieces, the points that should meet, each in its own coordinates, and log odds."""
-
-    one: np.ndarray
-    two: np.ndarray
-    here: np.ndarray
-    there: np.ndarray
-    evidence: np.ndarray
 
 
 def sides_of(instance: Instance) -> Sides:

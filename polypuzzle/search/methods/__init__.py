@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from backtrack.problems.cover import ExactCover, count_covers
 from polypuzzle.model import Puzzle, Strategy
-from polypuzzle.search.evidence.sides import Matches
+from polypuzzle.search.assembly import Matches
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.traits import is_curved
