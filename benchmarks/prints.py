@@ -1,4 +1,4 @@
-"""Cuts pictures into tiles, shuffles and turns them, and counts the neighbours that are found again.
+"""Cuts pictures into tiles, shuffles and turns them, and counts the joints that are found.
 
 python benchmarks/prints.py PICTURE... [--side 28] [--time-limit 10] [--save TILES.png]
 """

@@ -433,6 +433,8 @@ def save_finished(result: Result, path: PathLike, *, turn: int = 0) -> None:
 
     It is as sharp as the scans or photos, which must still be there, and turned clockwise by `turn`
     degrees: 0, 90, 180 or 270.
+
+    >>> save_finished(solve(load("samples/tiles.png", tiles=(8, 6))), "whole.png", turn=180)
     """
     from polypuzzle.report import finished
 

@@ -68,6 +68,7 @@ def read(
         parts.append((files[0], read_tiles(files[0], *tiles, warn)))
     elif shot:
         from polypuzzle.vision import extract
+        from polypuzzle.vision.overlaps import seen_once
         from polypuzzle.vision.prints import with_prints
 
         seen = extract(
@@ -80,7 +81,7 @@ def read(
             seen = extract([], shot, need_frame=False)
         for doubt in seen.doubts:
             warn(doubt.message)
-        parts.append(_part(with_prints(seen.puzzle), shot, frames))
+        parts.append(_part(seen_once(with_prints(seen.puzzle, warn), warn), shot, frames))
     if own:
         own |= _named_apart(files, own, seen.puzzle.pictures if seen else ())
         parts.insert(0, _part(formats.combine(list(own.items())), list(own), frames))

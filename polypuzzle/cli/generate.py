@@ -108,6 +108,10 @@ def generate(
         ),
     ] = None,
     dpi: Annotated[float | None, options.amount("N", "Of a scan.  [default: 150]")] = None,
+    photos: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="In place of a scan, so many hand-held photos."),
+    ] = None,
     unit: options.Unit = None,
     beam: options.Beam = 0,
     numbers: options.Numbers = False,
@@ -120,7 +124,7 @@ def generate(
 ) -> None:
     """Make a puzzle: as a file, a scan or a cut file."""
     from polypuzzle import api, images
-    from polypuzzle.generate import CURVED, FRAMES, page_names
+    from polypuzzle.generate import CURVED, FRAMES, page_names, photo_names
 
     if classic and (pieces is not None or style or frame or size or unique):
         raise api.InputError(
@@ -142,6 +146,8 @@ def generate(
     cutting = stages.cutting(beam, numbers, base, border, is_cut)
     if picture and not (is_scan or is_cut):
         raise api.InputError("--picture is for a scan or a cut file, and the output is neither.")
+    if photos and not is_scan:
+        raise api.InputError("--photos are pictures. End the output in .png or .jpg.")
     if tray is not None and not is_cut:
         raise api.InputError("--tray and --no-tray are for cut files, and no output is one.")
     has_tray = bool(not picture or base or border) if tray is None else tray
@@ -167,9 +173,11 @@ def generate(
         if is_scan:
             paged = style in CURVED and len(answer.placements) > ONE_SCAN
             paths = page_names(path, len(answer.placements)) if paged else [path]
+            paths = photo_names(path, min(photos, len(answer.placements) + 1)) if photos else paths
             stages.check_outputs([(each, suffixes) for each in paths], inputs)
-            _scan(answer, paths, printed, look=look, dpi=dpi, seed=number)
+            _scan(answer, paths, printed, photos, look=look, dpi=dpi, seed=number)
             path = f"{paths[0]} and {paths[1]} to {paths[-1]}" if paged else path
+            path = words.listing(paths, 3) if photos else path
         else:
             _write(answer, path, cutting)
             if printed is not None:
@@ -222,12 +230,17 @@ def _in_folder(folder: str, name: str) -> str:
     return str(Path(folder, name))
 
 
-def _scan(answer: Result, paths: list[str], pixels: np.ndarray | None, **scan: Any) -> None:
-    from polypuzzle.generate import Print, render_pages, render_scan
+def _scan(
+    answer: Result, paths: list[str], pixels: np.ndarray | None, photos: int | None, **scan: Any
+) -> None:
+    from polypuzzle.generate import Print, render_pages, render_photos, render_scan
 
     scan["printed"] = None if pixels is None else Print(pixels, answer)
     puzzle = answer.puzzle
-    pages = render_pages(puzzle, **scan) if paths[1:] else [render_scan(puzzle, **scan)]
+    if photos:
+        pages = render_photos(puzzle, photos, **scan)
+    else:
+        pages = render_pages(puzzle, **scan) if paths[1:] else iter([render_scan(puzzle, **scan)])
     for page, path in zip(pages, paths, strict=True):
         with stoppable():
             page.save(path)

@@ -1,8 +1,9 @@
-"""Making puzzles: random cuts, the classic sets, and synthetic scans of either."""
+"""Making puzzles: random cuts, the classic sets, and synthetic scans and photos of either."""
 
 from polypuzzle.generate.classics import CLASSICS, classic
 from polypuzzle.generate.frames import FRAMES
 from polypuzzle.generate.painting import LOOKS
+from polypuzzle.generate.photo import photo_names, render_photos
 from polypuzzle.generate.printing import Print
 from polypuzzle.generate.puzzles import CURVED, STYLES, generate
 from polypuzzle.generate.scan import SCAN_SUFFIXES, Scan, page_names, render_pages, render_scan
@@ -19,6 +20,8 @@ __all__ = [
     "classic",
     "generate",
     "page_names",
+    "photo_names",
     "render_pages",
+    "render_photos",
     "render_scan",
 ]

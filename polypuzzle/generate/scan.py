@@ -33,12 +33,12 @@ class Scan:
     """RGB pixels, and the true outlines in them. The first pixel spans 0 to 1 each way."""
 
     pixels: np.ndarray
-    dpi: float
+    dpi: float | None
     pieces: Mapping[str, Ring]
     openings: tuple[Ring, ...]
 
     def save(self, path: PathLike) -> None:
-        """Write a PNG or JPEG file that records the dpi."""
+        """Write a PNG or JPEG file that records any dpi."""
         from PIL import Image
 
         kind = SCAN_SUFFIXES.get(Path(path).suffix.lower())
@@ -46,7 +46,8 @@ class Scan:
             raise InputError(f"{path}: a scan's name must end in {', '.join(SCAN_SUFFIXES)}.")
         data = io.BytesIO()
         picture = Image.fromarray(self.pixels)
-        picture.save(data, kind, dpi=(self.dpi, self.dpi), quality=JPEG_QUALITY, compress_level=1)
+        scale = {"dpi": (self.dpi, self.dpi)} if self.dpi else {}
+        picture.save(data, kind, quality=JPEG_QUALITY, compress_level=1, **scale)
         write_whole(path, data.getvalue())
 
 

@@ -1,22 +1,21 @@
 """The print just inside the outlines of pieces, which goes on across a true seam."""
 
-import math
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import shapely
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from polypuzzle.images import read_page
+from polypuzzle.files import Warn
 from polypuzzle.model import Picture, Puzzle
 from polypuzzle.prints import shows_print
+from polypuzzle.vision.advice import advice_on
+from polypuzzle.vision.sampling import Shrunk, even_steps, sampled, shrunk_picture, spots
 from polypuzzle.vision.sides import find_sides
 
 PRINTED = 0.2  # the share of the pieces that must show a print all over
 STEPS = 80  # along an outline, for each length of a usual piece's size
-DETAIL = 200  # pixels across a usual piece: a finer picture is shrunk to this
 DEPTHS = np.linspace(0, 0.09, 19)  # of a piece's size, at which colours are compared, past
 SHALLOWEST = 1.5  # so many pixels; nearer the edge, the background is mixed in
 RIM = 11  # of those depths, within which the print begins: the changes past them are its own
@@ -26,15 +25,20 @@ INNER = 2.0  # bevels from the edge print to the inner: as far as to the other s
 BLUR = 0.8  # steps over which colours are averaged along the edge
 MOST_SHADE = 60  # levels: a greater change from the top to the edge is the print's own
 MIDDLE = 0.3  # of a piece's half width: its middle lies so far in
-SPOTS = 24  # each way, at which a face is looked at
 BLANK, GRAIN = (24, 6), 8  # the levels that a blank face spans: in spots, and in means of so many
 
 
-def with_prints(puzzle: Puzzle) -> Puzzle:
-    """The puzzle with the print of each piece that a picture shows, if its pieces bear one."""
+def with_prints(puzzle: Puzzle, warn: Warn | None = None) -> Puzzle:
+    """The puzzle with the print of each piece that a picture shows, if its pieces bear one.
+
+    While their pixels are at hand, `warn` is told of photos that cannot work.
+    """
     prints: dict[str, tuple[bytes, ...]] = {}
-    for picture in puzzle.pictures:
-        prints |= _prints_in(picture, puzzle) if picture.pieces else {}
+    for picture in (each for each in puzzle.pictures if each.pieces):
+        prints |= _prints_in(picture, shrunk := shrunk_picture(picture), puzzle)
+        if warn and puzzle.unit == "px":
+            for line in advice_on(picture, shrunk):
+                warn(line)
     # Scorching shows only at the rim, and a number or a label only in the middle.
     shown = [all(part and shows_print(part) for part in each[1:]) for each in prints.values()]
     if sum(shown) <= PRINTED * len(shown):
@@ -48,22 +52,17 @@ def with_prints(puzzle: Puzzle) -> Puzzle:
     return replace(puzzle, pieces=tuple(pieces))
 
 
-def _prints_in(picture: Picture, puzzle: Puzzle) -> dict[str, tuple[bytes, ...]]:
+def _prints_in(picture: Picture, shrunk: Shrunk, puzzle: Puzzle) -> dict[str, tuple[bytes, ...]]:
     """The edge print, the inner print, and colours from the middle of each piece.
 
     All are sampled, since together they show how wide the bevel is, and how it is lit.
     """
-    seen = [shapely.Polygon(ring) for ring in picture.pieces.values()]
-    size = math.sqrt(np.median(shapely.area(seen)))
-    longest = math.ceil(max(picture.size) * DETAIL / size)
-    pixels = read_page(picture.path, picture.page, longest).pixels
-    scale = np.divide(pixels.shape[1::-1], picture.size)
-    seen, size = shapely.transform(seen, lambda xy: xy * scale - 0.5), size * scale[0]
+    pixels, seen, size = shrunk
     flat = [puzzle.shapes[name].polygon for name in picture.pieces]
     counts = 2 * np.ceil(shapely.length(seen) / size * STEPS / 2).astype(int)
-    steps = list(map(_even_steps, seen, flat, counts))
+    steps = list(map(even_steps, seen, flat, counts))
     depths = SHALLOWEST + DEPTHS * size
-    profiles = (_sampled(pixels, at + depths[:, None] * inward) for at, inward in steps)
+    profiles = (sampled(pixels, at + depths[:, None] * inward) for at, inward in steps)
     changes = [abs(np.diff(profile, axis=0)).mean(axis=2) for profile in profiles]
     points, inwards = map(np.concatenate, zip(*steps, strict=True))
     sides = find_sides(complex(*pixels.shape[1::-1]), points, inwards, depths, np.hstack(changes))
@@ -71,11 +70,11 @@ def _prints_in(picture: Picture, puzzle: Puzzle) -> dict[str, tuple[bytes, ...]]
     bevel = depths[_past_bevel(np.hstack(changes)[:, is_clear].mean(axis=1))]
 
     def ring(depth: float) -> np.ndarray:
-        spots = (
+        every = (
             _within(polygon, depth, at + (depth + sides.widths(at, inward)) * inward)
             for polygon, (at, inward) in zip(seen, steps, strict=True)
         )
-        return np.vstack([_sampled(pixels, each) for each in spots])
+        return np.vstack([sampled(pixels, each) for each in every])
 
     is_odd = np.arange(len(seen)).repeat(counts) % 2 == 1
     flat_top = ring((1 + INNER) * bevel + DEPTHS[-1] * size)
@@ -85,7 +84,7 @@ def _prints_in(picture: Picture, puzzle: Puzzle) -> dict[str, tuple[bytes, ...]]
     )
     prints = {}
     for name, polygon, *rings in zip(picture.pieces, seen, edge, inner, strict=True):
-        face = _spots(pixels, polygon.buffer(-MIDDLE * 2 * polygon.area / polygon.length, 1))
+        face = spots(pixels, polygon.buffer(-MIDDLE * 2 * polygon.area / polygon.length, 1))
         if _is_blank(every := np.vstack([face, rings[1]])):
             rings = [every.mean(axis=0, keepdims=True)] * 2
         prints[name] = *map(_levels, rings), face.astype(np.uint8).tobytes()
@@ -108,22 +107,6 @@ def _unshaded(
             half[:, channel] = terms @ np.linalg.lstsq(terms[some], shades[some, channel])[0]
     shade = halves.mean(axis=0)
     return colours - shade * max(0.0, halves.prod(axis=0).sum()) / (np.sum(shade**2) + 1e-9)
-
-
-def _even_steps(
-    seen: shapely.Polygon, flat: shapely.Polygon, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Where a picture shows even steps round an outline, and the way inward at each."""
-    pixels, corners = (shapely.get_coordinates(each.exterior) @ (1, 1j) for each in (seen, flat))
-    lengths = np.append(0, np.abs(np.diff(corners)).cumsum())
-    points = np.interp(np.arange(count) / count, lengths / lengths[-1], pixels)
-    return points, 1j * np.exp(1j * np.angle(np.roll(points, -1) - np.roll(points, 1)))
-
-
-def _sampled(pixels: np.ndarray, points: np.ndarray) -> np.ndarray:
-    x, y = (np.atleast_2d(part).astype(np.float32) for part in (points.real, points.imag))
-    colours = cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return colours.reshape(*points.shape, 3).astype(np.float32)
 
 
 def _levels(colours: np.ndarray) -> bytes:
@@ -150,10 +133,3 @@ def _within(polygon: shapely.Polygon, depth: float, points: np.ndarray) -> np.nd
 def _is_blank(colours: np.ndarray) -> bool:
     evened = ndimage.uniform_filter1d(colours, GRAIN, axis=0)
     return all(np.ptp([colours, evened], axis=1).max(axis=1) <= BLANK)
-
-
-def _spots(pixels: np.ndarray, face: shapely.Geometry) -> np.ndarray:
-    """Colours from all over a part of a picture."""
-    low, high = np.nan_to_num(face.bounds).reshape(2, 2)
-    x, y = np.meshgrid(*np.linspace(low, high, SPOTS).T)
-    return _sampled(pixels, x + 1j * y)[shapely.contains_xy(face, x, y)]

@@ -116,7 +116,7 @@ class CornerAssembly(Assembly):
         numbers, flips, turns, centres = map(np.array, zip(*self.poses, strict=True))
         edges = settled.edges[np.array([pairs["first"], pairs["second"]])]
         ends = (np.array([edges["start"], edges["stop"]]) - centres[bodies]) / turns[bodies]
-        here, there = np.linspace(*ends, MATCH_POINTS, axis=-1)
+        here, there = np.linspace(ends[0], ends[1], MATCH_POINTS, axis=-1)
         evidence = np.array([self.joints[pair].evidence for pair in self._pairs])[settled.flush]
         found = *numbers[bodies], here, there[:, ::-1], evidence
         return Matches(*(each[~flips[bodies].any(axis=0)] for each in found))

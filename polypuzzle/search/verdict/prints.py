@@ -16,8 +16,8 @@ from polypuzzle.search.geometry.outlines import main_corners
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.geometry.settling import settle
 
-# The log odds against a seam that clashes: at least, and for each piece size of it, since glare or a
-# shadow leaves more of a likeness. The second halves where a usual seam has so much for that length.
+# The log odds against a seam that clashes: at least, and for each piece size of it, since glare or
+# a shadow leaves more of a likeness. The second is halved where a usual seam has the third for it.
 PLAINLY, ALL_ALONG, CLEAR = 7.0, 6.0, 8.0
 LEAD = 4.6  # log odds over every rival: 99 to 1
 ALIKE = 0.08  # of a piece's size: corners that are so near would pass for each other
@@ -47,8 +47,8 @@ def clashes(instance: Instance, found: Assembly) -> set[Pair]:
 def has_rival(instance: Instance, found: Assembly, unsure: Set[int], unlikely: Set[int]) -> bool:
     """Whether some pieces could swap, or turn in their places, and the print do nearly as well.
 
-    Blank pieces of one colour could, and either way is right. Polygons that are `unlikely` where they
-    lie may belong elsewhere with their whole block, if any other piece has their shape.
+    Blank pieces of one colour could, and either way is right. Polygons that are `unlikely` where
+    they lie may belong elsewhere with their whole block, if any other piece has their shape.
     """
     if isinstance(found, SideAssembly):
         are_many = len(unsure) > max(MOST_UNSURE, UNSURE_SIDES * len(instance.pieces))
