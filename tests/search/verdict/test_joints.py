@@ -134,8 +134,9 @@ def test_shards_with_a_cut_laid_bare_are_not_whole(seed):
     assert verdicts.outcome(seed)[1] == "right"
 
 
-def test_two_sets_that_make_one_rectangle_by_chance_are_not_one():
-    assert verdicts.outcome(203832)[1] == "right"
+@pytest.mark.parametrize("seed", [203832, 302279])
+def test_two_sets_that_make_one_rectangle_by_chance_are_not_one(seed):
+    assert verdicts.outcome(seed)[1] == "right"
 
 
 @pytest.mark.parametrize("seed", [202244, 204946])
