@@ -20,7 +20,7 @@ from polypuzzle.search.geometry.instance import Instance
 # is hopeless with so many times the usual misfit: for its length, and for the root of that.
 MOST_MISFIT, HOPELESS = (1.8, 0.75), -1e3
 IN_LINE = 0.99  # the mean cosine of twice the angle between the edges of a straight seam
-STUB = 0.5  # piece sizes: a shorter part of a straight seam may pass well for a curve
+STUB = 0.5  # piece sizes: a shorter part of a straight seam may pass for a curve
 
 Joints = Mapping[Pair, Seam]
 
@@ -68,9 +68,9 @@ def blocks(instance: Instance, joints: Joints, chance: Chance) -> Blocks:
         above[kept] = above[gone] = later + lead if min(later, lead) > 0 else max(later, lead)
         odds.update(dict.fromkeys(pairs, above[kept]))
     straight = {pair for pair, seam in joints.items() if 2 * seam.straight > seam.length}
-    for *_, gain, seam, pairs in made:
+    for *_, seam, pairs in made:
         if 2 * seam.straight > seam.length:
-            straight.update(pair for pair in pairs if gain < 0 or joints[pair].length < STUB)
+            straight.update(pair for pair in pairs if joints[pair].length < STUB)
     return Blocks(odds, sum(best.values()), straight)
 
 

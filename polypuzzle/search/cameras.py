@@ -1,4 +1,4 @@
-"""Each photo's scale, tilt and lens, fitted to the pieces alone.
+"""Each photo's scale, tilt, lens and light, fitted to the pieces alone.
 
 Mates have equal edges, and a jigsaw's pieces have about one area and square corners. Every match
 keeps a pose of its own, so a wrong one spoils no other.
@@ -101,7 +101,12 @@ def corrected(instance: Instance, matches: Matches | None) -> Puzzle:
             np.add.at(normal, (columns[:, :, None], columns[:, None, :]), products)
             np.add.at(pull, columns, -np.einsum("jmk,jm->jk", weighted, misses))
         changes = _likeliest(normal, pull)
-    return with_cameras(instance.puzzle, views.changed(changes[:-1]))
+    puzzle = instance.puzzle
+    if matches and instance.is_printed:
+        from polypuzzle.search.exposure import evenly_lit  # and with it, scipy
+
+        puzzle = replace(puzzle, pieces=evenly_lit(instance, matches))
+    return with_cameras(puzzle, views.changed(changes[:-1]))
 
 
 def _likeliest(normal: np.ndarray, pull: np.ndarray) -> np.ndarray:

@@ -104,7 +104,7 @@ class Findings:
             return self.part_of(self.best_exact.current) if self.best_exact.current else None
         rivals = [each for each in self._leaders if each.is_telling or each.precision.is_exact]
         parts = [self.part_of(each) for each in (*self.leaders.values(), *rivals)]
-        return max(parts, key=lambda part: (bool(part.fault), part.held), default=None)
+        return max(parts, key=lambda part: (part.explains_all, part.held), default=None)
 
     def reweigh(self) -> None:
         self.weights = self.hypotheses.weights(self.top, self.work)

@@ -31,8 +31,8 @@ from polypuzzle.search.geometry.sides import (
 FREEDOM = 3.5  # the evidence against a match, for each e-fold of its mean squared gap
 ALONG = 0.3  # the weight of a slip along a side, against a gap: fluff shifts all the points after
 SHORTLIST = 32  # the best mates of a side, which are looked at closely
-MOST_DOUBT = 9.0  # against one match: a side may be misread
-RIM = 14.0  # against a straight side that lies on another
+MOST_DOUBT = 4.5  # against one match: a few sides in a hundred are misread
+RIM = 9.0  # against a straight side that lies on another
 ROUNDS = 2, 6  # of fitting the poses: point to point, and then each point to the nearest
 STRIDE = 2  # points between the pulls of a side
 SLIDING = 0.02  # the weight of a slip, once points have found their nearest

@@ -191,7 +191,7 @@ def _is_held(
     if instance.is_printed and not instance.is_curved:
         if rim.is_closed or instance.cutting.squarish:  # tiles with a notch lack one
             return rim.is_closed
-    elif not (instance.is_curved or instance.cutting.squarish) and rim.is_two_rectangles:
+    elif (instance.is_curved or not instance.cutting.squarish) and rim.is_two_rectangles:
         return False
     if rim.is_rectangle and not instance.is_curved:  # two wholes may make one by chance
         parts = groups_of(instance, at_least(joints, LIKELY))

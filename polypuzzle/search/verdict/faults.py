@@ -69,12 +69,13 @@ def clash(instance: Instance, found: Assembly) -> tuple[Cause, str] | None:
         return None
     agreeing = [pair for pair in found.joints.keys() - pairs if pair[1] < count]
     largest, *rest = sorted(groups(graph_of(agreeing, range(count))), key=len, reverse=True)
-    if len(agreeing) < len(pairs) or not rest:
+    by_shape = np.mean([found.joints[pair].evidence - found.joints[pair].print for pair in pairs])
+    if len(agreeing) < len(pairs) or not rest or by_shape < -1:
         return None
     others = [instance.names[number] for number in range(count) if number not in largest]
     seams = [" and ".join(instance.names[number] for number in pair) for pair in pairs]
     listed = "; ".join(seams[:MOST_SEAMS]) + "; and more" * (len(seams) > MOST_SEAMS)
-    why = f"{named(others)} may belong to another picture, or elsewhere in this one"
+    why = f"{named(others)} may belong to another picture, or elsewhere in this one, or have glare"
     return "print", f"the shapes fit, but the print does not go on between {listed}: {why}"
 
 

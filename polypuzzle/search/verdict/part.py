@@ -44,6 +44,11 @@ class Part:
         return faults.fault(self.standard, found) if isinstance(found, CornerAssembly) else None
 
     @property
+    def explains_all(self) -> bool:
+        """Whether it shows a fault of the shapes, which no other assembly could mend."""
+        return bool(self.fault and self.fault[0] != "print")
+
+    @property
     def is_plain(self) -> bool:
         """Whether all pieces fit together, and far better than by chance."""
         found = self.found

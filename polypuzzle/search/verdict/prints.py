@@ -22,7 +22,7 @@ PLAINLY, ALL_ALONG, CLEAR = 7.0, 6.0, 8.0
 LEAD = 4.6  # log odds over every rival: 99 to 1
 ALIKE = 0.08  # of a piece's size: corners that are so near would pass for each other
 MOST_UNSURE = 10  # pieces: more have too many ways to lie for any to be ruled out,
-UNSURE_SIDES = 0.3  # or this share of a jigsaw, whose ways are soon tried
+UNSURE_SIDES = 0.5  # or this share of a jigsaw, whose ways are soon tried
 
 
 def clashes(instance: Instance, found: Assembly) -> set[Pair]:

@@ -27,6 +27,7 @@ BAY = 0.15  # and leaves a bay of this area, less a margin: a socket in the rim 
 # side, lacks a piece there. Between these shares of the rim, it may be made so.
 FEW_CUTS, ALL_CUTS, SIDE = 0.25, 0.9, 0.8
 ON_HULL, ON_HULL_NOISES = 0.02, 6.0  # the depth of a plain rim: at least, and in noises more
+RULED = 0.03  # curved pieces that reach less across a line meet as two rims do
 ROOM = 0.6  # of a usual piece's area
 # The log odds against a rim: for the log of its length, for each corner, and for one that is square
 # to within so many radians.
@@ -62,10 +63,11 @@ class Rim:
         level = np.exp(-1j * np.angle(box[1] - box[0]))
         turn = np.array([[level.real, level.imag], [-level.imag, level.real]])
         bounds = shapely.bounds(shapely.transform(self.shapes, lambda points: points @ turn))
+        slack = RULED * self.instance.piece_size if self.instance.is_curved else self.tolerance
         for low, high in (bounds[:, ::2].T, bounds[:, 1::2].T) if self.is_closed else ():
             order = low.argsort()
             crossing = np.maximum.accumulate(high[order])[:-1] - low[order][1:]
-            if (crossing[1:-1] < self.tolerance).any():
+            if (crossing[1:-1] < slack).any():
                 return True
         return False
 
