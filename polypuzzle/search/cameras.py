@@ -26,6 +26,8 @@ GAPS_APART = 6  # the gaps along one match that are independent of each other
 LEAST_GAP = 0.003  # of a piece's size: what the spacing of the points leaves
 SURE = 4.0  # the evidence at which a match counts half
 ROUNDS = 3  # of weighing down what nothing explains
+FEWEST = 4  # pieces, for their shapes to tell of a picture that may be no photo
+MOST_PICTURES = 200  # the fit takes as long as the cube of their number
 FIRM = 1e3  # the weight with which the pieces keep their area, and do not all shrink to fit
 
 
@@ -33,7 +35,8 @@ def are_unknown(instance: Instance) -> bool:
     """Whether all pieces were seen by cameras that nothing has measured."""
     puzzle = instance.puzzle
     seen = {name for picture in puzzle.pictures if picture.camera for name in picture.pieces}
-    return puzzle.unit == "px" and not (puzzle.frame or puzzle.placed) and seen >= {*puzzle.shapes}
+    is_free = puzzle.unit == "px" and not (puzzle.frame or puzzle.placed)
+    return is_free and seen == {*puzzle.shapes} and len(puzzle.pictures) <= MOST_PICTURES
 
 
 class Views:
@@ -83,9 +86,11 @@ def corrected(instance: Instance, matches: Matches | None) -> Puzzle:
     """The puzzle under the cameras that suit some matches best, or else a jigsaw's shapes alone."""
     views, every = Views(instance), np.arange(len(instance.pieces))
     count = UNKNOWNS * len(views.pictures)
+    # How each unknown changes the size of each piece.
     u = views.spots(every, np.zeros((len(every), 1)))[:, 0]
+    ones = np.ones(len(every))
     growths = np.column_stack(
-        [1 + 0 * every, 0 * every, 0 * every, 1.5 * u.real, 1.5 * u.imag, 2 * abs(u) ** 2]
+        [ones, 0 * ones, 0 * ones, 1.5 * u.real, 1.5 * u.imag, 2 * abs(u) ** 2]
     )
     mean = np.bincount(views.columns(every).ravel(), growths.ravel(), count + 1) / len(every)
     blocks = [*_of_shapes(views, growths)] + ([_of_matches(views, matches)] if matches else [])
@@ -138,9 +143,11 @@ def _of_shapes(views: Views, growths: np.ndarray) -> list[Block]:
     moves = views.moves(every, corners).transpose(0, 2, 1)
     turns = (moves @ [1, 1, -1, -1] / down[:, None] - moves @ [1, -1, -1, 1] / across[:, None]).imag
     areas, columns = np.log(abs(across * down)), views.columns(every)
+    is_photo = np.array([bool(camera.focal) for camera in views.cameras])
+    beliefs = (is_photo | (np.bincount(views.of, minlength=len(is_photo)) >= FEWEST))[views.of]
     return [
-        (columns, 2 * growths[:, None], (areas - areas.mean())[:, None], 1.0 + 0 * every, AREAS),
-        (columns, turns[:, None], np.angle(down / across / 1j)[:, None], 1.0 + 0 * every, CORNERS),
+        (columns, 2 * growths[:, None], (areas - areas.mean())[:, None], beliefs, AREAS),
+        (columns, turns[:, None], np.angle(down / across / 1j)[:, None], beliefs, CORNERS),
     ]
 
 

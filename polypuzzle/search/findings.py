@@ -102,6 +102,9 @@ class Findings:
         """That with most to show. Pieces that merely all went in are no rival to the leader."""
         if self.is_disproved:
             return self.part_of(self.best_exact.current) if self.best_exact.current else None
+        whole = self.best_whole.current
+        if self.goal.standard.guess and self.instance.is_printed and self.instance.frame and whole:
+            return self.part_of(whole)  # blank pieces add nothing to the leader
         rivals = [each for each in self._leaders if each.is_telling or each.precision.is_exact]
         parts = [self.part_of(each) for each in (*self.leaders.values(), *rivals)]
         return max(parts, key=lambda part: (part.explains_all, part.held), default=None)

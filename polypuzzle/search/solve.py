@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ALL_COMPLETED, Executor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -80,7 +80,7 @@ def _straightened(instance: Instance, meter: Meter, methods: Methods) -> Instanc
     is_jigsaw = cameras.are_unknown(instance) and instance.remember(jigsaw_sides)
     if not (is_jigsaw or (cameras.are_unknown(instance) and not instance.is_curved)):
         return instance
-    with meter:
+    with meter, suppress(InputError):  # cameras under which an outline crosses itself are wrong
         for step in range(TUNING.camera_rounds[len(instance.pieces) > 2 * TUNING.many]):
             if is_jigsaw:
                 matches = likely_matches(Work(Goal(Standard(instance)))) if step else None

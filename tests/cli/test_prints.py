@@ -64,6 +64,20 @@ def test_what_cannot_work_is_refused(polypuzzle_command, painting, line, said):
     assert done.status == 2 and said in " ".join(done.err.replace("│", " ").split())
 
 
+def test_tiles_of_pure_noise_are_not_shown_in_any_place(polypuzzle_command, workplace):
+    Image.fromarray(np.random.default_rng(0).integers(256, size=(90, 120, 3), dtype="u1")).save(
+        "noise.png"
+    )
+    done = polypuzzle_command("solve noise.png --tiles 4x3 --node-limit 8000 --json -")
+    assert (done.status, json.loads(done.out)["placements"]) == (1, [])
+
+
+def test_a_guess_places_the_blank_tiles_too(polypuzzle_command, painting):
+    Image.fromarray(np.pad(painting[:38, :38], ((21, 21), (41, 41), (0, 0)))).save("logo.png")
+    done = polypuzzle_command("solve logo.png --tiles 6x4 --guess --node-limit 6000 --json -")
+    assert len(json.loads(done.out)["placements"]) == 24
+
+
 def test_pixels_that_no_tile_has_are_told_of(polypuzzle_command, painting):
     assert "1 on the right" in polypuzzle_command("extract painting.png --tiles 3x3").err
 

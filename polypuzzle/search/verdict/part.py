@@ -58,14 +58,14 @@ class Part:
     def sure(self) -> list[set[int]]:
         """The groups that joints hold and, in a frame that is mostly filled, whatever fits it."""
         instance, found = self.instance, self.found
-        if not instance.frame:
+        if instance.is_printed or not instance.frame:
             return self._groups(SURE)
         all_fit = isinstance(found, CornerAssembly) and found.fits_together
         if (all_fit and not found.model.noisy) or (self.fault and self.fault[0] == "frame-size"):
             return self._groups(0.0)
         (held,) = self._groups(SURE)
         is_filled = sum(instance.areas[n] for n in held) > FILLED * instance.frame_area
-        if instance.is_printed or not (is_filled or self.is_plain):
+        if not (is_filled or self.is_plain):
             return [held]
         return [self._with_snug(held | self._groups(PROBABLE)[0])]
 
