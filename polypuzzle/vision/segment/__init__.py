@@ -1,0 +1,1 @@
+"""Which pixels are the top faces of pieces, by one small network."""

@@ -1,0 +1,1 @@
+"""Draws pictures of pieces, and trains the segmenter on them. See docs/segmenter.md."""

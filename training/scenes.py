@@ -1,0 +1,265 @@
+"""Whole pictures to learn from, with their answers. A new kind of picture is a new scene here."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import shapely
+from numpy.random import Generator
+from shapely import affinity
+
+from training import shapes, surfaces
+from training.canvas import CLUTTER, MARGIN, SIDE, Canvas, Relief
+from training.surfaces import Array, Paint
+
+Thing = tuple[shapely.Polygon, Paint, bool]
+WORLD = shapely.box(-MARGIN, -MARGIN, SIDE + MARGIN, SIDE + MARGIN)
+
+
+class Example(NamedTuple):
+    """`answer` has the maps of `network.Maps`, and then how much each pixel counts, in bytes."""
+
+    pixels: Array
+    table: Array
+    answer: Array
+
+
+def draw(random: Generator) -> Example:
+    canvas = Canvas(random)
+    scene = [_spread, _close_up, _tray, _no_puzzle][random.choice(4, p=[0.72, 0.09, 0.14, 0.05])]
+    scene(canvas)
+    pixels = canvas.photograph()
+    # The table's colour is known from a first look, or else is only guessed.
+    bare = (canvas.owner == 0) & (cv2.blur(canvas.face, (25, 25)) > 0)
+    is_known = bare.sum() > SIDE and (scene is _close_up or random.random() < 0.75)
+    table = np.median((pixels[bare] if is_known else pixels.reshape(-1, 3))[::7], axis=0)
+    return Example(pixels, table, _answer(canvas))
+
+
+def _answer(canvas: Canvas) -> Array:
+    owner, near, wide = canvas.owner.clip(0), np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
+    lowest = cv2.erode(np.where(owner > 0, owner, owner.max() + 1).astype(np.int16), wide)
+    contact = cv2.dilate(owner, wide) > lowest
+    core = (owner > 0) & (cv2.erode(owner, near) == owner) & ~contact
+    rim = cv2.dilate(owner, wide) != cv2.erode(owner, wide)
+    weight = 1 + 1.5 * rim + 5 * cv2.dilate(contact.view(np.uint8), near)
+    maps = 255 * canvas.face, 255 * core, 255 * (canvas.owner == CLUTTER), weight
+    return np.dstack(maps).round().astype(np.uint8)
+
+
+def _posed(random: Generator, shape: shapely.Geometry, size: float) -> shapely.Geometry:
+    return affinity.affine_transform(shape, [*_turn(random, size).ravel(), 0, 0])
+
+
+def _turn(random: Generator, size: float) -> Array:
+    """Often nearly square to the picture, as tidy people lay things."""
+    is_tidy = random.random() < 0.4
+    angle = np.pi / 2 * (random.integers(4) + (random.normal(0, 0.03) if is_tidy else random.random()))
+    return size * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
+def _material(canvas: Canvas, family: str, size: float) -> Paint:
+    random, kind = canvas.random, canvas.random.random()
+    if kind < (0.8 if family in ("jigsaw", "torn") else 0.3):
+        return surfaces.printed(random, size, canvas.colour)
+    if family != "jigsaw" and kind > 0.8:
+        return surfaces.painted(random, canvas.colour)
+    return _marked(random, _one_colour(canvas), size)
+
+
+def _one_colour(canvas: Canvas) -> Paint:
+    random, base = canvas.random, canvas.colour
+    while abs(base - canvas.colour).max() < 22:
+        base = surfaces.wooden(random) if random.random() < 0.5 else surfaces.table_colour(random)
+    return surfaces.plain(random, base)
+
+
+def _marked(random: Generator, paint: Paint, size: float) -> Paint:
+    """With pencilled numbers, or tape, on some puzzles."""
+    kind = random.random()
+
+    def marked(height: int, width: int) -> Array:
+        top = paint(height, width)
+        for _ in range(1 + height * width // (2500 if kind < 0.1 else 600)):
+            spot = random.uniform(0.1, 0.8, 2) * (width, height)
+            if kind < 0.1:
+                surfaces.write(random, top, spot, min(size / 5, 14), surfaces.grey(random, 30, 110))
+            elif min(height, width) > SIDE / 2:
+                tape = cv2.boxPoints((tuple(spot), random.uniform(5, 18, 2), 180 * random.random()))
+                cv2.fillPoly(top, [tape.astype(np.int32)], (235, 235, 230))
+        return top
+
+    return marked if kind < 0.2 else paint
+
+
+def _spread(canvas: Canvas) -> None:
+    """Loose pieces, perhaps on a mat, and perhaps with their frame or a part that is assembled."""
+    random = canvas.random
+    family = str(random.choice(list(shapes.FAMILIES), p=list(shapes.FAMILIES.values())))
+    size = random.uniform(12, 26) if random.random() < 0.14 else 26 * 2.9 ** random.random()
+    if random.random() < (0.7 if size < 26 else 0.25):
+        _mat(canvas, size)
+    paint, things = _material(canvas, family, size), []
+    if family != "jigsaw" and random.random() < 0.35:
+        own = paint if random.random() < 0.6 else _one_colour(canvas)
+        things.append((_frame(random, size), own, True))
+    elif family == "jigsaw" and random.random() < 0.12:
+        things.append(_part(canvas, paint, size))
+    for shape, *_ in things:
+        canvas.take(shape)
+    things += _clutter(canvas, size, random.poisson(1.5) * (random.random() < 0.25))
+    crowding, spread = random.choice([0, 0.3, 0.9]), 0.05 if family == "jigsaw" else 0.3
+    for _ in range(min(40, 1 + int((SIDE / size) ** 2 * random.uniform(0.1, 0.9)))):
+        shape = _posed(random, shapes.loose(random, family), size * random.lognormal(0, spread))
+        gap = random.choice([0.3, 1, 1.5, 3]) if random.random() < crowding else None
+        if laid := canvas.place(shape, gap):
+            things.append((laid, paint, True))
+    _litter(canvas)
+    canvas.lay(things, Relief.drawn(random, size))
+
+
+def _close_up(canvas: Canvas) -> None:
+    random = canvas.random
+    family, size = str(random.choice(list(shapes.FAMILIES))), random.uniform(65, 150)
+    shape = _posed(random, shapes.loose(random, family), size)
+    shape = affinity.translate(shape, *random.normal(SIDE / 2, 10, 2))
+    _litter(canvas)
+    canvas.lay([(shape, _material(canvas, family, size), True)], Relief.drawn(random, 0.6 * size))
+
+
+def _mat(canvas: Canvas, size: float) -> None:
+    """The table becomes a mat or a sheet, and another surface shows beyond it."""
+    random = canvas.random
+    sides = random.uniform(0.7, 1.4, 2) * max(0.8 * SIDE, 6 * size)
+    mat = _posed(random, shapely.box(*-sides / 2, *sides / 2), 1)
+    mat = affinity.translate(mat, *SIDE / 2 + random.uniform(-0.5, 0.5, 2) * (min(sides) - SIDE / 2))
+    for beyond in (0, random.uniform(8, 60))[: random.integers(1, 3)]:
+        desk = surfaces.table(random, SIDE, surfaces.table_colour(random))
+        canvas.blend(WORLD - mat.buffer(beyond, join_style="mitre"), desk)
+    canvas.take(WORLD - mat.buffer(-2))
+
+
+def _frame(random: Generator, size: float) -> shapely.Polygon:
+    pieces = shapes.assembled(random, str(random.choice(["cuts", "voronoi", "blocks"])))
+    width = max(70, size * random.uniform(1.5, 6))
+    opening = shapely.box(-0.5, -0.5, 0.5, 0.5)
+    for piece in pieces[: random.integers(3)]:
+        opening -= piece.buffer(1e-3, join_style="mitre")
+    outer = shapely.box(*np.repeat([-1, 1], 2) * (0.5 + random.uniform(0.05, 0.24)))
+    frame = _posed(random, shapes.largest(outer - opening), width)
+    return affinity.translate(frame, *SIDE / 2 + random.uniform(-0.5, 0.5, 2) * width)
+
+
+def _part(canvas: Canvas, paint: Paint, size: float) -> Thing:
+    """Jigsaw pieces that are put together. For all their seams, they are one piece."""
+    random = canvas.random
+    pieces = shapes.assembled(random, "jigsaw")
+    reach = abs(shapely.get_coordinates(shapely.centroid(pieces))).max(axis=1)
+    is_in = reach > 0.33 if random.random() < 0.3 else random.random(len(pieces)) < 0.8
+    matrix = [*_turn(random, size * len(pieces) ** 0.5).ravel(), *random.uniform(0, SIDE, 2)]
+    laid = [affinity.affine_transform(piece, matrix) for piece in np.compress(is_in, pieces)]
+    whole = shapes.largest(shapely.union_all(shapely.buffer(laid, 0.3, 1)))
+    rings = [(16 * shapely.get_coordinates(piece)).astype(np.int32) for piece in laid]
+    cv2.polylines(canvas.seams, rings, True, int(random.uniform(0, 110)), 1, cv2.LINE_AA, 4)
+    return whole, paint, True
+
+
+def _tray(canvas: Canvas) -> None:
+    """Plain pieces that lie assembled: in a tray, on the table, or in a diagram."""
+    random = canvas.random
+    style = str(random.choice(["cuts", "crossing", "voronoi", "blocks", "blocks"]))
+    pieces, width = shapes.assembled(random, style), random.uniform(90, 300)
+    centre = SIDE / 2 + random.uniform(-0.4, 0.4, 2) * max(20, width - SIDE / 2)
+    matrix = [*_turn(random, width).ravel(), *centre]
+    pieces = [affinity.affine_transform(piece, matrix) for piece in pieces]
+    whole = shapely.union_all(pieces).convex_hull
+    is_painted, is_diagram = random.random(2) < (0.5, 0.3)
+    paint = surfaces.painted(random, canvas.colour) if is_painted else _one_colour(canvas)
+    seam = random.uniform(0.25, 1) if random.random() < 0.75 else random.uniform(1, 3)
+    relief = Relief.drawn(random, 40)
+    flat = replace(relief, thickness=0, darkness=0, bevel=-abs(relief.bevel) * (not is_diagram))
+    rim = []
+    if not is_diagram and random.random() < 0.75:
+        outer = whole.buffer(width * random.uniform(0.05, 0.25), join_style=random.integers(1, 3))
+        own = paint if random.random() < 0.6 else _one_colour(canvas)
+        canvas.lay([(outer, own, False)], relief)
+        canvas.owner[:] = 0
+        rim = [(outer - whole.buffer(seam / 2, join_style="mitre"), own, True)]
+    else:
+        _litter(canvas, 0.5)
+    if is_painted and random.random() < 0.5:
+        seam = -0.2
+    elif rim or random.random() < 0.7:
+        ink = surfaces.wooden(random) * random.uniform(0, 0.35)
+        canvas.blend(whole.buffer(seam, join_style="mitre"), ink)
+    if rim and random.random() < 0.4:
+        pieces = _bare_floor(canvas, pieces, whole)
+    faces = map(shapes.largest, shapely.buffer(pieces, -seam, join_style="mitre"))
+    canvas.lay([*rim, *((face, paint, True) for face in faces)], flat)
+
+
+def _bare_floor(canvas: Canvas, pieces: list, whole: shapely.Polygon) -> list:
+    """The pieces that stay, when some or all are taken out of a tray with lettering in it."""
+    random = canvas.random
+    stays = random.random(len(pieces)) < random.choice([0, 0.8])
+    floor = surfaces.plain(random, surfaces.table_colour(random))(SIDE, SIDE)
+    ink, step = np.full(3, 255 * (floor.mean() < 100)), random.integers(22, 50)
+    for spot in np.mgrid[:SIDE:step, :SIDE:step].reshape(2, -1).T:
+        surfaces.write(random, floor, spot, step / 4.5, ink)
+    canvas.blend(whole.buffer(-1), floor)
+    return list(np.compress(stays, pieces))
+
+
+def _no_puzzle(canvas: Canvas) -> None:
+    """A bare table with things on it, or a picture of something else."""
+    random = canvas.random
+    if random.random() < 0.5:
+        canvas.pixels = surfaces.printed(random, 70, canvas.colour)(SIDE, SIDE)
+    else:
+        _mat(canvas, 20)
+        _litter(canvas, 0.5)
+        canvas.lay(_clutter(canvas, 40, random.integers(5)), Relief.drawn(random, 40))
+
+
+def _litter(canvas: Canvas, chance: float = 0.15) -> None:
+    """Writing, dust and hairs, which are not even clutter."""
+    random = canvas.random
+    ink = np.full(3, random.uniform(0, 90) + 160 * (canvas.colour.mean() < 100))
+    for _ in range(random.integers(1, 4) * (random.random() < chance)):
+        surfaces.write(random, canvas.pixels, random.uniform(0, SIDE, 2), random.uniform(6, 36), ink)
+    for _ in range(random.integers(20) * (random.random() < chance)):
+        path = random.uniform(0, SIDE, 2) + random.normal(0, random.exponential(2), (3, 2))
+        cv2.polylines(canvas.pixels, [path.astype(np.int32)], False, ink.tolist())
+
+
+def _clutter(canvas: Canvas, size: float, count: int) -> list[Thing]:
+    """Coins, printed markers and pens."""
+    random, things = canvas.random, []
+
+    def coin(height: int, width: int) -> Array:
+        metal = surfaces.grey(random, 110, 220) if random.random() < 0.5 else surfaces.wooden(random)
+        rows, columns = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
+        rings = np.sin(np.hypot(rows, columns) * random.uniform(5, 14)) * random.uniform(0.03, 0.2)
+        stamp = surfaces.noise(random, height, width, 3) * random.uniform(0.03, 0.2)
+        return metal * (1 + rings + stamp + 0.15 * rows)[..., None].astype(np.float32)
+
+    def marker(height: int, width: int) -> Array:
+        cells = np.pad(random.random((random.integers(3, 9),) * 2) < 0.5, 1)
+        cells = np.pad(cells, random.integers(1, 3), constant_values=True).repeat(8, 0).repeat(8, 1)
+        levels = np.where(cells, random.uniform(190, 255), random.uniform(10, 90)).astype(np.float32)
+        return np.dstack([cv2.resize(levels, (width, height), interpolation=cv2.INTER_AREA)] * 3)
+
+    for _ in range(count):
+        kind, width = random.choice(3, p=[0.4, 0.4, 0.2]), size * random.uniform(0.2, 0.6)
+        if kind == 0:
+            shape, paint = shapely.Point(0, 0).buffer(width), coin
+        elif kind == 1:
+            square = shapely.box(-width, -width, width, width)
+            shape, paint = affinity.rotate(square, random.normal(0, 4)), marker
+        else:
+            pen = shapely.LineString([(-2, 0), (2, 0)]).buffer(random.uniform(0.08, 0.25))
+            shape, paint = _posed(random, pen, size), surfaces.printed(random, 200, canvas.colour)
+        if laid := canvas.place(shape, None):
+            things.append((laid, paint, False))
+    return things

@@ -1,0 +1,100 @@
+"""Train the segmenter on pictures that are drawn as it goes, and write its weights.
+
+    python -m training.train CHECKPOINT [--steps N] [--seed N] [--start CHECKPOINT]
+"""
+
+import argparse
+import copy
+import time
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from polypuzzle.vision.segment.network import CHANNELS, WEIGHTS, features
+from training.canvas import SIDE
+from training.scenes import Example, draw
+from training.unet import UNet
+
+BATCH, CROP = 8, 160  # pictures, and the pixels across each
+POOL, FIRST, FRESH = 3000, 300, 1  # pictures kept, drawn before the first step, and at each step
+RATE, WARM_UP, COOL_DOWN = 3e-3, 60, 0.6  # the last is the share of the steps in which it falls
+DECAY = 0.03
+REPORT = 200  # steps between checkpoints
+
+
+def batch(random: Generator, pool: Sequence[Example]) -> tuple[Tensor, Tensor]:
+    """Crops that are turned and mirrored, some with their colours swapped."""
+    shown, answers = [], []
+    for index in random.integers(len(pool), size=BATCH):
+        pixels, table, answer = pool[index]
+        top, left = random.integers(SIDE - CROP + 1, size=2)
+        order = random.permutation(3) if random.random() < 0.4 else np.arange(3)
+        both = np.dstack([pixels[..., order], answer])[top : top + CROP, left : left + CROP]
+        both = np.rot90(both[:: random.choice([-1, 1])], random.integers(4))
+        shown.append(features(np.ascontiguousarray(both[..., :3]), table[order]))
+        answers.append(both[..., 3:])
+    return tuple(torch.from_numpy(np.stack(a)).permute(0, 3, 1, 2) for a in (shown, answers))
+
+
+def loss_of(log_odds: Tensor, answer: Tensor) -> Tensor:
+    """Cross entropy, with most weight at the rims, and where pieces touch."""
+    answer = answer.float()
+    return functional.binary_cross_entropy_with_logits(log_odds, answer[:, :3] / 255, answer[:, 3:])
+
+
+def export(network: UNet, path: Path) -> None:
+    whole = torch.nn.Sequential(copy.deepcopy(network), torch.nn.Sigmoid()).eval()
+    free = {name: {2: f"{name}_height", 3: f"{name}_width"} for name in ("features", "maps")}
+    names = {"input_names": ["features"], "output_names": ["maps"], "dynamic_axes": free}
+    torch.onnx.export(whole, torch.zeros(1, CHANNELS, CROP, CROP), path, opset_version=13, **names)
+
+
+def train(network: UNet, steps: int, random: Generator, checkpoint: Path, weights: Path) -> None:
+    optimiser = torch.optim.AdamW(network.parameters(), RATE, (0.9, 0.98), weight_decay=DECAY)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min(1, (step + 1) / WARM_UP, (1 - step / steps) / COOL_DOWN)
+    )
+    pool, losses = deque((draw(random) for _ in range(FIRST)), POOL), []
+    for step in range(1, steps + 1):
+        pool.extend(draw(random) for _ in range(FRESH))
+        shown, answer = batch(random, pool)
+        loss = loss_of(network(shown), answer)
+        optimiser.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
+        optimiser.step()
+        schedule.step()
+        losses.append(loss.item())
+        if step % REPORT == 0 or step == steps:
+            torch.save(network.state_dict(), checkpoint)
+            export(network, weights)
+            minutes = time.process_time() / 60
+            print(f"step {step}: loss {np.mean(losses[-REPORT:]):.4f}, {minutes:.1f} min", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkpoint", type=Path, help="where PyTorch's own weights are kept")
+    parser.add_argument("--steps", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
+    parser.add_argument("--weights", type=Path, default=WEIGHTS, help="the ONNX file to write")
+    given = parser.parse_args()
+    cv2.setNumThreads(1)
+    torch.manual_seed(given.seed)
+    torch.backends.mkldnn.enabled = False  # its backward passes are slower than the plain ones
+    network = UNet().to(memory_format=torch.channels_last)
+    if given.start:
+        network.load_state_dict(torch.load(given.start, weights_only=True))
+    train(network, given.steps, np.random.default_rng(given.seed), given.checkpoint, given.weights)
+
+
+if __name__ == "__main__":
+    main()
