@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import math
 import os
+import re
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -26,18 +28,24 @@ _FORMATS = {
     "BMP": (".bmp",),
     "WEBP": (".webp",),
     "AVIF": (".avif",),
-    "HEIF": (".heic", ".heif"),
+    "HEIF": (".heic", ".heif", ".hif"),
 }
 SUFFIXES = frozenset({".pdf"}.union(*_FORMATS.values()))
 KINDS = "PNG, JPEG, TIFF, BMP, WebP, AVIF, HEIC"  # for messages
 
 MAX_PIXELS = 160_000_000  # a page; A3 at 600 dpi is 70 million
+HALVED_FROM = 100_000_000  # pixels of a camera's JPEG; its lens shows no more than a quarter
 MAX_SIDE = 30_000  # pixels; OpenCV's resampling stops at 32,767
 MAX_PAGES = 100
 MAX_BYTES = 2**30
 SCANNER_DPI = (99, 10_000)  # 72 and 96 are what programs write when they do not know
 SCANNER_SETTINGS = (100, 150, 200, 240, 300, 360, 400, 500, 600, 720, 800, 1200, 2400, 4800)  # dpi
+CAMERA_DPI = (144, 180, 314, 350)  # what cameras and photo editors write, and no scanner
+SENSORS, SMALLEST_PHOTO = (4 / 3, 3 / 2, 16 / 9), 3000  # a photo's proportions; its long side
+CROPPED = 0.006  # by which a sensor's proportions are off; Letter is 0.03 from 4:3
 DRAWING_DPI = 300  # for a PDF page that holds no picture
+FORM_DEPTH = 8  # of forms within forms in a PDF, in which pictures are sought
+LAYER = 0.2  # of a PDF's page: the least that the mask of a layered scan covers
 NOT_A_PAGE = 0b101  # the bits of a TIFF's NewSubfileType that mark a preview and a mask
 PREVIEW = 0.9  # of a page's width: the most that its preview has
 SAME_SHAPE = 0.02  # by which rounding makes the proportions of a picture and its copy differ
@@ -52,13 +60,14 @@ class Page:
 
     `dpi` is given only where it may be a scanner's. It is `scanned` if it is also one of a
     scanner's settings, and not a screenshot's or what follows from the size of a PDF's page.
-    `focal` is a camera's focal length in pixels.
+    `focal` is a camera's focal length in pixels. `opaque` is the file's alpha, if it has one.
     """
 
     pixels: np.ndarray
     dpi: float | None = None
     focal: float | None = None
     scanned: bool = False
+    opaque: np.ndarray | None = None
 
 
 def page_numbers(path: str | os.PathLike[str]) -> list[int]:
@@ -103,13 +112,17 @@ def read_page(path: str | os.PathLike[str], page: int = 0, max_side: int | None 
     import numpy as np
 
     with _opened(path) as file:
-        image, dpi, focal = _render(file[page]) if _is_pdf(path) else _decode(file, page)
+        image, dpi, focal = _render(file, page) if _is_pdf(path) else _decode(file, page)
+        has_alpha = image.has_transparency_data and not max_side
+        opaque = np.asarray(image.convert("RGBA").getchannel("A")) if has_alpha else None
         image, width = _as_rgb(image), image.width
         if max_side:
             image.thumbnail((max_side, max_side))
         shrink = image.width / width
         scanned = not _is_pdf(path) and round(dpi or 0) in SCANNER_SETTINGS
-        return Page(np.asarray(image), dpi and dpi * shrink, focal and focal * shrink, scanned)
+        dpi, focal = dpi and dpi * shrink, focal and focal * shrink
+        is_cut_out = opaque is not None and opaque.min() < 128
+        return Page(np.asarray(image), dpi, focal, scanned, opaque if is_cut_out else None)
 
 
 def _is_pdf(path: str | os.PathLike[str]) -> bool:
@@ -121,7 +134,7 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[Any]:
     """The open PDF document or Pillow image. Any failure inside becomes an `InputError`."""
     import pillow_heif
     import pypdfium2
-    from PIL import Image
+    from PIL import Image, JpegImagePlugin
 
     pillow_heif.register_heif_opener()
     try:
@@ -134,6 +147,9 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[Any]:
             if _is_pdf(path):
                 with closing(pypdfium2.PdfDocument(stream)) as document:
                     yield document
+            elif stream.peek().startswith(b"\xff\xd8\xff"):
+                # `Image.open` would refuse a large one, before it could be told to shrink it.
+                yield JpegImagePlugin.JpegImageFile(stream)
             else:
                 yield Image.open(stream, formats=list(_FORMATS))
     except InputError as error:
@@ -167,12 +183,20 @@ def _decode(image: Image.Image, page: int) -> tuple[Image.Image, float | None, f
 
     if page:
         image.seek(page)
-    _check_size(*image.size)
+    if image.format != "JPEG":
+        _check_size(*image.size)
     shot = image.getexif().get_ifd(ExifTags.IFD.Exif)
     from_camera = ExifTags.Base.FocalLength in shot or ExifTags.Base.ExposureTime in shot
     focal = float(shot.get(ExifTags.Base.FocalLengthIn35mmFilm, 0))
     across, down = _upright_dpi(image)
+    from_camera = from_camera or _is_stray(across, image)
+    if image.width * image.height > (HALVED_FROM if from_camera else MAX_PIXELS):
+        width = image.width
+        image.draft(None, (width // 2, image.height // 2))
+        across, down = (dpi * image.width / width for dpi in (across, down))
+    _check_size(*image.size)
     ImageOps.exif_transpose(image, in_place=True)
+    image = _in_srgb(image)
     scanned = not from_camera and all(SCANNER_DPI[0] < d < SCANNER_DPI[1] for d in (across, down))
     if scanned and across != down:  # oblong pixels
         dpi = min(across, down)
@@ -182,6 +206,29 @@ def _decode(image: Image.Image, page: int) -> tuple[Image.Image, float | None, f
         min(across, down) if scanned else None,
         focal / FILM_DIAGONAL * math.hypot(*image.size) or None,
     )
+
+
+def _is_stray(dpi: float, image: Image.Image) -> bool:
+    """Whether a dpi is that of a photo which has lost the rest of its EXIF data."""
+    short, long = sorted(image.size)
+    fits_a_sensor = any(math.isclose(long / short, shape, rel_tol=CROPPED) for shape in SENSORS)
+    is_photo = round(dpi) in CAMERA_DPI or (fits_a_sensor and long >= SMALLEST_PHOTO)
+    return is_photo and image.format in ("JPEG", "HEIF")
+
+
+def _in_srgb(image: Image.Image) -> Image.Image:
+    """By the colour profile that it holds. One that is damaged, or does not fit, is ignored."""
+    from PIL import ImageCms
+
+    if not (held := image.info.get("icc_profile")) or image.mode not in ("RGB", "RGBA", "CMYK"):
+        return image
+    with suppress(ImageCms.PyCMSError, OSError):
+        profile = ImageCms.ImageCmsProfile(io.BytesIO(held))
+        if not (profile.profile.profile_description or "").startswith("sRGB"):
+            mode = "RGBA" if image.mode == "RGBA" else "RGB"
+            srgb = ImageCms.createProfile("sRGB")
+            return ImageCms.profileToProfile(image, profile, srgb, outputMode=mode) or image
+    return image
 
 
 def _upright_dpi(image: Image.Image) -> tuple[float, float]:
@@ -197,21 +244,47 @@ def _upright_dpi(image: Image.Image) -> tuple[float, float]:
     return (down, across) if exif.get(Base.Orientation) in QUARTER_TURNS else (across, down)
 
 
-def _render(page: Any) -> tuple[Image.Image, float | None, None]:
-    """A PDF page, at the resolution of the scan that it holds."""
+def _render(document: Any, number: int) -> tuple[Image.Image, float | None, None]:
+    """A PDF page, at the resolution of the scan that it holds, or of that scan's finest layer."""
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
+    page = document[number]
     width, height = page.get_size()  # in points
+    layers = [_layer(each) for each in page.get_objects([FPDF_PAGEOBJ_IMAGE], FORM_DEPTH)]
     dpi = float(DRAWING_DPI)
-    for picture in page.get_objects([FPDF_PAGEOBJ_IMAGE], max_depth=1):
-        left, bottom, right, top = picture.get_bounds()
-        covered = (right - left) * (top - bottom)
-        if covered > width * height / 2:
-            dpi = 72 * math.sqrt(math.prod(picture.get_px_size()) / covered)
+    if any(covered > width * height / 2 for covered, _ in layers):
+        largest = max(covered for covered, _ in layers)
+        layers += [(largest, pixels) for pixels in _masks(document, number, layers)]
+        dpi = max(72 * math.sqrt(n / area) for area, n in layers if area > LAYER * width * height)
     _check_size(width * dpi / 72, height * dpi / 72)
     # The size is rounded up, and a scan that gains a row by it would be resampled.
     image = page.render(scale=dpi / 72 * (1 - 1e-6)).to_pil()
     return image, dpi if dpi > SCANNER_DPI[0] else None, None
+
+
+def _layer(picture: Any) -> tuple[float, int]:
+    """The square points that a picture in a PDF covers, and its pixels."""
+    area, holder = 1.0, picture
+    while holder is not None:
+        a, b, c, d, *_ = holder.get_matrix().get()
+        area, holder = area * abs(a * d - b * c), holder.container
+    return area, math.prod(picture.get_px_size())
+
+
+def _masks(document: Any, number: int, layers: list[tuple[float, int]]) -> set[int]:
+    """The pixels of each mask of a page's pictures, for which PDFium has no call.
+
+    It writes the page out with each picture's size in plain text, so they are read from that.
+    """
+    import pypdfium2
+
+    if len(layers) < 2:
+        return set()
+    with closing(pypdfium2.PdfDocument.new()) as alone, io.BytesIO() as written:
+        alone.import_pages(document, [number])
+        alone.save(written)
+        sizes = re.findall(rb"/Height (\d+)\b.{0,400}?/Width (\d+)\b", written.getvalue())
+    return {int(down) * int(across) for down, across in sizes} - {pixels for _, pixels in layers}
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:

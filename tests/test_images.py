@@ -4,8 +4,9 @@ import zlib
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
+from PIL import ExifTags, Image, ImageCms, ImageOps, TiffImagePlugin
 
+from polypuzzle import images
 from polypuzzle.images import MAX_PAGES, page_numbers, read_page
 from polypuzzle.model import InputError
 
@@ -160,3 +161,71 @@ def test_too_many_pages_are_refused(tmp_path, picture):
     picture.save(tmp_path / "a.tif", save_all=True, append_images=[picture] * MAX_PAGES)
     with pytest.raises(InputError, match="101 pages is past the limit"):
         read_pages(tmp_path / "a.tif")
+
+
+def test_a_cameras_hif_file_is_a_picture(tmp_path, picture):
+    picture.save(tmp_path / "a.HIF", "HEIF")
+    assert ".hif" in images.SUFFIXES
+    assert difference(tmp_path / "a.HIF", picture) < 2
+
+
+def test_a_colour_profile_is_applied_and_a_damaged_one_ignored(tmp_path, picture):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    renamed = srgb.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
+    swapped = renamed.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+    for profile, colour in ((swapped, (60, 120, 180)), (srgb[:200], (180, 120, 60))):
+        picture.save(tmp_path / "a.png", icc_profile=profile)
+        assert read_page(tmp_path / "a.png").pixels[20, 20] == pytest.approx(colour, abs=2)
+
+
+def test_a_jpeg_past_the_limit_is_halved_as_it_is_decoded(tmp_path, picture, monkeypatch):
+    picture.save(tmp_path / "a.jpg", dpi=(600, 600))
+    monkeypatch.setattr(images, "MAX_PIXELS", 5000)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 2500)
+    page = read_page(tmp_path / "a.jpg")
+    assert (page.pixels.shape, page.dpi) == ((32, 48, 3), 300)
+
+
+@pytest.mark.parametrize(
+    ("size", "stated", "trusted"),
+    [((3264, 2448), 300, None), ((96, 64), 180, None), ((2550, 3300), 300, 300)],
+)
+def test_a_photo_that_lost_its_exif_data_gives_no_dpi(tmp_path, size, stated, trusted):
+    Image.new("L", size).save(tmp_path / "a.jpg", dpi=(stated, stated))
+    assert read_page(tmp_path / "a.jpg").dpi == trusted
+
+
+def pdf_of(path, content, *objects):
+    """A page one inch square. `objects` are (dictionary, stream), numbered from 5 and named so."""
+    names = " ".join(f"/X{n} {n} 0 R" for n in range(5, 5 + len(objects)))
+    bodies = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 72 72]/Contents 4 0 R/Resources<</XObject<<%b>>>>>>"
+        % names.encode(),
+    ]
+    for keys, stream in (("", content), *objects):
+        bodies.append(
+            b"<<%b/Length %d>>stream\n%b\nendstream" % (keys.encode(), len(stream), stream)
+        )
+    numbered = b"".join(b"%d 0 obj\n%b\nendobj\n" % each for each in enumerate(bodies, 1))
+    path.write_bytes(b"%PDF-1.4\n" + numbered + b"trailer<</Root 1 0 R>>")
+    return path
+
+
+def grey(side, more=""):
+    keys = f"/Subtype/Image/Width {side}/Height {side}/ColorSpace/DeviceGray/BitsPerComponent 8"
+    return keys + more, bytes(side * side)
+
+
+def test_a_scan_inside_a_pdf_form_keeps_its_resolution(tmp_path):
+    form = "/Subtype/Form/BBox[0 0 36 36]", b"36 0 0 36 0 0 cm /X6 Do"
+    page = read_page(pdf_of(tmp_path / "a.pdf", b"2 0 0 2 0 0 cm /X5 Do", form, grey(200)))
+    assert (page.pixels.shape, page.dpi) == ((200, 200, 3), pytest.approx(200))
+
+
+def test_a_layered_pdf_has_the_resolution_of_its_mask(tmp_path):
+    mask = "/Subtype/Image/Width 400/Height 400/ImageMask true", bytes(50 * 400)
+    layers = grey(100), grey(50, "/Mask 7 0 R"), mask
+    page = read_page(pdf_of(tmp_path / "a.pdf", b"72 0 0 72 0 0 cm /X5 Do /X6 Do", *layers))
+    assert (page.pixels.shape, page.dpi) == ((400, 400, 3), pytest.approx(400))

@@ -29,10 +29,11 @@ class Relief:
     darkness: float
     bevel: float  # by how much a face's rim is lighter or darker
     glint: Array  # the same, for the rim that faces each way
+    margin: float = 0  # along some edges of a face, which is as white as the table
 
     @classmethod
     def drawn(cls, random: Generator, size: float) -> "Relief":
-        is_thick, is_shaded, is_bevelled = random.random(3) < (0.6, 0.7, 0.6)
+        is_thick, is_shaded, is_bevelled = random.random(3) < (0.6, 0.78, 0.65)
         side = [surfaces.wooden(random) * 0.22, surfaces.wooden(random) * 0.7]
         side.append(surfaces.grey(random, 20, 200))
         return cls(
@@ -41,7 +42,7 @@ class Relief:
             random.normal(SIDE / 2, SIDE, 2),
             random.normal(0, size * random.uniform(0.005, 0.05), 2),
             0.4 + size * random.exponential(0.025),
-            is_shaded * random.uniform(0.1, 0.75),
+            is_shaded * random.uniform(0.1, 0.85),
             is_bevelled * random.normal(-0.08, 0.22),
             is_bevelled * random.normal(0, 35, 2),
         )
@@ -71,11 +72,14 @@ class Canvas:
         self.face = np.zeros((SIDE, SIDE), np.float32)
         self.owner = np.zeros((SIDE, SIDE), np.int16)
         self.seams = np.zeros((SIDE, SIDE), np.uint8)  # how dark they are, within one piece
+        self.desk = np.zeros((SIDE, SIDE), np.float32)  # where another surface shows
         self.taken = np.zeros((SIDE + 2 * MARGIN,) * 2, np.uint8)
 
-    def blend(self, shape: shapely.Geometry, paint: Array) -> None:
-        """Something flat, which is a part of the table."""
-        self.pixels += cover(shape, np.zeros(2), SIDE, SIDE)[..., None] * (paint - self.pixels)
+    def blend(self, shape: shapely.Geometry, paint: Array) -> Array:
+        """Something flat, which is a part of the table. Returns where it lies."""
+        covered = cover(shape, np.zeros(2), SIDE, SIDE)
+        self.pixels += covered[..., None] * (paint - self.pixels)
+        return covered
 
     def take(self, shape: shapely.Geometry) -> None:
         rings = map(shapely.get_coordinates, shapely.get_rings(shapely.get_parts(shape)))
@@ -127,7 +131,12 @@ class Canvas:
             side = np.minimum(1, (body - face) / (1.001 - face))
             self.pixels[window] += side[..., None] * (relief.side - self.pixels[window])
         for window, face, _, paint, is_piece in faces:
-            top = _bevelled(paint(*face.shape), face, relief)
+            top = paint(*face.shape)
+            if relief.margin:
+                depth = cv2.distanceTransform((face > 0.5).view(np.uint8), cv2.DIST_L2, 3)
+                is_blank = noise(self.random, *face.shape, 40) < self.random.uniform(-0.5, 2)
+                top[(depth < relief.margin) & is_blank] = self.colour + self.random.normal(0, 3)
+            top = _bevelled(top, face, relief)
             self.pixels[window] += face[..., None] * (top - self.pixels[window])
             self.face[window] += face * (is_piece - self.face[window])
             self.owner[window][face > 0.5] = self.owner.max() + 1 if is_piece else CLUTTER
@@ -164,5 +173,7 @@ def _bevelled(top: Array, face: Array, relief: Relief) -> Array:
         return top
     soft = cv2.GaussianBlur(face, (0, 0), 0.9)
     down, across = np.gradient(soft)
-    glint = np.float32(relief.glint[0] * across + relief.glint[1] * down + 60 * relief.bevel * (1 - soft))
+    glint = np.float32(
+        relief.glint[0] * across + relief.glint[1] * down + 60 * relief.bevel * (1 - soft)
+    )
     return top * (1 + 2 * relief.bevel * (1 - soft))[..., None] + 2 * glint[..., None]

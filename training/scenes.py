@@ -27,14 +27,14 @@ class Example(NamedTuple):
 
 def draw(random: Generator) -> Example:
     canvas = Canvas(random)
-    scene = [_spread, _close_up, _tray, _no_puzzle][random.choice(4, p=[0.72, 0.09, 0.14, 0.05])]
-    scene(canvas)
+    scenes = _spread, _close_up, _pushed_together, _bare
+    scenes[random.choice(len(scenes), p=[0.78, 0.1, 0.07, 0.05])](canvas)
     pixels = canvas.photograph()
-    # The table's colour is known from a first look, or else is only guessed.
-    bare = (canvas.owner == 0) & (cv2.blur(canvas.face, (25, 25)) > 0)
-    is_known = bare.sum() > SIDE and (scene is _close_up or random.random() < 0.75)
-    table = np.median((pixels[bare] if is_known else pixels.reshape(-1, 3))[::7], axis=0)
-    return Example(pixels, table, _answer(canvas))
+    bare = pixels[(canvas.owner == 0) & (canvas.desk < 0.5)][::7]
+    table = np.median(bare, axis=0) if len(bare) > SIDE / 4 else canvas.colour
+    # In a whole photo, the light on the table differs from place to place.
+    table = table * random.normal(1, 0.12 * random.random()) + random.normal(0, 1.5, 3)
+    return Example(pixels, table.clip(0, 255), _answer(canvas))
 
 
 def _answer(canvas: Canvas) -> Array:
@@ -43,7 +43,8 @@ def _answer(canvas: Canvas) -> Array:
     contact = cv2.dilate(owner, wide) > lowest
     core = (owner > 0) & (cv2.erode(owner, near) == owner) & ~contact
     rim = cv2.dilate(owner, wide) != cv2.erode(owner, wide)
-    weight = 1 + 1.5 * rim + 5 * cv2.dilate(contact.view(np.uint8), near)
+    weight = 4 + 4 * rim + 8 * cv2.dilate(contact.view(np.uint8), near)
+    weight = np.where((canvas.desk > 0.5) & (canvas.owner == 0), 1, weight)  # it may be a frame
     maps = 255 * canvas.face, 255 * core, 255 * (canvas.owner == CLUTTER), weight
     return np.dstack(maps).round().astype(np.uint8)
 
@@ -55,13 +56,15 @@ def _posed(random: Generator, shape: shapely.Geometry, size: float) -> shapely.G
 def _turn(random: Generator, size: float) -> Array:
     """Often nearly square to the picture, as tidy people lay things."""
     is_tidy = random.random() < 0.4
-    angle = np.pi / 2 * (random.integers(4) + (random.normal(0, 0.03) if is_tidy else random.random()))
+    angle = (
+        np.pi / 2 * (random.integers(4) + (random.normal(0, 0.03) if is_tidy else random.random()))
+    )
     return size * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
 
 
 def _material(canvas: Canvas, family: str, size: float) -> Paint:
     random, kind = canvas.random, canvas.random.random()
-    if kind < (0.8 if family in ("jigsaw", "torn") else 0.3):
+    if kind < (0.8 if family in ("jigsaw", "torn") else 0.25):
         return surfaces.printed(random, size, canvas.colour)
     if family != "jigsaw" and kind > 0.8:
         return surfaces.painted(random, canvas.colour)
@@ -81,16 +84,16 @@ def _marked(random: Generator, paint: Paint, size: float) -> Paint:
 
     def marked(height: int, width: int) -> Array:
         top = paint(height, width)
-        for _ in range(1 + height * width // (2500 if kind < 0.1 else 600)):
+        for _ in range(1 + height * width // (2500 if kind < 0.1 else 900)):
             spot = random.uniform(0.1, 0.8, 2) * (width, height)
             if kind < 0.1:
                 surfaces.write(random, top, spot, min(size / 5, 14), surfaces.grey(random, 30, 110))
             elif min(height, width) > SIDE / 2:
-                tape = cv2.boxPoints((tuple(spot), random.uniform(5, 18, 2), 180 * random.random()))
+                tape = cv2.boxPoints((tuple(spot), random.uniform(5, 26, 2), 180 * random.random()))
                 cv2.fillPoly(top, [tape.astype(np.int32)], (235, 235, 230))
         return top
 
-    return marked if kind < 0.2 else paint
+    return marked if kind < 0.25 else paint
 
 
 def _spread(canvas: Canvas) -> None:
@@ -98,10 +101,10 @@ def _spread(canvas: Canvas) -> None:
     random = canvas.random
     family = str(random.choice(list(shapes.FAMILIES), p=list(shapes.FAMILIES.values())))
     size = random.uniform(12, 26) if random.random() < 0.14 else 26 * 2.9 ** random.random()
-    if random.random() < (0.7 if size < 26 else 0.25):
+    if random.random() < (0.4 if size < 26 else 0.15):
         _mat(canvas, size)
     paint, things = _material(canvas, family, size), []
-    if family != "jigsaw" and random.random() < 0.35:
+    if family != "jigsaw" and random.random() < 0.45:
         own = paint if random.random() < 0.6 else _one_colour(canvas)
         things.append((_frame(random, size), own, True))
     elif family == "jigsaw" and random.random() < 0.12:
@@ -109,19 +112,40 @@ def _spread(canvas: Canvas) -> None:
     for shape, *_ in things:
         canvas.take(shape)
     things += _clutter(canvas, size, random.poisson(1.5) * (random.random() < 0.25))
-    crowding, spread = random.choice([0, 0.3, 0.9]), 0.05 if family == "jigsaw" else 0.3
-    for _ in range(min(40, 1 + int((SIDE / size) ** 2 * random.uniform(0.1, 0.9)))):
-        shape = _posed(random, shapes.loose(random, family), size * random.lognormal(0, spread))
+    crowding, spread = random.choice([0, 0.3, 0.9]), 0.05 if family == "jigsaw" else 0.45
+    is_sparse = random.random() < 0.15
+    for _ in range(
+        min(2 if is_sparse else 40, 1 + int((SIDE / size) ** 2 * random.uniform(0.2, 0.95) ** 2))
+    ):
+        shape = _posed(
+            random,
+            shapes.loose(random, family),
+            max(8, size * random.lognormal(-spread / 2, spread)),
+        )
+        if family == "polygon" and size > 40 and random.random() < 0.1:
+            shape = _posed(random, shapes.loose(random, family), random.uniform(7, 14))
         gap = random.choice([0.3, 1, 1.5, 3]) if random.random() < crowding else None
         if laid := canvas.place(shape, gap):
-            things.append((laid, paint, True))
+            is_odd = family != "jigsaw" and random.random() < 0.06
+            things.append((laid, surfaces.faint(random, canvas.colour) if is_odd else paint, True))
     _litter(canvas)
-    canvas.lay(things, Relief.drawn(random, size))
+    relief = Relief.drawn(random, size)
+    if family in ("polygon", "block") and random.random() < 0.35:  # plywood, with burnt sides
+        burnt = surfaces.wooden(random) * random.uniform(0.03, 0.3)
+        relief = replace(relief, side=burnt, thickness=min(10, size * random.uniform(0.04, 0.24)))
+    if family == "jigsaw" and canvas.colour.min() > 180 and random.random() < 0.2:
+        relief = replace(
+            relief, margin=size * random.uniform(0.05, 0.2), bevel=-random.uniform(0.06, 0.3)
+        )
+    canvas.lay(things, relief)
 
 
 def _close_up(canvas: Canvas) -> None:
     random = canvas.random
-    family, size = str(random.choice(list(shapes.FAMILIES))), random.uniform(65, 150)
+    family, size = (
+        str(random.choice(["jigsaw", "jigsaw", *shapes.FAMILIES])),
+        random.uniform(55, 120),
+    )
     shape = _posed(random, shapes.loose(random, family), size)
     shape = affinity.translate(shape, *random.normal(SIDE / 2, 10, 2))
     _litter(canvas)
@@ -133,16 +157,17 @@ def _mat(canvas: Canvas, size: float) -> None:
     random = canvas.random
     sides = random.uniform(0.7, 1.4, 2) * max(0.8 * SIDE, 6 * size)
     mat = _posed(random, shapely.box(*-sides / 2, *sides / 2), 1)
-    mat = affinity.translate(mat, *SIDE / 2 + random.uniform(-0.5, 0.5, 2) * (min(sides) - SIDE / 2))
-    for beyond in (0, random.uniform(8, 60))[: random.integers(1, 3)]:
-        desk = surfaces.table(random, SIDE, surfaces.table_colour(random))
-        canvas.blend(WORLD - mat.buffer(beyond, join_style="mitre"), desk)
+    mat = affinity.translate(
+        mat, *SIDE / 2 + random.uniform(-0.5, 0.5, 2) * (min(sides) - SIDE / 2)
+    )
+    desk = surfaces.table(random, SIDE, surfaces.table_colour(random))
+    canvas.desk = canvas.blend(WORLD - mat, desk)
     canvas.take(WORLD - mat.buffer(-2))
 
 
 def _frame(random: Generator, size: float) -> shapely.Polygon:
     pieces = shapes.assembled(random, str(random.choice(["cuts", "voronoi", "blocks"])))
-    width = max(70, size * random.uniform(1.5, 6))
+    width = max(70, size * random.uniform(1.5, 5))
     opening = shapely.box(-0.5, -0.5, 0.5, 0.5)
     for piece in pieces[: random.integers(3)]:
         opening -= piece.buffer(1e-3, join_style="mitre")
@@ -165,61 +190,33 @@ def _part(canvas: Canvas, paint: Paint, size: float) -> Thing:
     return whole, paint, True
 
 
-def _tray(canvas: Canvas) -> None:
-    """Plain pieces that lie assembled: in a tray, on the table, or in a diagram."""
+def _pushed_together(canvas: Canvas) -> None:
+    """Plain pieces that lie edge to edge, with a seam between them or each in its own colour."""
     random = canvas.random
-    style = str(random.choice(["cuts", "crossing", "voronoi", "blocks", "blocks"]))
-    pieces, width = shapes.assembled(random, style), random.uniform(90, 300)
-    centre = SIDE / 2 + random.uniform(-0.4, 0.4, 2) * max(20, width - SIDE / 2)
-    matrix = [*_turn(random, width).ravel(), *centre]
-    pieces = [affinity.affine_transform(piece, matrix) for piece in pieces]
-    whole = shapely.union_all(pieces).convex_hull
-    is_painted, is_diagram = random.random(2) < (0.5, 0.3)
+    style = str(random.choice(["cuts", "crossing", "voronoi", "blocks"]))
+    pieces = shapes.assembled(random, style)
+    width = random.uniform(45, 85) * len(pieces) ** 0.5
+    matrix = [*_turn(random, width).ravel(), *random.normal(SIDE / 2, SIDE / 8, 2)]
+    stays = random.random(len(pieces)) < random.uniform(0.2, 0.7)
+    pieces = [affinity.affine_transform(piece, matrix) for piece in np.compress(stays, pieces)]
+    is_painted, seam = random.random() < 0.5, random.uniform(0.2, 0.9)
     paint = surfaces.painted(random, canvas.colour) if is_painted else _one_colour(canvas)
-    seam = random.uniform(0.25, 1) if random.random() < 0.75 else random.uniform(1, 3)
-    relief = Relief.drawn(random, 40)
-    flat = replace(relief, thickness=0, darkness=0, bevel=-abs(relief.bevel) * (not is_diagram))
-    rim = []
-    if not is_diagram and random.random() < 0.75:
-        outer = whole.buffer(width * random.uniform(0.05, 0.25), join_style=random.integers(1, 3))
-        own = paint if random.random() < 0.6 else _one_colour(canvas)
-        canvas.lay([(outer, own, False)], relief)
-        canvas.owner[:] = 0
-        rim = [(outer - whole.buffer(seam / 2, join_style="mitre"), own, True)]
-    else:
-        _litter(canvas, 0.5)
-    if is_painted and random.random() < 0.5:
-        seam = -0.2
-    elif rim or random.random() < 0.7:
-        ink = surfaces.wooden(random) * random.uniform(0, 0.35)
-        canvas.blend(whole.buffer(seam, join_style="mitre"), ink)
-    if rim and random.random() < 0.4:
-        pieces = _bare_floor(canvas, pieces, whole)
+    if is_painted and random.random() < 0.6:
+        seam = -0.1
+    elif pieces and random.random() < 0.6:
+        whole = shapely.union_all(shapely.buffer(pieces, 0.05)).buffer(-seam - 0.3)
+        canvas.blend(whole, surfaces.wooden(random) * random.uniform(0, 0.35))
     faces = map(shapes.largest, shapely.buffer(pieces, -seam, join_style="mitre"))
-    canvas.lay([*rim, *((face, paint, True) for face in faces)], flat)
+    canvas.lay([(face, paint, True) for face in faces], Relief.drawn(random, 30))
 
 
-def _bare_floor(canvas: Canvas, pieces: list, whole: shapely.Polygon) -> list:
-    """The pieces that stay, when some or all are taken out of a tray with lettering in it."""
+def _bare(canvas: Canvas) -> None:
+    """A table with no piece on it, in light that is far from even."""
     random = canvas.random
-    stays = random.random(len(pieces)) < random.choice([0, 0.8])
-    floor = surfaces.plain(random, surfaces.table_colour(random))(SIDE, SIDE)
-    ink, step = np.full(3, 255 * (floor.mean() < 100)), random.integers(22, 50)
-    for spot in np.mgrid[:SIDE:step, :SIDE:step].reshape(2, -1).T:
-        surfaces.write(random, floor, spot, step / 4.5, ink)
-    canvas.blend(whole.buffer(-1), floor)
-    return list(np.compress(stays, pieces))
-
-
-def _no_puzzle(canvas: Canvas) -> None:
-    """A bare table with things on it, or a picture of something else."""
-    random = canvas.random
-    if random.random() < 0.5:
-        canvas.pixels = surfaces.printed(random, 70, canvas.colour)(SIDE, SIDE)
-    else:
-        _mat(canvas, 20)
-        _litter(canvas, 0.5)
-        canvas.lay(_clutter(canvas, 40, random.integers(5)), Relief.drawn(random, 40))
+    _litter(canvas, 0.3)
+    canvas.lay(_clutter(canvas, 50, random.integers(4)), Relief.drawn(random, 50))
+    light = surfaces.noise(random, SIDE, SIDE, 250)[..., None] * random.uniform(0, 0.25)
+    canvas.pixels += light * (canvas.pixels if random.random() < 0.6 else 255 - canvas.pixels)
 
 
 def _litter(canvas: Canvas, chance: float = 0.15) -> None:
@@ -227,7 +224,9 @@ def _litter(canvas: Canvas, chance: float = 0.15) -> None:
     random = canvas.random
     ink = np.full(3, random.uniform(0, 90) + 160 * (canvas.colour.mean() < 100))
     for _ in range(random.integers(1, 4) * (random.random() < chance)):
-        surfaces.write(random, canvas.pixels, random.uniform(0, SIDE, 2), random.uniform(6, 36), ink)
+        surfaces.write(
+            random, canvas.pixels, random.uniform(0, SIDE, 2), random.uniform(6, 26), ink
+        )
     for _ in range(random.integers(20) * (random.random() < chance)):
         path = random.uniform(0, SIDE, 2) + random.normal(0, random.exponential(2), (3, 2))
         cv2.polylines(canvas.pixels, [path.astype(np.int32)], False, ink.tolist())
@@ -238,7 +237,9 @@ def _clutter(canvas: Canvas, size: float, count: int) -> list[Thing]:
     random, things = canvas.random, []
 
     def coin(height: int, width: int) -> Array:
-        metal = surfaces.grey(random, 110, 220) if random.random() < 0.5 else surfaces.wooden(random)
+        metal = (
+            surfaces.grey(random, 110, 220) if random.random() < 0.5 else surfaces.wooden(random)
+        )
         rows, columns = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
         rings = np.sin(np.hypot(rows, columns) * random.uniform(5, 14)) * random.uniform(0.03, 0.2)
         stamp = surfaces.noise(random, height, width, 3) * random.uniform(0.03, 0.2)
@@ -247,11 +248,13 @@ def _clutter(canvas: Canvas, size: float, count: int) -> list[Thing]:
     def marker(height: int, width: int) -> Array:
         cells = np.pad(random.random((random.integers(3, 9),) * 2) < 0.5, 1)
         cells = np.pad(cells, random.integers(1, 3), constant_values=True).repeat(8, 0).repeat(8, 1)
-        levels = np.where(cells, random.uniform(190, 255), random.uniform(10, 90)).astype(np.float32)
+        levels = np.where(cells, random.uniform(190, 255), random.uniform(10, 90)).astype(
+            np.float32
+        )
         return np.dstack([cv2.resize(levels, (width, height), interpolation=cv2.INTER_AREA)] * 3)
 
     for _ in range(count):
-        kind, width = random.choice(3, p=[0.4, 0.4, 0.2]), size * random.uniform(0.2, 0.6)
+        kind, width = random.choice(3, p=[0.5, 0.4, 0.1]), size * random.uniform(0.2, 0.5)
         if kind == 0:
             shape, paint = shapely.Point(0, 0).buffer(width), coin
         elif kind == 1:

@@ -64,8 +64,12 @@ def grain(random: Generator, height: int, width: int, length: float) -> Array:
 
 def table(random: Generator, side: int, base: Array) -> Array:
     """Card, wood, carpet, creased cloth, woven cloth or a cutting mat."""
-    kind = random.choice(6, p=[0.42, 0.17, 0.16, 0.13, 0.05, 0.07])
-    texture = noise(random, side, side, random.uniform(1, 5)) * random.exponential(0.012)
+    kind = random.choice(6, p=[0.54, 0.14, 0.14, 0.11, 0.03, 0.04])
+    texture = (
+        noise(random, side, side, random.uniform(1, 5))
+        * random.exponential(0.012)
+        * (random.random() < 0.8)
+    )
     if kind == 1:
         texture += grain(random, side, side, random.uniform(8, 80)) * random.uniform(0.02, 0.15)
     elif kind == 2:
@@ -74,11 +78,13 @@ def table(random: Generator, side: int, base: Array) -> Array:
             lambda: grain(random, side, side, random.uniform(2, 5)),
             lambda: turned(random, _weave(random.integers(2)), side, side, random.uniform(0.4, 1)),
         ][random.integers(3)]()
-        texture += pile * random.uniform(0.04, 0.32)
+        texture += pile * random.uniform(0.04, 0.28)
     elif kind == 3:
         folds = abs(turned(random, noise(random, 128, 128, 60, 20), side, side, 2.5))
         ridges = np.exp(-folds * random.uniform(3, 25)) * noise(random, side, side, 60)
-        texture += (ridges - np.roll(ridges, 2, axis=0) * random.random()) * random.uniform(0.1, 0.4)
+        texture += (ridges - np.roll(ridges, 2, axis=0) * random.random()) * random.uniform(
+            0.1, 0.4
+        )
     elif kind > 3:
         period = random.integers(3, 8) if kind == 4 else random.integers(15, 90)
         lines = np.zeros((4 * period, 4 * period), np.float32)
@@ -99,13 +105,19 @@ def plain(random: Generator, base: Array) -> Paint:
     return paint
 
 
+def faint(random: Generator, base: Array) -> Paint:
+    """A little lighter or darker than the table, `base`."""
+    step = random.uniform(10, 28) * (1 if base.mean() < random.uniform(150, 270) else -1)
+    return plain(random, (base + step + random.normal(0, 4, 3)).astype(np.float32))
+
+
 def painted(random: Generator, base: Array) -> Paint:
     """Each piece in a colour of its own, and now and then in nearly that of the table, `base`."""
     is_wood, pale = random.random() < 0.25, random.uniform(0, 0.6) * (random.random() < 0.3)
 
     def paint(height: int, width: int) -> Array:
         own = wooden(random) * random.uniform(0.4, 1) if is_wood else colour(random)
-        if random.random() < 0.12:
+        if random.random() < 0.08:
             own = base + random.choice([-1, 1], 3) * random.uniform(8, 30, 3).astype(np.float32)
         return plain(random, own + pale * (255 - own))(height, width)
 
@@ -119,16 +131,25 @@ def printed(random: Generator, size: float, base: Array) -> Paint:
     mix = np.eye(3)[random.permutation(3)] + random.normal(0, 0.25, (3, 3)) * random.random()
     mix *= random.uniform(0.6, 1.4) * (random.choice([-1, 1]) if random.random() < 0.3 else 1)
     centre, mood = grey(random, 70, 170), random.random()
-    if mood < 0.22:
+    if mood < 0.18:
         centre = base + random.normal(0, 18, 3) + (128 - base) * random.uniform(0.1, 0.5)
         mix *= random.uniform(0.25, 0.8)
-    elif mood < 0.38:
+    elif mood < 0.32:
         centre, mix = colour(random), mix * random.uniform(0.2, 0.8)
+    elif mood < 0.7:  # as it is, and as bold as a child's puzzle
+        centre, mix = grey(random, 110, 160), np.eye(3) * random.uniform(0.9, 1.5)
     matrix = np.column_stack([mix, centre - mix @ np.full(3, 115)])
-    zoom, floor = max(0.6, size / 50 * np.exp(random.uniform(-0.7, 1))), random.uniform(0, 30)
+    zoom, floor = max(0.6, size / 50 * np.exp(random.uniform(-0.7, 0.8))), random.uniform(0, 30)
+
+    low, high = np.float32(floor), np.float32(252)
+    if random.random() < 0.4:  # its white is the table's white, or its black the table's black
+        near = (base + random.normal(0, 7) + random.normal(0, 2, 3)).astype(np.float32)
+        low, high = (near if base.max() < 60 else low), (near if base.min() > 170 else high)
+        matrix[:, 3] += random.uniform(0, 50) * (base.min() > 170)
 
     def paint(height: int, width: int) -> Array:
-        return cv2.transform(turned(random, picture, height, width, zoom), matrix).clip(floor, 252)
+        part = cv2.transform(turned(random, picture, height, width, zoom), matrix)
+        return part.clip(low, high)
 
     return paint
 
@@ -163,7 +184,7 @@ def _artwork(seed: int) -> Array:
     """Blots, strokes and letters on top of each other: from a cartoon to a busy painting."""
     random, side = np.random.default_rng(seed), 512
     palette = [colour(random) for _ in range(random.integers(3, 14))]
-    palette += [grey(random, 0, 40), grey(random, 220, 255)]
+    palette += [grey(random, 0, 40), grey(random, 220, 255)] * random.integers(1, 4)
     picture = cv2.resize(random.choice(palette, (5, 5)), (side, side)).astype(np.uint8)
     is_inked, smallest = random.random() < 0.4, random.uniform(3, 25)
     for radius in np.sort(smallest * (1 + random.pareto(1.3, int(15_000 / smallest**1.6))))[::-1]:

@@ -1,6 +1,6 @@
 """Train the segmenter on pictures that are drawn as it goes, and write its weights.
 
-    python -m training.train CHECKPOINT [--steps N] [--seed N] [--start CHECKPOINT]
+python -m training.train CHECKPOINT [--steps N] [--seed N] [--start CHECKPOINT]
 """
 
 import argparse
@@ -16,21 +16,27 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from polypuzzle.vision.segment.network import CHANNELS, WEIGHTS, features
 from training.canvas import SIDE
+from training.muon import Muon
 from training.scenes import Example, draw
 from training.unet import UNet
 
+SEAM = 4  # pixels that do not count, where crops are joined
 BATCH, CROP = 8, 160  # pictures, and the pixels across each
 POOL, FIRST, FRESH = 3000, 300, 1  # pictures kept, drawn before the first step, and at each step
-RATE, WARM_UP, COOL_DOWN = 3e-3, 60, 0.6  # the last is the share of the steps in which it falls
-DECAY = 0.03
+RATE, MUON_RATE, WARM_UP = 3e-3, 6e-3, 40  # the last is in steps
+AVERAGED = 0.99  # what the weights that are written keep of themselves at each step
 REPORT = 200  # steps between checkpoints
 
 
 def batch(random: Generator, pool: Sequence[Example]) -> tuple[Tensor, Tensor]:
-    """Crops that are turned and mirrored, some with their colours swapped."""
+    """Crops that are turned and mirrored, some with their colours swapped.
+
+    Half the time they are joined into one, since most of a real picture is far from its edge.
+    """
     shown, answers = [], []
     for index in random.integers(len(pool), size=BATCH):
         pixels, table, answer = pool[index]
@@ -40,13 +46,20 @@ def batch(random: Generator, pool: Sequence[Example]) -> tuple[Tensor, Tensor]:
         both = np.rot90(both[:: random.choice([-1, 1])], random.integers(4))
         shown.append(features(np.ascontiguousarray(both[..., :3]), table[order]))
         answers.append(both[..., 3:])
-    return tuple(torch.from_numpy(np.stack(a)).permute(0, 3, 1, 2) for a in (shown, answers))
+    both = [np.stack(shown), np.stack(answers)]
+    if random.random() < 0.5:
+        both[1][:, :SEAM, :, 3] = both[1][:, -SEAM:, :, 3] = 0
+        both[1][:, :, :SEAM, 3] = both[1][:, :, -SEAM:, 3] = 0
+        both = [np.vstack([np.hstack(row) for row in np.split(crops, 2)])[None] for crops in both]
+    return tuple(torch.from_numpy(crops).permute(0, 3, 1, 2) for crops in both)
 
 
 def loss_of(log_odds: Tensor, answer: Tensor) -> Tensor:
     """Cross entropy, with most weight at the rims, and where pieces touch."""
     answer = answer.float()
-    return functional.binary_cross_entropy_with_logits(log_odds, answer[:, :3] / 255, answer[:, 3:])
+    return functional.binary_cross_entropy_with_logits(
+        log_odds, answer[:, :3] / 255, answer[:, 3:] / 4
+    )
 
 
 def export(network: UNet, path: Path) -> None:
@@ -56,27 +69,36 @@ def export(network: UNet, path: Path) -> None:
     torch.onnx.export(whole, torch.zeros(1, CHANNELS, CROP, CROP), path, opset_version=13, **names)
 
 
-def train(network: UNet, steps: int, random: Generator, checkpoint: Path, weights: Path) -> None:
-    optimiser = torch.optim.AdamW(network.parameters(), RATE, (0.9, 0.98), weight_decay=DECAY)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min(1, (step + 1) / WARM_UP, (1 - step / steps) / COOL_DOWN)
-    )
+def train(network: UNet, given: argparse.Namespace) -> None:
+    random, steps = np.random.default_rng(given.seed), given.steps
+    kernels = [p for p in network.parameters() if p.ndim == 4 and p.shape[2] > 1]
+    others = [p for p in network.parameters() if p.ndim < 4 or p.shape[2] == 1]
+    optimisers = Muon(kernels, MUON_RATE), torch.optim.Adam(others, RATE, (0.9, 0.98))
+
+    def rate(step: int) -> float:
+        return given.rate * min(
+            1, (step + 1) / WARM_UP, (steps - step) / max(1, given.cooling * steps)
+        )
+
+    schedules = [torch.optim.lr_scheduler.LambdaLR(optimiser, rate) for optimiser in optimisers]
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(AVERAGED), use_buffers=True)
     pool, losses = deque((draw(random) for _ in range(FIRST)), POOL), []
     for step in range(1, steps + 1):
         pool.extend(draw(random) for _ in range(FRESH))
         shown, answer = batch(random, pool)
         loss = loss_of(network(shown), answer)
-        optimiser.zero_grad()
+        network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
-        optimiser.step()
-        schedule.step()
+        for stepper in (*optimisers, *schedules):
+            stepper.step()
+        average.update_parameters(network)
         losses.append(loss.item())
         if step % REPORT == 0 or step == steps:
-            torch.save(network.state_dict(), checkpoint)
-            export(network, weights)
-            minutes = time.process_time() / 60
-            print(f"step {step}: loss {np.mean(losses[-REPORT:]):.4f}, {minutes:.1f} min", flush=True)
+            torch.save(network.state_dict(), given.checkpoint)
+            export(average.module, given.weights)
+            usual, minutes = np.mean(losses[-REPORT:]), time.process_time() / 60
+            print(f"step {step}: loss {usual:.4f}, {minutes:.1f} min", flush=True)
 
 
 def main() -> None:
@@ -84,6 +106,8 @@ def main() -> None:
     parser.add_argument("checkpoint", type=Path, help="where PyTorch's own weights are kept")
     parser.add_argument("--steps", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--rate", type=float, default=1, help="of the usual rate of learning")
+    parser.add_argument("--cooling", type=float, default=0.7, help="the share of slowing steps")
     parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
     parser.add_argument("--weights", type=Path, default=WEIGHTS, help="the ONNX file to write")
     given = parser.parse_args()
@@ -93,7 +117,7 @@ def main() -> None:
     network = UNet().to(memory_format=torch.channels_last)
     if given.start:
         network.load_state_dict(torch.load(given.start, weights_only=True))
-    train(network, given.steps, np.random.default_rng(given.seed), given.checkpoint, given.weights)
+    train(network, given)
 
 
 if __name__ == "__main__":

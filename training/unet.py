@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from polypuzzle.vision.segment.network import CHANNELS, Maps
 
-WIDTHS = 24, 32, 56, 80, 96  # channels at a half, a quarter, ... of the picture's size
+WIDTHS = 24, 32, 56, 96  # channels at a half, a quarter, ... of the picture's size
 
 
 class _Quick(torch.autograd.Function):
@@ -31,7 +31,9 @@ class _Quick(torch.autograd.Function):
 
 def _in_bfloat16(values: Tensor, weights: Tensor) -> Tensor:
     with torch.backends.mkldnn.flags(enabled=True):
-        halves = (v.to(torch.bfloat16, memory_format=torch.channels_last) for v in (values, weights))
+        halves = (
+            v.to(torch.bfloat16, memory_format=torch.channels_last) for v in (values, weights)
+        )
         return functional.conv2d(*halves, padding=1).float()
 
 
@@ -66,11 +68,14 @@ class UNet(nn.Module):
         self.stem = _layer(CHANNELS, WIDTHS[0], 4, 2)
         steps = list(pairwise(WIDTHS))
         self.down = nn.ModuleList(
-            nn.Sequential(_layer(fine, coarse, 3, 2), _Residual(coarse, 2)) for fine, coarse in steps
+            nn.Sequential(_layer(fine, coarse, 3, 2), _Residual(coarse, 2))
+            for fine, coarse in steps
         )
         self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in steps)
         self.up = nn.ModuleList(_Residual(fine, 1) for fine, _ in steps)
-        self.head = nn.Sequential(nn.Conv2d(WIDTHS[0], 4 * len(Maps._fields), 1), nn.PixelShuffle(2))
+        self.head = nn.Sequential(
+            nn.Conv2d(WIDTHS[0], 4 * len(Maps._fields), 1), nn.PixelShuffle(2)
+        )
 
     def forward(self, features: Tensor) -> Tensor:
         levels = [self.stem(features)]

@@ -10,7 +10,7 @@ from polypuzzle.cli.console import note, say, stoppable
 from polypuzzle.report import words
 
 if TYPE_CHECKING:
-    from polypuzzle.vision import Extraction
+    import numpy as np
 
 
 def extract(
@@ -52,10 +52,12 @@ def extract(
         )
     except api.InputError:
         if overlay:  # never more wanted than when the frame or the pieces were not found
-            _draw(stages.read(files, frames, need_frame=False)[1], overlay)
+            from polypuzzle.vision import overlay_of
+
+            _draw(overlay_of(filter(loading.is_picture, frames + files)), overlay)
         raise
-    if overlay:
-        _draw(seen, overlay)
+    if overlay and seen:
+        _draw(seen.overlay(), overlay)
     puzzle = loading.whole(puzzle, frames + files, need_frame)
 
     found = f"Found {words.count(len(puzzle.pieces), 'piece')}"
@@ -71,13 +73,12 @@ def extract(
         note(f"{found}.")
 
 
-def _draw(seen: "Extraction | None", path: str) -> None:
+def _draw(overlay: "np.ndarray", path: str) -> None:
     from PIL import Image
 
-    assert seen, "the caller has checked that there are pictures"
     picture = io.BytesIO()
     kind = "PNG" if path.lower().endswith(".png") else "JPEG"
-    Image.fromarray(seen.overlay()).save(picture, kind, quality=90, compress_level=1)
+    Image.fromarray(overlay).save(picture, kind, quality=90, compress_level=1)
     stages.write(path, picture.getvalue())
 
 

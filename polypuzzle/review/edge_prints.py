@@ -7,7 +7,7 @@ import shapely
 
 from polypuzzle.images import read_page
 from polypuzzle.model import Picture, Puzzle, Shape
-from polypuzzle.vision.picture.curves import DETAIL
+from polypuzzle.vision.contours.curves import DETAIL
 from polypuzzle.vision.rings import at_even_steps, resampled, shrunk, signed_area
 
 
@@ -23,7 +23,7 @@ def with_edge_prints(puzzle: Puzzle) -> Puzzle:
 
 def _prints_in(picture: Picture, puzzle: Puzzle) -> dict[str, bytes]:
     """All its pieces are sampled, since together they show how deep the bevel is."""
-    from polypuzzle.vision.picture.curves.edge_print import edge_prints
+    from polypuzzle.vision.contours.curves.edge_print import edge_prints
 
     rings = list(map(np.array, picture.pieces.values()))
     factor = max(1, int(np.median(list(map(signed_area, rings))) ** 0.5 // DETAIL))

@@ -10,10 +10,11 @@ from shapely import affinity
 from polypuzzle.images import Page, read_page
 from polypuzzle.model import InputError, Picture, Point, Ring, Shape
 from polypuzzle.review.corrections import is_board
-from polypuzzle.vision.picture.blobs import INTRICATE, trace
-from polypuzzle.vision.picture.ruler import measure
-from polypuzzle.vision.picture.scene import WHOLE, read_scene
-from polypuzzle.vision.rings import Array, disc, shrunk
+from polypuzzle.vision.contours.polygons import INTRICATE
+from polypuzzle.vision.contours.ruler import measure
+from polypuzzle.vision.reading import read_scene
+from polypuzzle.vision.rings import Array, disc, off_border, shrunk, signed_area
+from polypuzzle.vision.segment.regions import boundaries, large_patches
 
 WINDOW = 1.5  # times the longest known outline: how far from the point to look at first
 FRINGE = 4  # pixels around a known piece, for its blur and its side
@@ -21,6 +22,8 @@ SPOT = 3  # pixels around the point, whose colour is taken
 FAINTEST = 4  # levels by which a thing must differ from the background
 MOST_PIXELS = 3_000_000  # in the copy where colours are compared
 OVERLAP = 0.5  # of the smaller: a thing that shares more with a piece is it, or the paper under it
+WHOLE = 0.6  # the least share of a thing, with its sides and shadow, that its top face is
+STOUT = 7  # pixels of area for each pixel of outline; less is a stroke of lettering
 SOLID = 0.4  # the least share of its hull that a piece fills; a patch of uneven light is straggly
 
 
@@ -100,6 +103,10 @@ def _patch(window: Array, point: Array) -> Iterator[shapely.Polygon]:
         return
     cue = (255 * ((smooth - background) @ change / (change @ change)).clip(0, 1)).astype(np.uint8)
     mask = cv2.morphologyEx((cue > 127).astype(np.uint8), cv2.MORPH_OPEN, disc(2))
-    for blob in trace(mask):
-        if blob.covers(point) and not blob.at_border and blob.is_stout and blob.solidity > SOLID:
-            yield shapely.Polygon((measure(window, cue, blob.outline).corners + 0.5) * factor)
+    patches = large_patches(mask, FRINGE**2)
+    if not (label := patches[min(y, len(mask) - 1), min(x, mask.shape[1] - 1)]):
+        return
+    ring = boundaries((patches == label).view(np.uint8))[0]
+    area, is_whole = signed_area(ring), len(off_border(ring, mask.shape)) == len(ring)
+    if is_whole and area > max(STOUT * len(ring), SOLID * cv2.contourArea(cv2.convexHull(ring))):
+        yield shapely.Polygon((measure(window, cue, ring).corners + 0.5) * factor)

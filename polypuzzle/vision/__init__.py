@@ -1,12 +1,12 @@
 """Scans and photos to polygons.
 
-Each picture is read on its own into figures (`picture/`), and then the figures of all the pictures
-are taken together as a frame and pieces at one scale (`puzzle/`). `extraction` runs both stages,
-and `overlay` draws what they saw.
+In `reading`, each picture is read on its own: a network finds its regions (`segment/`), and each is
+measured as a figure (`contours/`). In `extraction`, the figures of all the pictures become a frame
+and pieces (`roles/`) at one scale (`camera/`). `overlay` draws what was seen.
 """
 
-from polypuzzle.vision.extraction import Extraction, extract
+from polypuzzle.vision.camera.markers import PAPERS, marker_sheet
+from polypuzzle.vision.extraction import Extraction, extract, overlay_of
 from polypuzzle.vision.overlay import Doubt
-from polypuzzle.vision.picture.markers import PAPERS, marker_sheet
 
-__all__ = ["PAPERS", "Doubt", "Extraction", "extract", "marker_sheet"]
+__all__ = ["PAPERS", "Doubt", "Extraction", "extract", "marker_sheet", "overlay_of"]

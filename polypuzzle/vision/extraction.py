@@ -3,29 +3,27 @@
 import math
 import os
 from collections.abc import Iterable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import count, islice
+from pathlib import Path
 
 import numpy as np
 import shapely
 from shapely import affinity
 
-from backtrack.parallel import cores
-from polypuzzle.images import page_numbers, read_page
 from polypuzzle.model import Camera, InputError, Picture, Piece, Puzzle, Ring, Shape, transformed
+from polypuzzle.vision.camera.scale import MILLIMETRES, PictureScale, believable_cover, scale_scenes
+from polypuzzle.vision.figures import Figure
 from polypuzzle.vision.overlay import Doubt, draw_overlay
-from polypuzzle.vision.picture.figures import Figure
-from polypuzzle.vision.picture.scene import Scene, read_scene
-from polypuzzle.vision.puzzle.bites import without_bites
-from polypuzzle.vision.puzzle.cropping import take_in_cropped
-from polypuzzle.vision.puzzle.doubts import doubts_about
-from polypuzzle.vision.puzzle.roles import Roles, are_fragments, assign_roles
-from polypuzzle.vision.puzzle.scale import MILLIMETRES, PictureScale, believable_cover, scale_scenes
-from polypuzzle.vision.puzzle.stitch import frame_parts, stitch
+from polypuzzle.vision.reading import Scene, read_pictures
 from polypuzzle.vision.rings import Array, at_even_steps, signed_area
+from polypuzzle.vision.roles.assigning import Roles, are_fragments, assign_roles
+from polypuzzle.vision.roles.bites import without_bites
+from polypuzzle.vision.roles.cropping import take_in_cropped
+from polypuzzle.vision.roles.doubts import doubts_about
+from polypuzzle.vision.roles.stitch import frame_parts, stitch
 
 PLAUSIBLE_COVER = (0.5, 1.5)  # the pieces' area over the frame's, with some missing or surplus
-PIXELS_IN_HAND = 100_000_000  # at most, in pages that are looked at side by side
 ROW_HEIGHT = 0.7  # of a piece's size: centres that lie within it are numbered as one row
 APART = 0.1  # of an opening's width, between it and those from another picture
 WHOLE_FRAME = "A frame must be whole in one picture, or in scans that overlap by a third."
@@ -61,7 +59,7 @@ def extract(
     and if it is None, none among jigsaw pieces or shards.
 
     Pieces are numbered from "1" in reading order, and those of a file from above its
-    `numbers_taken`.
+    `numbers_taken`. One with a file to itself is named after that file.
     """
     named = [os.fspath(path) for path in frame_paths]
     files = {os.path.realpath(path): os.fspath(path) for path in [*paths, *named]}
@@ -81,8 +79,12 @@ def extract(
     for scene in scenes:
         figures = _in_reading_order(roles.pieces[scene])
         last = max(last, (numbers_taken or {}).get(scene.path, 0))
-        numbered = {str(number): f for number, f in enumerate(figures, last + 1)}
-        last += len(figures)
+        taken = {piece.id for piece in pieces}
+        numbers = list(islice((n for n in count(last + 1) if str(n) not in taken), len(figures)))
+        numbered = dict(zip(map(str, numbers), figures, strict=True))
+        last = max(numbers, default=last)
+        if _has_one_fragment(scene, scenes, roles) and (own := _file_id(scene.path, taken)):
+            numbered = {own: figures[0]}
         pieces += [_piece(name, f, scales[scene].camera) for name, f in numbered.items()]
         outlines = {name: _ring(figure.outline.corners) for name, figure in numbered.items()}
         openings = _seen_openings(scene, roles, joined)
@@ -116,46 +118,62 @@ def extract(
     return Extraction(puzzle, tuple(doubts), believable)
 
 
+def overlay_of(paths: Paths) -> Array:
+    """What is seen in each picture by itself, even if they cannot be read as a puzzle."""
+    pictures, doubts = [], []
+    for scene in read_pictures(list(dict.fromkeys(map(os.fspath, paths)))):
+        found, first = scene.found, sum(len(picture.pieces) for picture in pictures) + 1
+        numbered = enumerate(_in_reading_order(found.pieces), first)
+        outlines = {str(number): _ring(figure.outline.corners) for number, figure in numbered}
+        openings = tuple(_ring(hole.corners) for frame in found.frames for hole in frame.holes)
+        pictures.append(Picture(scene.path, scene.page, scene.size, outlines, openings))
+        left_out = found.rejected + found.remnants
+        doubts += [Doubt(f.fault, pictures[-1], _ring(f.outline.corners)) for f in left_out]
+    return draw_overlay(pictures, doubts)
+
+
 def _read_scenes(paths: list[str]) -> list[Scene]:
-    """The pages that show something, a core for each. The blank back of a sheet does no harm."""
-    futures: list[Future[Scene]] = []
-    with ThreadPoolExecutor(cores()) as pool:
-        for path in paths:
-            for page in page_numbers(path):
-                picture = read_page(path, page)  # here, as PDFium allows only one thread
-                at_once = np.clip(PIXELS_IN_HAND // picture.pixels[..., 0].size, 1, cores())
-                if len(futures) >= at_once:
-                    futures[-at_once].result()
-                futures.append(pool.submit(read_scene, picture, path, page))
+    """The pages that show something. The blank back of a sheet does no harm."""
     scenes = [
         scene
-        for scene in map(Future.result, futures)
+        for scene in read_pictures(paths)
         if scene.found.pieces or scene.found.frames or scene.found.remnants
     ]
     for path in paths:
         if not any(scene.path == path for scene in scenes):
             raise InputError(
-                f"{path}: found no pieces and no frame; the picture looks blank. Lay them on a"
-                " plain background of another colour."
+                f"{path}: found no pieces and no frame; the picture looks blank, or shows no"
+                " puzzle. Lay them on a background of another colour."
             )
     return scenes
 
 
 def _check_complete(scenes: list[Scene], roles: Roles, need_frame: bool) -> None:
     names = ", ".join(dict.fromkeys(scene.path for scene in scenes))
-    count, has_frame = sum(map(len, roles.pieces.values())), any(roles.openings.values())
-    if not (count or has_frame):
+    found, has_frame = sum(map(len, roles.pieces.values())), any(roles.openings.values())
+    if not (found or has_frame):
         raise InputError(
             f"{names}: found no whole piece and no frame. Keep them clear of the picture's edge,"
             " on a plain background of another colour."
         )
-    if need_frame and not count:
+    if need_frame and not found:
         raise InputError(f"{names}: found a frame but no pieces. Add the pieces' picture.")
     if need_frame and not has_frame:
         advice = "Add the frame's picture, or name it with --frame."
         if any(_unjoined_parts(scene, roles) for scene in scenes):
             advice = WHOLE_FRAME
-        raise InputError(f"{names}: found {count} piece{'s' * (count != 1)} but no frame. {advice}")
+        raise InputError(f"{names}: found {found} piece{'s' * (found != 1)} but no frame. {advice}")
+
+
+def _has_one_fragment(scene: Scene, scenes: list[Scene], roles: Roles) -> bool:
+    is_only_page = sum(other.path == scene.path for other in scenes) == 1
+    return is_only_page and len(roles.pieces[scene]) == 1 and scene not in roles.openings
+
+
+def _file_id(path: str, taken: set[str]) -> str | None:
+    """The file's name without its extension, or else with it."""
+    free = (name for name in (Path(path).stem, Path(path).name) if name not in taken)
+    return next(filter(str.isprintable, free), None)
 
 
 def _unjoined_parts(scene: Scene, roles: Roles) -> list[Figure]:

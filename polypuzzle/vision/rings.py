@@ -62,6 +62,11 @@ def off_border(points: Array, shape: tuple[int, ...]) -> Array:
     return points[((points > 0) & (points < np.array(shape[1::-1]) - 1)).all(axis=1)]
 
 
+def border(pixels: Array) -> Array:
+    """The pixels along a picture's edge."""
+    return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+
+
 def main_corners(ring: Array) -> Array:
     """Those that a sheet of paper has, for all its curl."""
     return simplified(ring, abs(signed_area(ring)) ** 0.5 / CURL)

@@ -1,12 +1,12 @@
 import ast
 from pathlib import Path
 
-from polypuzzle.vision import picture
+from polypuzzle import vision
 
 
 def test_every_late_import_on_the_threads_of_pages_takes_its_turn():
     late, guarded = set(), set()
-    for path in Path(picture.__file__).parent.rglob("*.py"):
+    for path in Path(vision.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             found = {
                 (path.name, each.lineno)

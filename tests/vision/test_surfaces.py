@@ -10,8 +10,8 @@ from shapely import affinity
 
 from polypuzzle.generate import LOOKS, STYLES, generate, render_scan
 from polypuzzle.vision import extract
-from polypuzzle.vision.picture.edges import follow
-from polypuzzle.vision.picture.polygons import Outline
+from polypuzzle.vision.contours.edges import follow
+from polypuzzle.vision.contours.polygons import Outline
 from tests.vision.drawing import (
     BLACK,
     GREY,

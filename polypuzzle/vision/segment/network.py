@@ -11,7 +11,9 @@ from polypuzzle.vision.rings import Array
 
 WEIGHTS = Path(__file__).with_name("segmenter.onnx")
 CHANNELS = 8
-STRIDE = 32  # pixels to one cell of its coarsest layer, of which a picture must have whole ones
+STRIDE = 16  # pixels to one cell of its coarsest layer, of which a picture must have whole ones
+MARGIN = 4  # pixels added round a picture, as the network is unsure of the outermost
+AT_ONCE, OVERLAP = 1_500_000, 96  # pixels in a band, which bounds the memory; rows seen beyond it
 FAINT = 6.0  # levels; differences from the table are shown on a logarithmic scale from here up
 BLACK_LEVEL = 30.0  # added before ratios are taken, as those of dark colours are all noise
 
@@ -45,6 +47,13 @@ def predict(pixels: Array, table: Array) -> Maps:
     if not hasattr(_own, "network"):
         _own.network = cv2.dnn.readNetFromONNX(np.fromfile(WEIGHTS, np.uint8))
     height, width = pixels.shape[:2]
-    whole = cv2.copyMakeBorder(pixels, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_REPLICATE)
-    _own.network.setInput(np.ascontiguousarray(features(whole, table).transpose(2, 0, 1)[None]))
-    return Maps(*_own.network.forward()[0, :, :height, :width])
+    below, right = (MARGIN + -(side + 2 * MARGIN) % STRIDE for side in (height, width))
+    whole = cv2.copyMakeBorder(pixels, MARGIN, below, MARGIN, right, cv2.BORDER_REPLICATE)
+    rows = max(2 * OVERLAP, AT_ONCE // whole.shape[1] // STRIDE * STRIDE)
+    bands = []
+    for top in range(0, len(whole), rows):
+        above = min(top, OVERLAP)
+        band = features(whole[top - above : top + rows + OVERLAP], table)
+        _own.network.setInput(np.ascontiguousarray(band.transpose(2, 0, 1)[None]))
+        bands.append(_own.network.forward()[0, :, above : above + rows].copy())
+    return Maps(*np.hstack(bands)[:, MARGIN:-below, MARGIN:-right])

@@ -1,0 +1,1 @@
+"""What shows the perspective and the scale of each picture, and the cameras that follow."""

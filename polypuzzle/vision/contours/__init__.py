@@ -1,0 +1,1 @@
+"""From a region to its true outline: a polygon with sub-pixel corners, or a curve."""

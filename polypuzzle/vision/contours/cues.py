@@ -1,0 +1,134 @@
+"""A region at the picture's own resolution, where the colours beside its edge sharpen it.
+
+The network sees a piece at some 56 pixels, and so rounds its tips. But it shows which colours are
+the face's and which lie around it, and near its edge each pixel goes to the nearer of those.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from polypuzzle.vision.rings import Array, disc
+from polypuzzle.vision.segment.looks import Look
+from polypuzzle.vision.segment.regions import Region
+
+# Lengths are in the pixels that the network saw.
+PLAIN_REACH, PRINTED_REACH = 8, 1.5  # how far colour may move the edge; a tip of 12° needs 8
+INSIDE, OUTSIDE = (1.0, 4.0), (0.3, 3.0)  # from the edge, where colours are sampled
+DEEP = 2.0  # a colour on the wrong side, so far from the edge, is print or glare
+SAMPLES, PALETTE = 240, 4  # on each side, and the colours that stand for them
+NOISE = 6.0  # levels; colours that lie nearer together tell little
+MOSTLY = 80  # the percentage of a plain face that has its colour; the rest is pencil or tape
+PLAIN = 0.55  # of the way to the nearest colours around it, within which that much of it lies
+FACE_LIKE = 0.2  # of the way to the usual colour around it: what lies nearer is a tip, not table
+SIDE, DARK = 0.15, 70  # of a face's colour: that of its side; levels, below which none shows
+WIDEST_SIDE = 6.0  # of which the network may take a part for the face
+ROUNDS = 4  # of k-means
+
+
+@dataclass(frozen=True, eq=False)
+class Cue:
+    """`values` are above 127 on a face. They cover `pixels`, whose first is at `corner`."""
+
+    pixels: Array
+    values: Array
+    corner: Array
+    is_plain: bool
+    colour: Array
+    surround: Array
+
+
+def cue_for(look: Look, region: Region, picture: Array) -> Cue:
+    """`picture` is the one that `look` was taken of, at any size."""
+    rows, columns = (
+        slice(max(0, s.start - PLAIN_REACH), s.stop + PLAIN_REACH) for s in region.window
+    )
+    labels = look.labels[rows, columns]
+    own, others = labels == region.label, (labels > 0) & (labels != region.label)
+    belief = np.minimum(1, look.maps.face[rows, columns] + look.maps.clutter[rows, columns])
+    inward, outward = _distance(own), _distance(~own)
+    depth = np.where(own, inward - 1.5 + belief.clip(0.5), 0.5 - outward + belief.clip(0, 0.5))
+    room = _distance(~others) - outward  # above 0 on this side of the way to a neighbour
+
+    zoom = np.divide(picture.shape[1::-1], look.labels.shape[::-1])
+    start = np.array([columns.start, rows.start])
+    low, high = ((at * zoom).round().astype(int) for at in (start, start + labels.shape[::-1]))
+    pixels = picture[low[1] : high[1], low[0] : high[0]]
+    onto = np.column_stack([np.diag(1 / zoom), (low + 0.5) / zoom - 0.5 - start])
+
+    def enlarged(values: Array) -> Array:
+        flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, pixels.shape[1::-1]
+        return cv2.warpAffine(np.float32(values), onto, size, None, flags, cv2.BORDER_REPLICATE)
+
+    smooth, deep = cv2.GaussianBlur(pixels, (3, 3), 0), enlarged(depth)
+    inner = _sampled(smooth, (deep > min(INSIDE[0], deep.max() / 2)) & (deep < INSIDE[1]))
+    is_beside = (-deep > OUTSIDE[0]) & (-deep < OUTSIDE[1])
+    outer = _sampled(smooth, is_beside)
+    colour, surround = (np.median(c, axis=0) for c in (inner, outer))
+    apart = np.linalg.norm(outer - colour, axis=1)
+    spread = np.percentile(np.linalg.norm(inner - colour, axis=1), MOSTLY)
+    usual = np.percentile(apart, MOSTLY)
+    is_plain = look.is_plain(region) if look.are_plain else bool(spread < PLAIN * usual / 2)
+    if is_plain:
+        colour = np.median(_sampled(smooth, deep > min(INSIDE[0], deep.max() / 2)), axis=0)
+        apart = np.linalg.norm(outer - colour, axis=1)
+        unlike = apart >= min(FACE_LIKE * usual + min(spread, FACE_LIKE * usual), apart.max())
+        sides = [SIDE * colour] if look.are_plain and colour.mean() > DARK else []
+        palettes = colour[None], np.vstack([_palette(outer[unlike]), *sides])
+    else:
+        palettes = _palette(inner), _palette(outer)
+
+    reach = PLAIN_REACH if is_plain else PRINTED_REACH
+    seen = _likeness(look.pixels[rows, columns].reshape(-1, 3), *palettes).reshape(depth.shape)
+    within = WIDEST_SIDE if is_plain and look.are_plain else DEEP
+    beyond = ((seen > 0) & (depth < -DEEP) & (depth > -reach) & ~others).view(np.uint8)
+    belied = cv2.morphologyEx(beyond, cv2.MORPH_OPEN, disc(1)) | (seen < 0) & (depth > within)
+    trust = 1 - cv2.blur(np.float32(cv2.dilate(belied, disc(DEEP + within))), (3, 3))
+    weight = enlarged(trust)
+    score = deep / reach + (1 - weight) * deep
+    band = abs(deep) < reach
+    score[band] += weight[band] * _likeness(smooth[band], *palettes)
+    if is_plain and DARK < colour.mean() < surround.mean():
+        score[_fading_side(smooth, colour, surround)] = -1
+    if others.any():
+        score = np.minimum(score, enlarged(room))
+    values = (127.5 + 127.5 * score.clip(-1, 1)).astype(np.uint8)
+    return Cue(pixels, values, low, is_plain, colour, surround)
+
+
+def _fading_side(pixels: Array, face: Array, table: Array) -> Array:
+    """Where a dark side fades into a light table, a thin line has the face's own brightness."""
+    grey, near = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), disc(1.5)
+    is_by_side = cv2.erode(grey, near) < (1 + SIDE) / 2 * face.mean()
+    return is_by_side & (cv2.dilate(grey, near) > (face.mean() + table.mean()) / 2)
+
+
+def _distance(mask: Array) -> Array:
+    """From each pixel to the nearest one that is not of the mask, if there is one."""
+    distance = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 5)
+    return np.minimum(distance, sum(mask.shape))
+
+
+def _sampled(pixels: Array, where: Array) -> Array:
+    places = np.flatnonzero(where) if where.any() else np.arange(where.size)
+    return pixels.reshape(-1, 3)[places[:: len(places) // SAMPLES + 1]].astype(np.float32)
+
+
+def _palette(colours: Array) -> Array:
+    """By k-means from the dark to the light ones, so that it is the same every time."""
+    count = min(PALETTE, len(colours))
+    groups = (colours.sum(axis=1).argsort().argsort() * count // len(colours)).astype(np.int32)
+    stop = cv2.TERM_CRITERIA_MAX_ITER, ROUNDS, 0
+    return cv2.kmeans(colours, count, groups, stop, 1, cv2.KMEANS_USE_INITIAL_LABELS)[2].reshape(
+        -1, 3
+    )
+
+
+def _likeness(colours: Array, face: Array, around: Array) -> Array:
+    """From 1 for a colour of the face to -1 for one around it, and 0 half way between."""
+    colours, both = colours.astype(np.float32), np.vstack([face, around])
+    squares = (both**2).sum(axis=1)[:, None] - 2 * both @ colours.T
+    own = np.einsum("nc,nc->n", colours, colours)
+    near, far = (np.sqrt(abs(part.min(axis=0) + own)) for part in np.split(squares, [len(face)]))
+    return (far - near) / (far + near + NOISE)

@@ -1,0 +1,87 @@
+"""Figures with curved edges, measured again as curves.
+
+Until here every outline is a polygon, with short chords where it is curved. In `retracing`, those
+are mended (`mending`), followed in the picture (`tracing`), rid of a scanner's shadow (`shadows`)
+and smoothed (`fairing`). Then the print along them is sampled (`edge_print`).
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from polypuzzle.vision.contours.polygons import SLIGHT, Outline, bends
+from polypuzzle.vision.figures import Figure
+from polypuzzle.vision.importing import ONE_AT_A_TIME
+from polypuzzle.vision.rings import Array, edge_lengths, resampled, shrunk, turns
+from polypuzzle.vision.roles.die import is_jigsaw
+from polypuzzle.vision.roles.sorting import SortedFigures
+
+BENDS = 6  # slight corners between others, from which an outline may be curved
+SLIGHT_IN_SET = 5  # slight corners of the median piece, from which all may be; polygons have 1 or 2
+BOWED = 0.3  # pixels; a polygon's edges keep nearer to three quarters of its boundary
+DETAIL = 250  # pixels across a piece; twice as many show nothing more but its fibres
+LONGEST = 20_000  # pixels round a ring; OpenCV samples no more at once
+BOW_SAMPLES, BOW_PERCENTILE = 50, 75  # to a piece's width; the rest may be nicks and blunt tips
+
+
+def with_curves(found: SortedFigures, pixels: Array, factor: int) -> SortedFigures:
+    """`found`, which was measured in a copy of `pixels` shrunk by `factor`, with true curves."""
+    rings = [p.outline for p in found.pieces] + [hole for p in found.pieces for hole in p.holes]
+    in_set = _are_curved([piece.outline for piece in found.pieces], factor)
+    curved = [ring for ring in rings if in_set or _is_curved(ring, factor)]
+    curved += [ring for f in found.frames for ring in f.holes if _is_curved(ring, factor)]
+    curved = [ring for ring in curved if edge_lengths(ring.corners).sum() < LONGEST]
+    if not curved:
+        return found
+    with ONE_AT_A_TIME:
+        from polypuzzle.vision.contours.curves.edge_print import edge_prints
+        from polypuzzle.vision.contours.curves.retracing import retraced
+
+    size = float(np.median([ring.area for ring in curved])) ** 0.5
+    factor = int(np.clip(size // DETAIL, 1, factor))
+    pixels = shrunk(pixels, factor)
+    rough = [ring.seen / factor - 0.5 for ring in curved]
+    die_cut = len(found.pieces) if in_set and is_jigsaw(found.pieces) else 0
+    fine = retraced(
+        pixels, rough, min(size / factor, 2 * DETAIL), die_cut, _show_their_sides(found.pieces)
+    )
+    outlines = {
+        old: Outline.through((ring + 0.5) * factor) for old, ring in zip(curved, fine, strict=True)
+    }
+
+    def renewed(figure: Figure) -> Figure:
+        outline, *holes = (outlines.get(ring, ring) for ring in (figure.outline, *figure.holes))
+        return replace(figure, outline=outline, holes=tuple(holes))
+
+    pieces = list(map(renewed, found.pieces))
+    prints = edge_prints(pixels, [piece.outline.corners / factor - 0.5 for piece in pieces])
+    pieces = [replace(piece, edge_print=seen) for piece, seen in zip(pieces, prints, strict=True)]
+    return replace(found, pieces=pieces, frames=list(map(renewed, found.frames)))
+
+
+def _show_their_sides(pieces: list[Figure]) -> bool:
+    """Whether they are plain, and on a lighter table, against which a side has a stronger edge."""
+    return bool(pieces) and all(not p.printed and p.colour.sum() < p.surround.sum() for p in pieces)
+
+
+def _is_curved(outline: Outline, factor: int) -> bool:
+    return bends(outline.corners / factor) >= BENDS and _bow(outline) > BOWED * factor
+
+
+def _are_curved(outlines: list[Outline], factor: int) -> bool:
+    """Whether pieces are of a curved set, in which even one that looks like a polygon is none."""
+    slight = [(abs(turns(outline.corners)) < SLIGHT).sum() for outline in outlines]
+    if np.median(slight or [0]) < SLIGHT_IN_SET:
+        return False
+    return bool(np.median(list(map(_bow, outlines))) > BOWED * factor)
+
+
+def _bow(outline: Outline) -> float:
+    """How far the boundary strays from the polygon. There is no bound if that is only chords."""
+    if outline.path is None:
+        return math.inf
+    points = shapely.points(resampled(outline.path, math.sqrt(outline.area) / BOW_SAMPLES))
+    strays = shapely.distance(shapely.LinearRing(outline.corners), points)
+    return float(np.percentile(strays, BOW_PERCENTILE))

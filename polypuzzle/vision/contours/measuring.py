@@ -1,0 +1,138 @@
+"""From the regions that the network finds to figures, measured in the picture itself."""
+
+import math
+
+import cv2
+import numpy as np
+import shapely
+
+from polypuzzle.model import MAX_PIECES, InputError
+from polypuzzle.vision.contours.cues import Cue, cue_for
+from polypuzzle.vision.contours.polygons import CHORD, INTRICATE, JITTER, Outline
+from polypuzzle.vision.contours.ruler import blur_along, measure, measure_printed
+from polypuzzle.vision.figures import Figure
+from polypuzzle.vision.rings import Array, contains, disc, signed_area, simplified, smoothed
+from polypuzzle.vision.segment.jigsaws import PART, WHOLE
+from polypuzzle.vision.segment.looks import KNOBBED, TRUSTED, Look
+from polypuzzle.vision.segment.regions import Region, boundaries, typical_area
+
+PIECE_WIDTH = 90  # pixels that a typical piece should keep in the copy that is measured
+SHARP = 3.5  # pixels of blur; under this, shrinking the picture has cost detail
+PROBES = 3  # pieces whose blur is measured
+SPECK = 30  # square pixels; nothing smaller has a measurable shape
+DUST = 0.003  # of a typical piece's area
+HOPELESS = 0.1  # the sureness of glare and shadow, which are not even named
+STOUT = 5  # pixels of area for each pixel of outline; less is a stroke of lettering
+CRUMB = 0.3  # of a typical piece's area; the least piece of a jigsaw has more
+APPENDAGE = 0.04  # of a piece's area: a part so large is not dropped for hanging by a thread
+PINHOLE = 0.01  # of its piece's area, or of a typical one's
+SECOND_CORE = 0.15  # of a region's area: a piece that may lie in it beside the first
+
+
+def measuring_factor(look: Look, work: Array, factor: int) -> int:
+    """By how much to shrink the picture for measuring. `work` is shrunk by `factor`."""
+    if factor == 1 or not look.pieces:
+        return factor
+    size = look.size * factor * len(work) / len(look.labels)
+    if (enough := max(1, int(size / PIECE_WIDTH))) < factor or look.is_curved:
+        return min(enough, factor)
+    cues = [cue_for(look, piece, work) for piece in look.pieces[:PROBES]]
+    blurs = [blur_along(c.pixels, c.values, ring) for c in cues for ring in _rings(c)[:1]]
+    return factor // 2 if blurs and np.median(blurs) <= SHARP else factor
+
+
+def figures_in(look: Look, pixels: Array) -> list[Figure]:
+    """In the pixel indices of `pixels`, which is the picture at any size."""
+    typical = typical_area([piece.area for piece in look.pieces] or [0])
+    regions = [
+        region
+        for region in look.regions
+        if region.area > DUST * typical and region.sureness > HOPELESS
+    ]
+    if len(regions) > MAX_PIECES:
+        raise InputError(f"{len(regions):,} shapes is past the limit of {MAX_PIECES:,} pieces")
+    figures, are_curves = [], look.is_jigsaw or (look.is_curved and not look.are_plain)
+    touching = cv2.connectedComponents(cv2.dilate((look.labels > 0).view(np.uint8), disc(1)))[1]
+    zoom, identity = len(pixels) / len(look.labels), object()
+    for region in regions:
+        cue = cue_for(look, region, pixels)
+        if not (rings := _rings(cue)):
+            continue
+        gaps = [(ring.mean(axis=0) + region.corner + 0.5) * zoom for ring in region.rings[1:]]
+        least = max(SPECK, PINHOLE * zoom**2 * min(region.area, typical or math.inf))
+        holes = [
+            hole
+            for hole in rings[1:]
+            if -signed_area(hole) > least
+            and any(contains(cv2.convexHull(hole), gap - cue.corner) for gap in gaps)
+        ]
+        share = region.area / typical if look.is_jigsaw else None
+        fault = _fault(region, share, cue, rings[0])
+        is_rough = bool(fault) or (are_curves and not holes)
+        outline, *inner = (_outline(cue, ring, is_rough) for ring in (rings[0], *holes))
+        low, high = rings[0].min(axis=0) + cue.corner, rings[0].max(axis=0) + cue.corner
+        figure = Figure(
+            outline,
+            tuple(inner),
+            cue.colour,
+            cue.surround,
+            group=(identity, int(touching[region.window][region.mask > 0][0])),
+            unclear=region.sureness < TRUSTED and not cue.is_plain,
+            doubtful=look.are_plain
+            and not look.is_curved
+            and len(region.cores) > 1
+            and region.cores[1] > SECOND_CORE * region.area,
+            at_border=bool(low.min() == 0 or (high + 1 == pixels.shape[1::-1]).any()),
+            fault=fault,
+            printed=not cue.is_plain,
+        )
+        figures.append(figure.moved(cue.corner.__add__))
+    return figures
+
+
+def _rings(cue: Cue) -> list[Array]:
+    """The boundaries of the face, without the hairs that a side's fading leaves beside it."""
+    mask = cv2.morphologyEx((cue.values > 127).view(np.uint8), cv2.MORPH_OPEN, disc(1))
+    rings = boundaries(mask)
+    if len(parts := _large_parts(mask)) > 1:  # a waist that is too narrow to show
+        rings = boundaries(_bridged(mask, parts))
+    return rings if rings and signed_area(rings[0]) > SPECK else []
+
+
+def _large_parts(mask: Array) -> list[shapely.LineString]:
+    outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    least = max(SPECK, APPENDAGE * cv2.countNonZero(mask))
+    return [shapely.LineString(ring[:, 0]) for ring in outlines if cv2.contourArea(ring) > least]
+
+
+def _bridged(mask: Array, parts: list[shapely.LineString]) -> Array:
+    for index, part in enumerate(parts[1:], 1):
+        bridge = shapely.shortest_line(part, shapely.multilinestrings(parts[:index]))
+        cv2.polylines(mask, [shapely.get_coordinates(bridge).astype(np.int32)], False, 1, 2)
+    return mask
+
+
+def _outline(cue: Cue, ring: Array, is_rough: bool) -> Outline:
+    """A rough one is not worth the search for straight edges: it is a curve, or is left out."""
+    if is_rough:
+        return Outline.through(simplified(smoothed(ring, JITTER), CHORD / 2))
+    return (
+        measure(cue.pixels, cue.values, ring) if cue.is_plain else measure_printed(cue.pixels, ring)
+    )
+
+
+def _fault(region: Region, share: float | None, cue: Cue, ring: Array) -> str:
+    """In a jigsaw, `share` is its area over a typical piece's, which then says most."""
+    if share is not None and not region.at_border:
+        if share < CRUMB:
+            return "it is too small for a piece of this jigsaw"
+        if PART < share < WHOLE and len(simplified(region.rings[0], 1)) >= KNOBBED:
+            return ""
+    if region.is_clutter:
+        return "it looks like a coin, a marker or a pen"
+    is_neat = (
+        cue.is_plain
+        and len(simplified(ring, 2 * CHORD)) <= INTRICATE
+        and signed_area(ring) > STOUT * len(ring)
+    )
+    return "" if region.sureness > TRUSTED or is_neat else "it has no clear outline"

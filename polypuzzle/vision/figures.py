@@ -1,0 +1,55 @@
+"""A thing that lies in a picture, as it was measured."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import shapely
+
+from polypuzzle.vision.contours.polygons import Outline
+from polypuzzle.vision.rings import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A piece, a frame or a silhouette. Those that touch share their `group`.
+
+    A `doubtful` one may be two that touch, and the outline of an `unclear` one is partly a guess.
+    A `fault` says why it cannot be used. `edge_print` is RGB at even steps round the outline.
+    One that is `printed` was told from the background by no colour of its own, and is `bitten` if a
+    dent in its outline has been put down to that print.
+    """
+
+    outline: Outline
+    holes: tuple[Outline, ...]
+    colour: Array
+    surround: Array
+    group: object = None
+    doubtful: bool = False
+    unclear: bool = False
+    at_border: bool = False
+    fault: str = ""
+    edge_print: Array | None = None
+    printed: bool = False
+    bitten: bool = False
+
+    @property
+    def area(self) -> float:
+        return self.outline.area - self.open_area
+
+    @property
+    def open_area(self) -> float:
+        return sum(hole.area for hole in self.holes)
+
+    @property
+    def centre(self) -> Array:
+        return (self.outline.corners.min(axis=0) + self.outline.corners.max(axis=0)) / 2
+
+    @cached_property
+    def polygon(self) -> shapely.Geometry:
+        whole = shapely.Polygon(self.outline.corners, [hole.corners for hole in self.holes])
+        return shapely.make_valid(whole)
+
+    def moved(self, move: Callable[[Array], Array]) -> "Figure":
+        holes = tuple(hole.moved(move) for hole in self.holes)
+        return replace(self, outline=self.outline.moved(move), holes=holes)

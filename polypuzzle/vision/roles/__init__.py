@@ -1,0 +1,1 @@
+"""What each figure is: a piece, a frame, a silhouette, or something to leave out."""

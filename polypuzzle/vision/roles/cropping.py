@@ -1,0 +1,45 @@
+"""A picture cropped to one figure, whose edges then lie along the picture's own."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from polypuzzle.vision.reading import Scene
+
+JOINED = 0.01  # of the picture's longer side: half the widest gap between parts of one figure
+LONE = 0.85  # of all the area in its picture, for a figure to count as alone there
+CLOSE = 0.85  # of the picture's width and height, which a figure cropped close spans at least
+TIGHT = 0.98  # the same for a hollow one, which might else be a part of a frame
+FLUSH = 0.7  # of the picture's edge; along more, a figure shows too little of its own outline
+HOLLOW = 0.6  # of its hull, which such a part fills at most
+
+
+def take_in_cropped(scene: Scene, is_named: bool) -> None:
+    """Count a lone figure's parts at the edge as whole, if the picture was cropped to it.
+
+    A figure that `is_named` as the frame is taken however it was cropped. Its parts then stay
+    `at_border`, since they may go on beyond it.
+    """
+    found = scene.found
+    if found.frames or not found.remnants:
+        return
+    figures = found.remnants + found.pieces
+    shapes = np.array([figure.polygon for figure in figures])
+    groups = shapely.get_parts(shapely.union_all(shapely.buffer(shapes, JOINED * max(scene.size))))
+    is_part = shapely.intersects(shapes, groups[shapely.area(groups).argmax()])
+    whole = shapely.union_all(shapes[is_part])
+    is_hollow = whole.area < HOLLOW * whole.convex_hull.area
+    span = (np.ptp(np.reshape(whole.bounds, (2, 2)), axis=0) / scene.size).min()
+    is_cropped = span > (TIGHT if is_hollow else CLOSE)
+    rim = shapely.box(0, 0, *scene.size).exterior
+    flush = (rim & whole.buffer(JOINED * max(scene.size))).length / rim.length
+    if whole.area < LONE * shapely.area(shapes).sum() or flush > FLUSH:
+        return
+    if is_cropped or (is_named and (is_part.sum() > 1 or not is_hollow)):
+        parts, group = [f for f, chosen in zip(figures, is_part, strict=True) if chosen], object()
+        found.remnants = [figure for figure in found.remnants if figure not in parts]
+        found.pieces = [figure for figure in found.pieces if figure not in parts]
+        found.pieces += [
+            replace(p, group=group, at_border=p.at_border and not is_cropped) for p in parts
+        ]

@@ -1,0 +1,67 @@
+"""One die cuts pieces of about one area, which shows where two were joined or one was parted."""
+
+import cv2
+import numpy as np
+
+from polypuzzle.vision.rings import Array, disc
+from polypuzzle.vision.segment.joining import LONG
+from polypuzzle.vision.segment.network import Maps
+from polypuzzle.vision.segment.regions import (
+    Region,
+    large_patches,
+    nearest,
+    typical_area,
+    windows,
+)
+
+FEWEST = 5  # pieces, to show the usual area
+# Areas are of a typical piece's.
+PART, WHOLE, DOUBLE = 0.68, 1.4, 1.55  # less may be a part; parts add up to no more; two have more
+CRUMB = 0.45  # less is surely a part
+LEAST_CORE = 0.3  # of each piece in a cluster
+MOST_IN_CLUSTER = 6  # a larger region is a part that has been put together
+STRICTER = 0.5, 0.7, 0.85, 0.93, 0.97  # probabilities, at which the cores of a cluster may part
+GAPS = 1.5, 0.1  # between two parts: in pixels where they touch, and of a piece's size if not
+
+
+def evened(labels: Array, pieces: list[Region], maps: Maps) -> Array:
+    """`labels` with the parts of each piece joined, and clusters of pieces parted."""
+    labels, typical = labels.copy(), typical_area([piece.area for piece in pieces])
+    for piece in pieces:
+        if DOUBLE < piece.area / typical < MOST_IN_CLUSTER:
+            _part(labels, piece, maps.core[piece.window], typical)
+    for gap in (GAPS[0], GAPS[1] * typical**0.5):
+        _join(labels, typical, gap)
+    return labels
+
+
+def _part(labels: Array, cluster: Region, core: Array, typical: float) -> None:
+    is_in = cluster.mask > 0
+    for level in STRICTER:
+        owners = nearest(large_patches(is_in & (core > level), LEAST_CORE * typical))[0][is_in]
+        areas = np.unique(owners, return_counts=True)[1]
+        if len(areas) >= round(cluster.area / typical) and areas.min() > PART * typical:
+            labels[cluster.window][is_in] = labels.max() + owners
+            return
+
+
+def _join(labels: Array, typical: float, gap: float) -> None:
+    """Each part, from the largest down, goes to the neighbour with room that it lies most along."""
+    areas, margin = np.bincount(labels.ravel()), int(2 * gap) + 2
+    where = windows(labels, margin)
+    for number in sorted(where, key=lambda number: -areas[number]):
+        if areas[number] >= PART * typical:
+            continue
+        near = labels[where[number]]
+        own = near == number
+        beside = cv2.dilate(own.view(np.uint8), disc(gap)) > 0
+        shared = np.bincount(near[beside], minlength=len(areas))
+        shared[[0, number]] = shared[areas + areas[number] > WHOLE * typical] = 0
+        is_along = shared.max() > LONG * gap * areas[number] ** 0.5  # or it may be a small piece
+        if shared.any() and (is_along or areas[number] < CRUMB * typical):
+            host = int(shared.argmax())
+            both = (own | (near == host)).view(np.uint8)
+            bridge = (cv2.morphologyEx(both, cv2.MORPH_CLOSE, disc(gap + 1)) > 0) & beside
+            near[own | bridge & (near == 0)] = host
+            areas[host], areas[number] = areas[host] + areas[number], 0
+            where[host] = windows(np.int32(labels == host), margin)[1]

@@ -1,0 +1,63 @@
+"""One piece that looks like two that touch, for a narrow waist or a line in its print."""
+
+import cv2
+import numpy as np
+
+from polypuzzle.vision.rings import Array, disc
+from polypuzzle.vision.segment.regions import contacts, joined, large_patches, nearest, typical_area
+
+AROUND = 8  # of the network's pixels, to each side of a contact
+NECK = 2  # pixels of the picture: half of what blur joins, where pieces only touch
+LONG = 0.45  # of the smaller region's width
+GAP = 0.04  # of a piece's width: half of the widest gap that is closed
+TAIL = 0.1  # of a typical piece's area: any neck at all joins so small a part
+UNBROKEN = 14, 3  # the most that a face strays from its colour: in levels, and times its grain
+
+
+def with_waists_joined(labels: Array, picture: Array) -> Array:
+    """`labels`, with one for any two that a neck of unbroken colour joins in `picture`."""
+    zoom, pairs = np.divide(picture.shape[:2], labels.shape), []
+    areas, (owners, distance) = np.bincount(labels.ravel()), nearest(labels)
+    least = TAIL * typical_area(areas[1:].tolist() or [0])
+    for pair, contact in contacts(owners * (distance <= AROUND / 2)):
+        low, high = (contact.min(axis=0) - AROUND).clip(0), contact.max(axis=0) + AROUND + 1
+        near = labels[low[0] : high[0], low[1] : high[1]]
+        (top, left), (bottom, right) = (np.array([low, low + near.shape]) * zoom).astype(int)
+        pixels = picture[top:bottom, left:right]
+        if pixels.size and _are_joined(
+            pixels, [near == label for label in pair], areas[pair].min() < least
+        ):
+            pairs.append(pair)
+    return joined(labels, pairs)
+
+
+def with_gaps_closed(labels: Array) -> Array:
+    """For a close-up of a piece that print of the table's colour has broken up."""
+    size = np.count_nonzero(labels) ** 0.5
+    covered = cv2.morphologyEx((labels > 0).view(np.uint8), cv2.MORPH_CLOSE, disc(GAP * size))
+    return large_patches(covered, 1)
+
+
+def with_print_joined(labels: Array) -> Array:
+    """Loose pieces touch at points, so a long line between two printed regions is in the print."""
+    widths = np.sqrt(np.bincount(labels.ravel()))
+    pairs = [pair for pair, at in contacts(labels) if len(at) > LONG * widths[pair].min()]
+    return joined(labels, pairs)
+
+
+def _are_joined(pixels: Array, parts: list[Array], is_tail: bool) -> bool:
+    inner = (cv2.erode(part.view(np.uint8), disc(1)) for part in parts)
+    size = pixels.shape[1::-1]
+    first, second = (cv2.resize(m, size, interpolation=cv2.INTER_NEAREST) > 0 for m in inner)
+    if not (first.any() and second.any()):
+        return False
+    smooth = cv2.GaussianBlur(pixels, (3, 3), 0)
+    apart = abs(smooth - np.median(smooth[first], axis=0)).max(axis=2)
+    if is_tail:
+        is_face = (apart < np.median(apart[~(first | second)]) / 2).view(np.uint8)
+    else:
+        is_face = (apart < max(UNBROKEN[0], UNBROKEN[1] * np.median(apart[first]))).view(np.uint8)
+        is_face = cv2.erode(is_face, disc(NECK))
+    patches = cv2.connectedComponents(is_face, connectivity=4)[1]
+    main = [np.bincount(patches[part], minlength=2)[1:].argmax() for part in (first, second)]
+    return bool(main[0] == main[1] and (patches[second] == main[1] + 1).any())
