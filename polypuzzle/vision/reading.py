@@ -19,7 +19,8 @@ from polypuzzle.vision.contours.measuring import figures_in, measuring_factor
 from polypuzzle.vision.contours.polygons import Outline
 from polypuzzle.vision.rings import Array, shrunk
 from polypuzzle.vision.roles.sorting import FEW, SortedFigures, is_scenery, sort_figures
-from polypuzzle.vision.segment.looks import Look, segment
+from polypuzzle.vision.segment.finding import segment
+from polypuzzle.vision.segment.looks import Look
 from polypuzzle.vision.trays import find_tray
 
 WORK_PIXELS = 3_200_000  # at most, in the copy that is measured, unless it shows too little

@@ -4,7 +4,9 @@ The network sees a piece at some 56 pixels, and so rounds its tips. But it shows
 the face's and which lie around it, and near its edge each pixel goes to the nearer of those.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -14,15 +16,17 @@ from polypuzzle.vision.segment.looks import Look
 from polypuzzle.vision.segment.regions import Region
 
 # Lengths are in the pixels that the network saw.
-PLAIN_REACH, PRINTED_REACH = 8, 1.5  # how far colour may move the edge; a tip of 12° needs 8
+PLAIN_REACH, PRINTED_REACH = 12, 1.5  # how far colour may move the edge, as it does at a tip
 INSIDE, OUTSIDE = (1.0, 4.0), (0.3, 3.0)  # from the edge, where colours are sampled
 DEEP = 2.0  # a colour on the wrong side, so far from the edge, is print or glare
 SAMPLES, PALETTE = 240, 4  # on each side, and the colours that stand for them
 NOISE = 6.0  # levels; colours that lie nearer together tell little
 MOSTLY = 80  # the percentage of a plain face that has its colour; the rest is pencil or tape
-PLAIN = 0.55  # of the way to the nearest colours around it, within which that much of it lies
+PLAIN = 0.2  # of the way to the colours around it, within which that lies, among printed pieces
 FACE_LIKE = 0.2  # of the way to the usual colour around it: what lies nearer is a tip, not table
 SIDE, DARK = 0.15, 70  # of a face's colour: that of its side; levels, below which none shows
+MOTTLE = 1.2  # pixels of the picture, over which a JPEG's colours are smoothed
+TINTED = 20  # levels of tint, against the table's, which tell a face from a shadow
 WIDEST_SIDE = 6.0  # of which the network may take a part for the face
 ROUNDS = 4  # of k-means
 
@@ -62,39 +66,58 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
         return cv2.warpAffine(np.float32(values), onto, size, None, flags, cv2.BORDER_REPLICATE)
 
     smooth, deep = cv2.GaussianBlur(pixels, (3, 3), 0), enlarged(depth)
-    inner = _sampled(smooth, (deep > min(INSIDE[0], deep.max() / 2)) & (deep < INSIDE[1]))
-    is_beside = (-deep > OUTSIDE[0]) & (-deep < OUTSIDE[1])
-    outer = _sampled(smooth, is_beside)
-    colour, surround = (np.median(c, axis=0) for c in (inner, outer))
-    apart = np.linalg.norm(outer - colour, axis=1)
-    spread = np.percentile(np.linalg.norm(inner - colour, axis=1), MOSTLY)
-    usual = np.percentile(apart, MOSTLY)
-    is_plain = look.is_plain(region) if look.are_plain else bool(spread < PLAIN * usual / 2)
-    if is_plain:
-        colour = np.median(_sampled(smooth, deep > min(INSIDE[0], deep.max() / 2)), axis=0)
-        apart = np.linalg.norm(outer - colour, axis=1)
-        unlike = apart >= min(FACE_LIKE * usual + min(spread, FACE_LIKE * usual), apart.max())
-        sides = [SIDE * colour] if look.are_plain and colour.mean() > DARK else []
-        palettes = colour[None], np.vstack([_palette(outer[unlike]), *sides])
-    else:
-        palettes = _palette(inner), _palette(outer)
-
+    is_plain, colour, surround, likeness = _colours(look, region, smooth, deep)
     reach = PLAIN_REACH if is_plain else PRINTED_REACH
-    seen = _likeness(look.pixels[rows, columns].reshape(-1, 3), *palettes).reshape(depth.shape)
+    seen = likeness(look.pixels[rows, columns].reshape(-1, 3)).reshape(depth.shape)
     within = WIDEST_SIDE if is_plain and look.are_plain else DEEP
     beyond = ((seen > 0) & (depth < -DEEP) & (depth > -reach) & ~others).view(np.uint8)
-    belied = cv2.morphologyEx(beyond, cv2.MORPH_OPEN, disc(1)) | (seen < 0) & (depth > within)
+    belied = cv2.morphologyEx(beyond, cv2.MORPH_OPEN, disc(DEEP)) | (seen < 0) & (depth > within)
     trust = 1 - cv2.blur(np.float32(cv2.dilate(belied, disc(DEEP + within))), (3, 3))
     weight = enlarged(trust)
     score = deep / reach + (1 - weight) * deep
     band = abs(deep) < reach
-    score[band] += weight[band] * _likeness(smooth[band], *palettes)
-    if is_plain and DARK < colour.mean() < surround.mean():
+    score[~band] += np.sign(deep[~band])
+    score[band] += weight[band] * likeness(smooth[band])
+    if is_plain and _tint(colour, surround) is not None:
+        score = cv2.GaussianBlur(score.clip(-2, 2), (0, 0), MOTTLE)
+    elif is_plain and DARK < colour.mean() < surround.mean():
         score[_fading_side(smooth, colour, surround)] = -1
     if others.any():
         score = np.minimum(score, enlarged(room))
-    values = (127.5 + 127.5 * score.clip(-1, 1)).astype(np.uint8)
+    values = (127.5 + 127.5 * (score / 2).clip(-1, 1)).astype(np.uint8)
     return Cue(pixels, values, low, is_plain, colour, surround)
+
+
+def _colours(
+    look: Look, region: Region, pixels: Array, depth: Array
+) -> tuple[bool, Array, Array, Callable[[Array], Array]]:
+    """Whether a face is plain, its colour, that around it, and how like the face any colour is."""
+    is_inside = depth > min(INSIDE[0], depth.max() / 2)
+    inner = _sampled(pixels, is_inside & (depth < INSIDE[1]))
+    outer = _sampled(pixels, (-depth > OUTSIDE[0]) & (-depth < OUTSIDE[1]))
+    colour, surround = (np.median(c, axis=0) for c in (_sampled(pixels, is_inside), outer))
+    apart = np.linalg.norm(outer - colour, axis=1)
+    usual = np.percentile(apart, MOSTLY)
+    spread = np.percentile(np.linalg.norm(inner - colour, axis=1), MOSTLY)
+    if not (look.is_plain(region) if look.are_plain else spread < PLAIN * usual):
+        return False, colour, surround, partial(_likeness, _palette(inner), _palette(outer))
+    if look.are_plain and (tint := _tint(colour, surround)) is not None:
+        return True, colour, surround, lambda colours: 2 * (colours @ tint) - 1
+    unlike = apart >= min(FACE_LIKE * usual + min(spread, FACE_LIKE * usual), apart.max())
+    sides = [SIDE * colour] if look.are_plain and colour.mean() > DARK else []
+    around = np.vstack([_palette(outer[unlike]), *sides])
+    return True, colour, surround, partial(_likeness, colour[None], around)
+
+
+def _tint(face: Array, table: Array) -> Array | None:
+    """Weights that give 1 for the face and 0 for every shade of the table, if colour can tell.
+
+    Unlike brightness, that is the same for a scorched corner, and nothing for a side or a shadow.
+    """
+    if table.mean() < DARK:
+        return None
+    own = face - table * (face @ table) / (table @ table)
+    return own / (own @ own) if np.linalg.norm(own) > TINTED else None
 
 
 def _fading_side(pixels: Array, face: Array, table: Array) -> Array:
@@ -125,7 +148,7 @@ def _palette(colours: Array) -> Array:
     )
 
 
-def _likeness(colours: Array, face: Array, around: Array) -> Array:
+def _likeness(face: Array, around: Array, colours: Array) -> Array:
     """From 1 for a colour of the face to -1 for one around it, and 0 half way between."""
     colours, both = colours.astype(np.float32), np.vstack([face, around])
     squares = (both**2).sum(axis=1)[:, None] - 2 * both @ colours.T

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from polypuzzle.model import MAX_PIECES, InputError
+from polypuzzle.vision.colours import same_material
 from polypuzzle.vision.contours.cues import Cue, cue_for
 from polypuzzle.vision.contours.polygons import CHORD, INTRICATE, JITTER, Outline
 from polypuzzle.vision.contours.ruler import blur_along, measure, measure_printed
@@ -54,6 +55,9 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
     figures, are_curves = [], look.is_jigsaw or (look.is_curved and not look.are_plain)
     touching = cv2.connectedComponents(cv2.dilate((look.labels > 0).view(np.uint8), disc(1)))[1]
     zoom, identity = len(pixels) / len(look.labels), object()
+    usual = np.array([cv2.mean(look.pixels[p.window], p.mask)[:3] for p in look.pieces]).reshape(
+        -1, 3
+    )
     for region in regions:
         cue = cue_for(look, region, pixels)
         if not (rings := _rings(cue)):
@@ -67,7 +71,8 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
             and any(contains(cv2.convexHull(hole), gap - cue.corner) for gap in gaps)
         ]
         share = region.area / typical if look.is_jigsaw else None
-        fault = _fault(region, share, cue, rings[0])
+        is_kin = cue.is_plain and look.are_plain and same_material(cue.colour, usual).any()
+        fault = _fault(region, share, is_kin, cue, rings[0])
         is_rough = bool(fault) or (are_curves and not holes)
         outline, *inner = (_outline(cue, ring, is_rough) for ring in (rings[0], *holes))
         low, high = rings[0].min(axis=0) + cue.corner, rings[0].max(axis=0) + cue.corner
@@ -92,7 +97,9 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
 
 def _rings(cue: Cue) -> list[Array]:
     """The boundaries of the face, without the hairs that a side's fading leaves beside it."""
-    mask = cv2.morphologyEx((cue.values > 127).view(np.uint8), cv2.MORPH_OPEN, disc(1))
+    mask = (cue.values > 127).view(np.uint8)
+    if not cue.is_plain or cue.colour.sum() < cue.surround.sum():
+        mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc(1))
     rings = boundaries(mask)
     if len(parts := _large_parts(mask)) > 1:  # a waist that is too narrow to show
         rings = boundaries(_bridged(mask, parts))
@@ -121,14 +128,17 @@ def _outline(cue: Cue, ring: Array, is_rough: bool) -> Outline:
     )
 
 
-def _fault(region: Region, share: float | None, cue: Cue, ring: Array) -> str:
-    """In a jigsaw, `share` is its area over a typical piece's, which then says most."""
+def _fault(region: Region, share: float | None, is_kin: bool, cue: Cue, ring: Array) -> str:
+    """In a jigsaw, `share` is its area over a typical piece's, which then says most.
+
+    One that `is_kin` is of the same material as a plain piece.
+    """
     if share is not None and not region.at_border:
         if share < CRUMB:
             return "it is too small for a piece of this jigsaw"
         if PART < share < WHOLE and len(simplified(region.rings[0], 1)) >= KNOBBED:
             return ""
-    if region.is_clutter:
+    if region.is_clutter and not is_kin:
         return "it looks like a coin, a marker or a pen"
     is_neat = (
         cue.is_plain

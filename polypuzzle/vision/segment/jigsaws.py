@@ -21,7 +21,7 @@ CRUMB = 0.45  # less is surely a part
 LEAST_CORE = 0.3  # of each piece in a cluster
 MOST_IN_CLUSTER = 6  # a larger region is a part that has been put together
 STRICTER = 0.5, 0.7, 0.85, 0.93, 0.97  # probabilities, at which the cores of a cluster may part
-GAPS = 1.5, 0.1  # between two parts: in pixels where they touch, and of a piece's size if not
+GAPS = 1.5, 0.17  # between two parts: in pixels where they touch, and of a piece's size if not
 
 
 def evened(labels: Array, pieces: list[Region], maps: Maps) -> Array:
@@ -58,7 +58,7 @@ def _join(labels: Array, typical: float, gap: float) -> None:
         shared = np.bincount(near[beside], minlength=len(areas))
         shared[[0, number]] = shared[areas + areas[number] > WHOLE * typical] = 0
         is_along = shared.max() > LONG * gap * areas[number] ** 0.5  # or it may be a small piece
-        if shared.any() and (is_along or areas[number] < CRUMB * typical):
+        if shared.any() and ((is_along and gap == GAPS[0]) or areas[number] < CRUMB * typical):
             host = int(shared.argmax())
             both = (own | (near == host)).view(np.uint8)
             bridge = (cv2.morphologyEx(both, cv2.MORPH_CLOSE, disc(gap + 1)) > 0) & beside

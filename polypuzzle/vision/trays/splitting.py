@@ -140,6 +140,8 @@ def _tray_in(pixels: Array, extent: Array, is_alone: bool) -> Tray | None:
     ]
     if not (frame and frame.holes):
         return None
+    if len(frame.holes) > max(1, (len(cells) - len(floors)) / 2):
+        return None  # the table, round loose pieces that lie close
     outline = max(frame.holes, key=lambda hole: hole.area) if tray.at_border else frame.outline
     return Tray(frame if is_tray else None, figures, outline.corners)
 

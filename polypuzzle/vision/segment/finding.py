@@ -1,0 +1,126 @@
+"""A few glances for the table's colour and the pieces' size, and then a look at that size."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from polypuzzle.vision.colours import same_material
+from polypuzzle.vision.rings import (
+    Array,
+    border,
+    contains,
+    edge_lengths,
+    signed_area,
+)
+from polypuzzle.vision.segment.jigsaws import FEWEST, evened
+from polypuzzle.vision.segment.joining import (
+    with_gaps_closed,
+    with_print_joined,
+    with_waists_joined,
+)
+from polypuzzle.vision.segment.looks import CLEAR, LONE, Look, resized
+
+# Lengths are in the pixels that the network sees.
+GLANCES = 160, 420, 1000  # across a picture: for a close-up, a few dozen pieces, and hundreds
+BEST_SIZES, CHEAP = (54, 76), 400  # of a piece: the larger while the picture is no more across
+NEAR_ENOUGH = 1.2, 1.35  # times too large or too small: a glance, and the first look
+MOST_ENLARGED = 2.0  # more shows the network only blur
+MOST_PIXELS = 10e6
+SHEET, SOLID = 0.15, 0.55  # the least that a mat covers of the picture, and of its own hull
+SQUARE = 0.8  # the least that its hull fills of a rectangle, for all its perspective
+ALL = 0.95  # of the picture; what reaches round more is the desk
+LAID, MAT = 0.2, 0.05  # of a mat's edge: the least that its pieces have; what its desk then counts
+ONE_COLOUR, COMMON, MOST_TABLES = 16, 0.1, 3  # levels; the least share that a table has; tried
+SECOND_OPINION = 800  # across a look: a larger one takes too long to be taken twice
+
+
+def segment(small: Array, picture: Array) -> Look:
+    """The look that shows the pieces of an RGB picture best. `small` is a shrunken copy of it."""
+    width, small_width = (math.sqrt(each[..., 0].size) for each in (picture, small))
+    most = min(MOST_ENLARGED * width, math.sqrt(MOST_PIXELS))
+
+    def look(across: float, table: Array) -> Look:
+        if across < small_width:
+            return Look.at(small, across / small_width, table)
+        return Look.at(picture, min(across, most) / width, table)
+
+    best, under = _best_glance(look, resized(small, min(1, GLANCES[0] / small_width)))
+    for near_enough in NEAR_ENOUGH:
+        if not best.pieces or (table := best.table) is None:
+            break
+        across = math.sqrt(best.labels.size)
+        least, largest = (across / best.size * size for size in BEST_SIZES)
+        wanted = min(max(CHEAP, least), largest, most)
+        is_right = abs(table - best.taken_for_table).max() < ONE_COLOUR
+        if is_right and 1 / near_enough < wanted / across < near_enough:
+            break
+        best = look(wanted, table)
+    if best.clarity < CLEAR and best.labels.size < SECOND_OPINION**2:
+        best = best.confirmed()
+    return replace(best, labels=_mended(best, small), under=under)
+
+
+def _best_glance(
+    look: Callable[[float, Array], Look], thumbnail: Array
+) -> tuple[Look, Look | None]:
+    """The glance that shows most, and one in which the pieces' mat lies on a desk, if any."""
+    tables = _likely_tables(thumbnail)
+    glances = [[look(across, table) for across in GLANCES[:2]] for table, _ in tables]
+    if all(piece.at_border for own in glances for glance in own for piece in glance.pieces):
+        glances[0].append(look(GLANCES[2], tables[0][0]))
+    worth, under = dict[Look, float](), None
+    for own, (_, share) in zip(glances, tables, strict=True):
+        others = (other[1] for other in glances if other is not own)
+        rivals = (other for other in others if 2 * len(other.pieces) >= len(own[1].pieces))
+        if any(_is_mat_under(own[0], rival) for rival in rivals):
+            share, under = share * MAT, own[0]
+        worth |= {glance: share * glance.worth for glance in own}
+    return max(worth, key=worth.__getitem__), under
+
+
+def _mended(look: Look, picture: Array) -> Array:
+    """Its labels, by what is known of pieces of its kind."""
+    if look.is_jigsaw and len(look.pieces) >= FEWEST:
+        return evened(look.labels, look.pieces, look.maps)
+    if look.are_plain and not look.is_curved:
+        return with_waists_joined(look.labels, picture)
+    if look.clarity < CLEAR and look.size**2 > LONE * look.labels.size / 2:
+        return with_gaps_closed(look.labels)
+    return with_print_joined(look.labels)
+
+
+def _is_mat_under(look: Look, other: Look) -> bool:
+    """Whether a rectangle in one look is a mat or a sheet, with pieces on it in the other."""
+    largest = max(look.regions, key=lambda region: region.area, default=None)
+    if largest is None or largest.area < SHEET * look.labels.size:
+        return False
+    hull = cv2.convexHull(largest.rings[0])[:, 0] + largest.corner
+    area, box = abs(signed_area(hull)), math.prod(cv2.minAreaRect(np.int32(hull))[1])
+    if not SQUARE * box < area < min(largest.area / SOLID, ALL * look.labels.size):
+        return False
+    hull = hull * len(other.labels) / len(look.labels)
+    whole = [piece for piece in other.pieces if not piece.at_border]
+    laid = [p for p in whole if contains(hull, p.rings[0].mean(axis=0) + p.corner)]
+    is_frame = len(laid) == 1 and len(laid[0].rings) > 1
+    is_enough = sum(piece.edge for piece in laid) > LAID * edge_lengths(hull).sum()
+    return is_enough and (len(laid) > 1 or is_frame)
+
+
+def _likely_tables(thumbnail: Array) -> list[tuple[Array, float]]:
+    """The commonest colours, in the picture and along its edge, and the share that has each."""
+    edge = border(thumbnail)
+    spread = thumbnail.reshape(-1, 3)[:: thumbnail[..., 0].size // (2 * len(edge)) + 1]
+    colours = np.vstack([edge, spread]).astype(np.float32)
+    count, tables = len(colours), list[tuple[Array, float]]()
+    while len(tables) < MOST_TABLES and len(colours) > COMMON * count:
+        near = abs(colours[:: len(colours) // 100 + 1, None] - colours).max(axis=2) < ONE_COLOUR
+        if tables and near.sum(axis=1).max() < COMMON * count:
+            break
+        table = np.median(colours[near[near.sum(axis=1).argmax()]], axis=0)
+        is_table = same_material(colours, table)
+        tables.append((table, is_table.sum() / count))
+        colours = colours[~is_table]
+    return tables
