@@ -111,7 +111,7 @@ def read_scene(picture: Page, path: str, page: int) -> Scene:
     with blame(scene.name):
         figures = figures_in(look, measured)
     scene.found = sort_figures(figures, tray, measured.shape[1::-1]).moved(_enlarger(finer))
-    if is_scenery(scene.found, scene.size):
+    if not tray and is_scenery(scene.found, scene.size, look.surfaces):
         scene.found = SortedFigures(rejected=scene.found.pieces + scene.found.remnants)
     elif not tray:
         scene.found = with_curves(scene.found, picture.pixels, finer)

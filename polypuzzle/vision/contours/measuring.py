@@ -13,7 +13,7 @@ from polypuzzle.vision.contours.polygons import CHORD, INTRICATE, JITTER, Outlin
 from polypuzzle.vision.contours.ruler import blur_along, measure, measure_printed
 from polypuzzle.vision.figures import Figure
 from polypuzzle.vision.rings import Array, contains, disc, signed_area, simplified, smoothed
-from polypuzzle.vision.segment.jigsaws import PART, WHOLE
+from polypuzzle.vision.segment.jigsaws import MOST_IN_CLUSTER, PART, WHOLE
 from polypuzzle.vision.segment.looks import KNOBBED, TRUSTED, Look
 from polypuzzle.vision.segment.regions import Region, boundaries, typical_area
 
@@ -26,6 +26,8 @@ HOPELESS = 0.1  # the sureness of glare and shadow, which are not even named
 STOUT = 5  # pixels of area for each pixel of outline; less is a stroke of lettering
 CRUMB = 0.3  # of a typical piece's area; the least piece of a jigsaw has more
 APPENDAGE = 0.04  # of a piece's area: a part so large is not dropped for hanging by a thread
+CONVEX = 0.97  # of its hull, which no piece of a jigsaw fills
+NARROW = 0.8  # of its size, which any row of its pieces is wide
 PINHOLE = 0.01  # of its piece's area, or of a typical one's
 SECOND_CORE = 0.15  # of a region's area: a piece that may lie in it beside the first
 
@@ -70,7 +72,7 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
             if -signed_area(hole) > least
             and any(contains(cv2.convexHull(hole), gap - cue.corner) for gap in gaps)
         ]
-        share = region.area / typical if look.is_jigsaw else None
+        share = region.area / typical if look.is_jigsaw and len(look.pieces) > 2 else None
         is_kin = cue.is_plain and look.are_plain and same_material(cue.colour, usual).any()
         fault = _fault(region, share, is_kin, cue, rings[0])
         is_rough = bool(fault) or (are_curves and not holes)
@@ -136,6 +138,14 @@ def _fault(region: Region, share: float | None, is_kin: bool, cue: Cue, ring: Ar
     if share is not None and not region.at_border:
         if share < CRUMB:
             return "it is too small for a piece of this jigsaw"
+        hull = cv2.contourArea(cv2.convexHull(region.rings[0]))
+        if share < MOST_IN_CLUSTER and region.area > CONVEX * hull:
+            return "it has no knob and no socket"
+        if (
+            min(cv2.minAreaRect(region.rings[0])[1]) < NARROW * (region.area / share) ** 0.5
+            and share > WHOLE
+        ):
+            return "it is narrower than the pieces"
         if PART < share < WHOLE and len(simplified(region.rings[0], 1)) >= KNOBBED:
             return ""
     if region.is_clutter and not is_kin:

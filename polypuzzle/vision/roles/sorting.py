@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from polypuzzle.vision.colours import alike, same_material
+from polypuzzle.vision.contours.polygons import INTRICATE
 from polypuzzle.vision.contours.tips import with_tips
 from polypuzzle.vision.figures import Figure
 from polypuzzle.vision.rings import Array, contains, edge_lengths, norm
 from polypuzzle.vision.roles.die import is_jigsaw
+from polypuzzle.vision.segment.looks import SOCKETED
 from polypuzzle.vision.segment.regions import typical_area
 from polypuzzle.vision.trays import Tray
 
@@ -58,15 +60,23 @@ def sort_figures(figures: list[Figure], tray: Tray | None, size: tuple[int, ...]
     return found
 
 
-def is_scenery(found: SortedFigures, size: tuple[int, ...]) -> bool:
-    """Whether a picture shows no puzzle: a few small things at most, amid much that is no table."""
+def is_scenery(found: SortedFigures, size: tuple[int, ...], surfaces: int) -> bool:
+    """Whether a picture shows no puzzle: a few small blots at most, amid much that is no table."""
     whole, pieces = math.prod(size), found.pieces
-    beyond = [figure for figure in found.remnants if figure.area > SCENERY[0] * whole]
     if found.frames or len(pieces) > FEW or sum(f.area for f in pieces) > SCENERY[0] * whole:
         return False
+    is_cut = all(
+        len(piece.outline.corners) <= INTRICATE
+        or piece.area < SOCKETED * piece.polygon.convex_hull.area
+        for piece in pieces
+    )
+    if pieces and is_cut and all(alike(piece.surround, pieces[0].surround) for piece in pieces):
+        return False
+    beyond = [figure for figure in found.remnants if figure.area > SCENERY[0] * whole]
     is_varied = any(not same_material(figure.colour, beyond[0].colour) for figure in beyond)
-    is_varied |= bool(pieces) and any(figure.printed for figure in beyond)
-    return is_varied and sum(figure.area for figure in beyond) > SCENERY[1] * whole
+    if is_varied and sum(figure.area for figure in beyond) > SCENERY[1] * whole:
+        return True
+    return bool(pieces) and surfaces > 2
 
 
 def _sort_loose(figures: list[Figure], size: tuple[int, ...]) -> SortedFigures:
@@ -151,7 +161,7 @@ def _judged(figures: list[Figure], unsure: list[Figure]) -> list[Figure]:
         is_frayed = len(lengths) > 2 * corners + 2 and lengths.max() < NO_SIDE * lengths.sum()
         oddities = (
             (2, "colour", one_colour and alike(figure.colour, colours).mean() < UNLIKE),
-            (2, "background", alike(figure.surround, surrounds).mean() < UNLIKE),
+            (2 + in_jigsaw, "background", alike(figure.surround, surrounds).mean() < UNLIKE),
             (2, "outline", is_frayed),
             (2, "outline", breadth < STRINGY * lengths.sum()),
             (1, "size", is_small or breadth < NARROW * math.sqrt(typical)),

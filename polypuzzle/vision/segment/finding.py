@@ -22,6 +22,7 @@ from polypuzzle.vision.segment.joining import (
     with_waists_joined,
 )
 from polypuzzle.vision.segment.looks import CLEAR, LONE, Look, resized
+from polypuzzle.vision.segment.regions import SURE, large_patches, nearest
 
 # Lengths are in the pixels that the network sees.
 GLANCES = 160, 420, 1000  # across a picture: for a close-up, a few dozen pieces, and hundreds
@@ -31,9 +32,13 @@ MOST_ENLARGED = 2.0  # more shows the network only blur
 MOST_PIXELS = 10e6
 SHEET, SOLID = 0.15, 0.55  # the least that a mat covers of the picture, and of its own hull
 SQUARE = 0.8  # the least that its hull fills of a rectangle, for all its perspective
+BARE = 0.3  # the least share of a mat that shows
+LAID_SURENESS = 0.7  # of the pieces on a mat; patches of print have less
 ALL = 0.95  # of the picture; what reaches round more is the desk
 LAID, MAT = 0.2, 0.05  # of a mat's edge: the least that its pieces have; what its desk then counts
+WORSE = 0.8  # of a glance's worth: a look with less has gone astray
 ONE_COLOUR, COMMON, MOST_TABLES = 16, 0.1, 3  # levels; the least share that a table has; tried
+LEAST_PART = 0.08  # of a region, for the core of a second piece in it
 SECOND_OPINION = 800  # across a look: a larger one takes too long to be taken twice
 
 
@@ -47,7 +52,8 @@ def segment(small: Array, picture: Array) -> Look:
             return Look.at(small, across / small_width, table)
         return Look.at(picture, min(across, most) / width, table)
 
-    best, under = _best_glance(look, resized(small, min(1, GLANCES[0] / small_width)))
+    tables = _likely_tables(resized(small, min(1, GLANCES[0] / small_width)))
+    best, under = _best_glance(look, tables)
     for near_enough in NEAR_ENOUGH:
         if not best.pieces or (table := best.table) is None:
             break
@@ -57,17 +63,21 @@ def segment(small: Array, picture: Array) -> Look:
         is_right = abs(table - best.taken_for_table).max() < ONE_COLOUR
         if is_right and 1 / near_enough < wanted / across < near_enough:
             break
-        best = look(wanted, table)
+        closer = look(wanted, table)
+        if closer.worth < WORSE * best.worth:
+            break
+        best = closer
     if best.clarity < CLEAR and best.labels.size < SECOND_OPINION**2:
         best = best.confirmed()
-    return replace(best, labels=_mended(best, small), under=under)
+    if best.pieces and best.are_plain and best.pieces[0].at_border:
+        best = best.filled()
+    return replace(best, labels=_mended(best, small), under=under, surfaces=len(tables))
 
 
 def _best_glance(
-    look: Callable[[float, Array], Look], thumbnail: Array
+    look: Callable[[float, Array], Look], tables: list[tuple[Array, float]]
 ) -> tuple[Look, Look | None]:
     """The glance that shows most, and one in which the pieces' mat lies on a desk, if any."""
-    tables = _likely_tables(thumbnail)
     glances = [[look(across, table) for across in GLANCES[:2]] for table, _ in tables]
     if all(piece.at_border for own in glances for glance in own for piece in glance.pieces):
         glances[0].append(look(GLANCES[2], tables[0][0]))
@@ -86,10 +96,26 @@ def _mended(look: Look, picture: Array) -> Array:
     if look.is_jigsaw and len(look.pieces) >= FEWEST:
         return evened(look.labels, look.pieces, look.maps)
     if look.are_plain and not look.is_curved:
-        return with_waists_joined(look.labels, picture)
-    if look.clarity < CLEAR and look.size**2 > LONE * look.labels.size / 2:
+        return with_waists_joined(_parted(look), picture)
+    if (
+        look.clarity < CLEAR
+        and len(look.pieces) < FEWEST - 1
+        and look.size**2 > LONE * look.labels.size / 2
+    ):
         return with_gaps_closed(look.labels)
     return with_print_joined(look.labels)
+
+
+def _parted(look: Look) -> Array:
+    """Labels that part wherever there may be a seam. The picture will show if there is none."""
+    labels = look.labels.copy()
+    for piece in look.pieces:
+        is_in, core = piece.mask > 0, look.maps.core[piece.window]
+        is_frame = signed_area(piece.rings[0]) > piece.area / SQUARE
+        if not (is_frame or piece.at_border):
+            cores = large_patches(is_in & (core > SURE), LEAST_PART * piece.area)
+            labels[piece.window][is_in] = labels.max() + 1 + nearest(cores)[0][is_in]
+    return labels
 
 
 def _is_mat_under(look: Look, other: Look) -> bool:
@@ -101,8 +127,12 @@ def _is_mat_under(look: Look, other: Look) -> bool:
     area, box = abs(signed_area(hull)), math.prod(cv2.minAreaRect(np.int32(hull))[1])
     if not SQUARE * box < area < min(largest.area / SOLID, ALL * look.labels.size):
         return False
+    face = look.pixels[largest.window][largest.mask > 0]
+    if same_material(face.astype(float), other.taken_for_table).mean() < BARE:
+        return False
     hull = hull * len(other.labels) / len(look.labels)
     whole = [piece for piece in other.pieces if not piece.at_border]
+    whole = [piece for piece in whole if piece.sureness > LAID_SURENESS]
     laid = [p for p in whole if contains(hull, p.rings[0].mean(axis=0) + p.corner)]
     is_frame = len(laid) == 1 and len(laid[0].rings) > 1
     is_enough = sum(piece.edge for piece in laid) > LAID * edge_lengths(hull).sum()

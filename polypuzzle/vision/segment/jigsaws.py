@@ -17,7 +17,7 @@ from polypuzzle.vision.segment.regions import (
 FEWEST = 5  # pieces, to show the usual area
 # Areas are of a typical piece's.
 PART, WHOLE, DOUBLE = 0.68, 1.4, 1.55  # less may be a part; parts add up to no more; two have more
-CRUMB = 0.45  # less is surely a part
+CRUMB, ONE = 0.45, 1.2  # less is surely a part; two that add up to less are surely one
 LEAST_CORE = 0.3  # of each piece in a cluster
 MOST_IN_CLUSTER = 6  # a larger region is a part that has been put together
 STRICTER = 0.5, 0.7, 0.85, 0.93, 0.97  # probabilities, at which the cores of a cluster may part
@@ -27,8 +27,10 @@ GAPS = 1.5, 0.17  # between two parts: in pixels where they touch, and of a piec
 def evened(labels: Array, pieces: list[Region], maps: Maps) -> Array:
     """`labels` with the parts of each piece joined, and clusters of pieces parted."""
     labels, typical = labels.copy(), typical_area([piece.area for piece in pieces])
+    usual_edge = np.median([piece.edge for piece in pieces])
     for piece in pieces:
-        if DOUBLE < piece.area / typical < MOST_IN_CLUSTER:
+        least = ONE if piece.edge > DOUBLE * usual_edge else DOUBLE  # two small ones
+        if least < piece.area / typical < MOST_IN_CLUSTER:
             _part(labels, piece, maps.core[piece.window], typical)
     for gap in (GAPS[0], GAPS[1] * typical**0.5):
         _join(labels, typical, gap)
@@ -40,7 +42,7 @@ def _part(labels: Array, cluster: Region, core: Array, typical: float) -> None:
     for level in STRICTER:
         owners = nearest(large_patches(is_in & (core > level), LEAST_CORE * typical))[0][is_in]
         areas = np.unique(owners, return_counts=True)[1]
-        if len(areas) >= round(cluster.area / typical) and areas.min() > PART * typical:
+        if len(areas) >= max(2, round(cluster.area / typical)) and areas.min() > ONE / 2 * typical:
             labels[cluster.window][is_in] = labels.max() + owners
             return
 
@@ -58,8 +60,9 @@ def _join(labels: Array, typical: float, gap: float) -> None:
         shared = np.bincount(near[beside], minlength=len(areas))
         shared[[0, number]] = shared[areas + areas[number] > WHOLE * typical] = 0
         is_along = shared.max() > LONG * gap * areas[number] ** 0.5  # or it may be a small piece
-        if shared.any() and ((is_along and gap == GAPS[0]) or areas[number] < CRUMB * typical):
-            host = int(shared.argmax())
+        host = int(shared.argmax())
+        is_half = gap == GAPS[0] and (is_along or areas[host] + areas[number] < ONE * typical)
+        if shared.any() and (is_half or areas[number] < CRUMB * typical):
             both = (own | (near == host)).view(np.uint8)
             bridge = (cv2.morphologyEx(both, cv2.MORPH_CLOSE, disc(gap + 1)) > 0) & beside
             near[own | bridge & (near == 0)] = host

@@ -10,6 +10,7 @@ AROUND = 8  # of the network's pixels, to each side of a contact
 NECK = 2  # pixels of the picture: half of what blur joins, where pieces only touch
 LONG = 0.45  # of the smaller region's width
 GAP = 0.04  # of a piece's width: half of the widest gap that is closed
+THREAD = 0.7  # of the way to the table's colour, which blur takes a neck of two pixels
 TAIL = 0.1  # of a typical piece's area: any neck at all joins so small a part
 UNBROKEN = 14, 3  # the most that a face strays from its colour: in levels, and times its grain
 
@@ -18,8 +19,8 @@ def with_waists_joined(labels: Array, picture: Array) -> Array:
     """`labels`, with one for any two that a neck of unbroken colour joins in `picture`."""
     zoom, pairs = np.divide(picture.shape[:2], labels.shape), []
     areas, (owners, distance) = np.bincount(labels.ravel()), nearest(labels)
-    least = TAIL * typical_area(areas[1:].tolist() or [0])
-    for pair, contact in contacts(owners * (distance <= AROUND / 2)):
+    least = TAIL * typical_area([0, *areas[1:].tolist()])
+    for pair, contact in contacts(owners * (distance <= AROUND - 2)):
         low, high = (contact.min(axis=0) - AROUND).clip(0), contact.max(axis=0) + AROUND + 1
         near = labels[low[0] : high[0], low[1] : high[1]]
         (top, left), (bottom, right) = (np.array([low, low + near.shape]) * zoom).astype(int)
@@ -54,7 +55,7 @@ def _are_joined(pixels: Array, parts: list[Array], is_tail: bool) -> bool:
     smooth = cv2.GaussianBlur(pixels, (3, 3), 0)
     apart = abs(smooth - np.median(smooth[first], axis=0)).max(axis=2)
     if is_tail:
-        is_face = (apart < np.median(apart[~(first | second)]) / 2).view(np.uint8)
+        is_face = (apart < np.median(apart[~(first | second)]) * THREAD).view(np.uint8)
     else:
         is_face = (apart < max(UNBROKEN[0], UNBROKEN[1] * np.median(apart[first]))).view(np.uint8)
         is_face = cv2.erode(is_face, disc(NECK))

@@ -23,7 +23,7 @@ from polypuzzle.vision.segment.regions import (
 )
 
 # Lengths are in the pixels that the network sees.
-SMALLEST, LARGEST = 11, 110  # it has hardly seen any others
+SMALLEST, LARGEST = 11, 130  # it has hardly seen any others
 BESIDE = 10  # from a piece, within which the table's colour is taken
 FEW_CORNERS, STRAIGHT = 8, 0.01  # of a plain polygon; of its size, by which its edges stray
 LONE = 0.05  # of the picture, which a piece in a close-up covers at least
@@ -36,6 +36,8 @@ STRAY = 0.0185  # of a piece's size, by which its outline must stray to have a c
 ALPHA_ACROSS = 1000  # at most, in the copy of a picture whose alpha is traced
 SOCKETED = 0.88  # of its hull, which it fills at most
 TRUSTED, LIKELY = 0.6, 0.3  # the sureness of a piece; the same where there is no surer one
+FAINT = 0.02  # a probability of face, below which the network does not hesitate
+CUT_OFF = 0.5, 0.15  # what an edge counts if its region runs off the picture; if on every side
 CLEAR = 0.8  # the sureness of a whole look that leaves no doubt
 
 
@@ -44,6 +46,7 @@ class Look:
     """What the network sees in `pixels`, a resized copy of the picture.
 
     If the pieces lie on a mat, `under` is the look in which that lies on the table.
+    `surfaces` counts the colours that cover much of the picture.
     """
 
     pixels: Array
@@ -51,6 +54,7 @@ class Look:
     maps: Maps
     labels: Array
     under: "Look | None" = None
+    surfaces: int = 1
 
     @classmethod
     def at(cls, picture: Array, zoom: float, table: Array) -> "Look":
@@ -84,6 +88,24 @@ class Look:
             *((own + np.rot90(other, -1)) / 2 for own, other in zip(self.maps, turned, strict=True))
         )
         return replace(self, maps=maps, labels=labelled(maps))
+
+    def filled(self) -> "Look":
+        """With the broad patches that have a plain piece's colour, where the network left a gap.
+
+        It hesitates over a frame that runs off the picture, as that might be a desk.
+        """
+        colour = np.median(
+            self.pixels[self.labels == max(self.pieces, key=lambda p: p.area).label], axis=0
+        )
+        apart = np.linalg.norm(self.pixels - colour.astype(np.float32), axis=2)
+        is_like = (apart < PLAIN * np.linalg.norm(colour - self.taken_for_table)).view(np.uint8)
+        missed = cv2.morphologyEx(
+            is_like & (self.labels == 0) & (self.maps.face > FAINT), cv2.MORPH_OPEN, disc(2)
+        )
+        gaps = np.float32(cv2.dilate(missed, disc(4)) & is_like)
+        face, core = (np.maximum(own, gaps) for own in self.maps[:2])
+        maps = Maps(face, core, self.maps.clutter * (1 - gaps))
+        return replace(self, maps=maps, labels=labelled(maps)) if gaps.any() else self
 
     @cached_property
     def regions(self) -> list[Region]:
@@ -142,8 +164,13 @@ class Look:
     def worth(self) -> float:
         """The length of clear edge, for the picture's width. Pieces have more than their mat."""
         shown = self.sure or self.pieces
-        weights = [min(1, LARGEST / r.size) * r.sureness**2 / (1 + r.at_border) for r in shown]
-        return np.dot(weights, [r.edge for r in shown]) / math.sqrt(self.labels.size)
+        total = 0.0
+        for region in shown:
+            seen_well = (min(1, LARGEST / region.size) * region.sureness**2) ** 2
+            is_all_round = region.mask.shape == self.labels.shape
+            cut_off = CUT_OFF[is_all_round] if region.at_border else 1
+            total += region.edge * seen_well * cut_off
+        return total / math.sqrt(self.labels.size)
 
     @property
     def clarity(self) -> float:

@@ -83,9 +83,10 @@ def find_tray(pixels: Array, look: Look) -> Tray | None:
     things = cells_of(large_patches(covered, 1))
     extent = _extent(things, len(pixels) / len(covered), pixels.shape)
     tray = None if extent is None else _tray_in(pixels, extent, _is_alone(things))
-    if not tray and look.clarity < CLEAR:
+    is_all = all(piece.at_border for piece in look.pieces)
+    if not tray and (is_all or look.clarity < CLEAR):
         # If the tray fills the picture, its pieces were taken for the table.
-        return _tray_in(pixels, np.array([(0, 0), pixels.shape[1::-1]]), is_alone=False)
+        return _tray_in(pixels, np.array([(0, 0), pixels.shape[1::-1]]), is_alone=is_all)
     return tray
 
 
@@ -95,9 +96,12 @@ def _tray_in(pixels: Array, extent: Array, is_alone: bool) -> Tray | None:
     width = max(WIDEST_SEAM[0], round(WIDEST_SEAM[1] * math.sqrt(crop[..., 0].size)) | 1)
     seams = seam_strength(crop, width)
     seeds = seeds_between(seams)
-    if not _filled_cell(cells_of(seeds)) and is_grained(seams):
-        seeds = seeds_between(seams := seams_through_grain(crop, seams), THROUGH_GRAIN)
-    if not _filled_cell(cells_of(seeds)):
+    count = _count(seeds)
+    if is_grained(seams):
+        through = seams_through_grain(crop, seams)
+        if (more := _count(others := seeds_between(through, THROUGH_GRAIN))) > count:
+            seams, seeds, count = through, others, more
+    if not count:
         return None
     regions = cells_of(flood(seams, seeds), margin=2 * WIDEST_SEAM[0])
     filled = _filled_cell(regions)
@@ -146,11 +150,18 @@ def _tray_in(pixels: Array, extent: Array, is_alone: bool) -> Tray | None:
     return Tray(frame if is_tray else None, figures, outline.corners)
 
 
+def _count(seeds: Array) -> int:
+    """Of the cells that fill a tray."""
+    filled = _filled_cell(cells_of(seeds))
+    return len(filled[1]) if filled else 0
+
+
 def _extent(things: list[Cell], zoom: float, shape: tuple[int, ...]) -> Array | None:
     """Two corners of the part of the picture in which a tray may lie: around the widest thing."""
-    free = [thing for thing in things if not thing.at_border] or things
+    large = [t for t in things if t.mask.size * zoom**2 >= SMALLEST_TRAY * shape[0] * shape[1]]
+    free = [thing for thing in large if not thing.at_border] or large
     widest = max(free, key=lambda thing: thing.mask.size, default=None)
-    if widest is None or widest.mask.size * zoom**2 < SMALLEST_TRAY * shape[0] * shape[1]:
+    if widest is None:
         return None
     holes = [-signed_area(hole) / signed_area(widest.outline) for hole in widest.holes]
     if widest.is_stout and max(holes, default=0) > EMPTY:
