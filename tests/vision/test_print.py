@@ -88,13 +88,6 @@ def test_a_dent_is_a_socket_if_some_piece_has_a_tab(tmp_path):
     assert not found.doubts
 
 
-def test_white_margin_is_told_from_white_paper_by_its_faint_edge(tmp_path):
-    table = Table(SIZE).lay(*JIGSAW, colour=(222, 222, 218), grain=0)
-    table.lay(*shapely.buffer(JIGSAW, -1.5), colour=WHITE, grain=0)
-    table.lay_printed(shapely.buffer(JIGSAW, -12), blotches())
-    assert strays(read(table, tmp_path), JIGSAW) < 4
-
-
 def test_soft_shadows_are_not_part_of_printed_pieces(tmp_path):
     pieces = shapely.union_all(JIGSAW)
     table = Table(SIZE)

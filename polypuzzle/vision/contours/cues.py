@@ -74,7 +74,7 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
     belied = cv2.morphologyEx(beyond, cv2.MORPH_OPEN, disc(DEEP)) | (seen < 0) & (depth > within)
     trust = 1 - cv2.blur(np.float32(cv2.dilate(belied, disc(DEEP + within))), (3, 3))
     weight = enlarged(trust)
-    score = deep / reach + (1 - weight) * deep
+    score = (deep / reach) ** (3 if is_plain else 1) + (1 - weight) * deep
     band = abs(deep) < reach
     score[~band] += np.sign(deep[~band])
     score[band] += weight[band] * likeness(smooth[band])

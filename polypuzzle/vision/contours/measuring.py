@@ -23,7 +23,7 @@ PROBES = 3  # pieces whose blur is measured
 SPECK = 30  # square pixels; nothing smaller has a measurable shape
 DUST = 0.003  # of a typical piece's area
 HOPELESS = 0.1  # the sureness of glare and shadow, which are not even named
-STOUT = 5  # pixels of area for each pixel of outline; less is a stroke of lettering
+STOUT = 5, 2.5  # pixels of area for each of outline, unlike lettering; in the pieces' material
 CRUMB = 0.3  # of a typical piece's area; the least piece of a jigsaw has more
 APPENDAGE = 0.04  # of a piece's area: a part so large is not dropped for hanging by a thread
 CONVEX = 0.97  # of its hull, which no piece of a jigsaw fills
@@ -47,14 +47,10 @@ def measuring_factor(look: Look, work: Array, factor: int) -> int:
 def figures_in(look: Look, pixels: Array) -> list[Figure]:
     """In the pixel indices of `pixels`, which is the picture at any size."""
     typical = typical_area([piece.area for piece in look.pieces] or [0])
-    regions = [
-        region
-        for region in look.regions
-        if region.area > DUST * typical and region.sureness > HOPELESS
-    ]
+    regions = [region for region in look.regions if region.area > DUST * typical]
     if len(regions) > MAX_PIECES:
         raise InputError(f"{len(regions):,} shapes is past the limit of {MAX_PIECES:,} pieces")
-    figures, are_curves = [], look.is_jigsaw or (look.is_curved and not look.are_plain)
+    figures, are_curves = [], look.is_curved and not look.are_plain
     touching = cv2.connectedComponents(cv2.dilate((look.labels > 0).view(np.uint8), disc(1)))[1]
     zoom, identity = len(pixels) / len(look.labels), object()
     usual = np.array([cv2.mean(look.pixels[p.window], p.mask)[:3] for p in look.pieces]).reshape(
@@ -75,6 +71,8 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
         share = region.area / typical if look.is_jigsaw and len(look.pieces) > 2 else None
         is_kin = cue.is_plain and look.are_plain and same_material(cue.colour, usual).any()
         fault = _fault(region, share, is_kin, cue, rings[0])
+        if fault and region.sureness < HOPELESS:
+            continue
         is_rough = bool(fault) or (are_curves and not holes)
         outline, *inner = (_outline(cue, ring, is_rough) for ring in (rings[0], *holes))
         low, high = rings[0].min(axis=0) + cue.corner, rings[0].max(axis=0) + cue.corner
@@ -153,6 +151,6 @@ def _fault(region: Region, share: float | None, is_kin: bool, cue: Cue, ring: Ar
     is_neat = (
         cue.is_plain
         and len(simplified(ring, 2 * CHORD)) <= INTRICATE
-        and signed_area(ring) > STOUT * len(ring)
+        and signed_area(ring) > STOUT[bool(is_kin)] * len(ring)
     )
     return "" if region.sureness > TRUSTED or is_neat else "it has no clear outline"

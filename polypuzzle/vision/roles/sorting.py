@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from polypuzzle.vision.colours import alike, same_material
-from polypuzzle.vision.contours.polygons import INTRICATE
+from polypuzzle.vision.contours.polygons import SLIGHT
 from polypuzzle.vision.contours.tips import with_tips
 from polypuzzle.vision.figures import Figure
-from polypuzzle.vision.rings import Array, contains, edge_lengths, norm
+from polypuzzle.vision.rings import Array, contains, edge_lengths, norm, turns
 from polypuzzle.vision.roles.die import is_jigsaw
 from polypuzzle.vision.segment.looks import SOCKETED
 from polypuzzle.vision.segment.regions import typical_area
@@ -66,7 +66,7 @@ def is_scenery(found: SortedFigures, size: tuple[int, ...], surfaces: int) -> bo
     if found.frames or len(pieces) > FEW or sum(f.area for f in pieces) > SCENERY[0] * whole:
         return False
     is_cut = all(
-        len(piece.outline.corners) <= INTRICATE
+        np.median(abs(turns(piece.outline.corners))) > SLIGHT
         or piece.area < SOCKETED * piece.polygon.convex_hull.area
         for piece in pieces
     )

@@ -12,6 +12,7 @@ from polypuzzle.vision.rings import (
     Array,
     border,
     contains,
+    disc,
     edge_lengths,
     signed_area,
 )
@@ -39,6 +40,8 @@ LAID, MAT = 0.2, 0.05  # of a mat's edge: the least that its pieces have; what i
 WORSE = 0.8  # of a glance's worth: a look with less has gone astray
 ONE_COLOUR, COMMON, MOST_TABLES = 16, 0.1, 3  # levels; the least share that a table has; tried
 LEAST_PART = 0.08  # of a region, for the core of a second piece in it
+NOTCHED = 0.96  # of its hull, which such a region fills at most
+MANY = 20  # regions that are too small to be told, for which a closer glance is taken
 SECOND_OPINION = 800  # across a look: a larger one takes too long to be taken twice
 
 
@@ -59,7 +62,7 @@ def segment(small: Array, picture: Array) -> Look:
             break
         across = math.sqrt(best.labels.size)
         least, largest = (across / best.size * size for size in BEST_SIZES)
-        wanted = min(max(CHEAP, least), largest, most)
+        wanted = min(max(CHEAP, least), max(largest, SQUARE * GLANCES[0]), most)
         is_right = abs(table - best.taken_for_table).max() < ONE_COLOUR
         if is_right and 1 / near_enough < wanted / across < near_enough:
             break
@@ -69,7 +72,7 @@ def segment(small: Array, picture: Array) -> Look:
         best = closer
     if best.clarity < CLEAR and best.labels.size < SECOND_OPINION**2:
         best = best.confirmed()
-    if best.pieces and best.are_plain and best.pieces[0].at_border:
+    if best.pieces and best.are_plain and not best.is_curved:
         best = best.filled()
     return replace(best, labels=_mended(best, small), under=under, surfaces=len(tables))
 
@@ -79,7 +82,8 @@ def _best_glance(
 ) -> tuple[Look, Look | None]:
     """The glance that shows most, and one in which the pieces' mat lies on a desk, if any."""
     glances = [[look(across, table) for across in GLANCES[:2]] for table, _ in tables]
-    if all(piece.at_border for own in glances for glance in own for piece in glance.pieces):
+    is_empty = all(p.at_border for own in glances for glance in own for p in glance.pieces)
+    if is_empty or len(glances[0][1].regions) > MANY * (1 + len(glances[0][1].pieces)):
         glances[0].append(look(GLANCES[2], tables[0][0]))
     worth, under = dict[Look, float](), None
     for own, (_, share) in zip(glances, tables, strict=True):
@@ -107,15 +111,21 @@ def _mended(look: Look, picture: Array) -> Array:
 
 
 def _parted(look: Look) -> Array:
-    """Labels that part wherever there may be a seam. The picture will show if there is none."""
-    labels = look.labels.copy()
+    """Labels that part wherever there may be a seam. The picture will show if there is none.
+
+    Two pieces leave a notch where they meet, and lines on nearly every piece are a pattern.
+    """
+    labels, parted = look.labels.copy(), 0
     for piece in look.pieces:
+        outline = piece.rings[0]
+        is_frame = piece.at_border or SQUARE * signed_area(outline) > piece.area
+        if is_frame or signed_area(outline) > NOTCHED * cv2.contourArea(cv2.convexHull(outline)):
+            continue
         is_in, core = piece.mask > 0, look.maps.core[piece.window]
-        is_frame = signed_area(piece.rings[0]) > piece.area / SQUARE
-        if not (is_frame or piece.at_border):
-            cores = large_patches(is_in & (core > SURE), LEAST_PART * piece.area)
-            labels[piece.window][is_in] = labels.max() + 1 + nearest(cores)[0][is_in]
-    return labels
+        cores = large_patches(is_in & (core > SURE), LEAST_PART * piece.area)
+        labels[piece.window][is_in] = labels.max() + 1 + nearest(cores)[0][is_in]
+        parted += len(np.unique(cores)) > 2
+    return labels if parted < max(FEWEST, len(look.pieces) / 2) else look.labels
 
 
 def _is_mat_under(look: Look, other: Look) -> bool:
@@ -127,8 +137,10 @@ def _is_mat_under(look: Look, other: Look) -> bool:
     area, box = abs(signed_area(hull)), math.prod(cv2.minAreaRect(np.int32(hull))[1])
     if not SQUARE * box < area < min(largest.area / SOLID, ALL * look.labels.size):
         return False
-    face = look.pixels[largest.window][largest.mask > 0]
-    if same_material(face.astype(float), other.taken_for_table).mean() < BARE:
+    pixels = look.pixels[largest.window]
+    is_even = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, disc(1)).max(axis=2) < ONE_COLOUR / 2
+    is_bare = is_even & same_material(pixels.astype(float), other.taken_for_table)
+    if is_bare[largest.mask > 0].mean() < BARE:
         return False
     hull = hull * len(other.labels) / len(look.labels)
     whole = [piece for piece in other.pieces if not piece.at_border]

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from polypuzzle.vision.rings import Array, disc
-from polypuzzle.vision.segment.regions import contacts, joined, large_patches, nearest, typical_area
+from polypuzzle.vision.segment.regions import contacts, joined, large_patches, nearest
 
 AROUND = 8  # of the network's pixels, to each side of a contact
 NECK = 2  # pixels of the picture: half of what blur joins, where pieces only touch
@@ -19,8 +19,11 @@ def with_waists_joined(labels: Array, picture: Array) -> Array:
     """`labels`, with one for any two that a neck of unbroken colour joins in `picture`."""
     zoom, pairs = np.divide(picture.shape[:2], labels.shape), []
     areas, (owners, distance) = np.bincount(labels.ravel()), nearest(labels)
-    least = TAIL * typical_area([0, *areas[1:].tolist()])
+    least = TAIL * np.median([area for area in areas[1:] if area > AROUND**2] or [0])
+    tails = set[int]()
     for pair, contact in contacts(owners * (distance <= AROUND - 2)):
+        if tails.intersection(pair):
+            continue  # it would tie two pieces together
         low, high = (contact.min(axis=0) - AROUND).clip(0), contact.max(axis=0) + AROUND + 1
         near = labels[low[0] : high[0], low[1] : high[1]]
         (top, left), (bottom, right) = (np.array([low, low + near.shape]) * zoom).astype(int)
@@ -29,6 +32,7 @@ def with_waists_joined(labels: Array, picture: Array) -> Array:
             pixels, [near == label for label in pair], areas[pair].min() < least
         ):
             pairs.append(pair)
+            tails.update(pair[areas[pair] < least])
     return joined(labels, pairs)
 
 

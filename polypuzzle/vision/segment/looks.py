@@ -131,8 +131,15 @@ class Look:
     def is_curved(self) -> bool:
         """Whether the pieces are plainly no polygons, even at this size."""
         some = self.pieces[:: 1 + len(self.pieces) // JUDGED]
-        rings = [simplified(smoothed(piece.rings[0], RAGGED), STRAY * piece.size) for piece in some]
-        return bool(rings) and bool(np.median(list(map(len, rings))) >= KNOBBED)
+        # Smoothing doubles a polygon's corners, and without it the network's wobble adds some.
+        corners = [
+            min(
+                len(simplified(ring, STRAY * p.size))
+                for ring in (p.rings[0], smoothed(p.rings[0], RAGGED))
+            )
+            for p in some
+        ]
+        return bool(corners) and bool(np.median(corners) >= KNOBBED)
 
     @cached_property
     def is_jigsaw(self) -> bool:
