@@ -205,7 +205,8 @@ def test_cup_is_left_out_and_named(tmp_path):
     found = extract([table.save(tmp_path / "a.png")])
     assert misfit(found.puzzle.pieces, PIECES, scale=1) < 1
     (doubt,) = found.doubts
-    assert "at (250, 680) is left out" in doubt.message
+    assert "is left out" in doubt.message
+    assert shapely.Polygon(doubt.outline).centroid.distance(shapely.Point(250, 680)) < 1
     assert shapely.Polygon(doubt.outline).area == pytest.approx(np.pi * 45**2, rel=0.03)
 
 

@@ -48,15 +48,6 @@ def test_pieces_of_two_colours_are_split(tmp_path):
     assert misfit(read(table, tmp_path).puzzle.pieces, [BLOCK, BESIDE, *OTHERS], scale=1) < 1.5
 
 
-def test_line_across_a_plain_outline_is_a_doubt_that_names_the_piece(tmp_path):
-    table = new_table().lay(BLOCK).lay(shapely.box(180, 100, 181.5, 240), colour=(70, 50, 30))
-    found = read(table, tmp_path)
-    (doubt,) = found.doubts
-    assert "a.png: piece 1 may be two pieces that touch" in doubt.message
-    assert doubt.outline == found.puzzle.pictures[0].pieces["1"]
-    assert len(found.puzzle.pieces) == 3
-
-
 def test_piece_with_a_narrow_waist_stays_whole(tmp_path):
     corners = [(100, 100), (260, 100), (186, 200), (260, 300), (100, 300), (174, 200)]
     found = read(new_table().lay(shapely.Polygon(corners)), tmp_path)

@@ -28,6 +28,7 @@ CRUMB = 0.3  # of a typical piece's area; the least piece of a jigsaw has more
 APPENDAGE = 0.04  # of a piece's area: a part so large is not dropped for hanging by a thread
 CONVEX = 0.97  # of its hull, which no piece of a jigsaw fills
 NARROW = 0.8  # of its size, which any row of its pieces is wide
+FAINT = 10  # levels by which a piece differs from the table, if the network doubts it
 PINHOLE = 0.01  # of its piece's area, or of a typical one's
 SECOND_CORE = 0.15  # of a region's area: a piece that may lie in it beside the first
 
@@ -71,7 +72,9 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
         share = region.area / typical if look.is_jigsaw and len(look.pieces) > 2 else None
         is_kin = cue.is_plain and look.are_plain and same_material(cue.colour, usual).any()
         fault = _fault(region, share, is_kin, cue, rings[0])
-        if fault and region.sureness < HOPELESS:
+        stands_out = abs(cue.colour - look.taken_for_table).max() > FAINT
+        is_on_table = same_material(cue.surround, look.taken_for_table)
+        if region.sureness < HOPELESS and (fault or not (stands_out and is_on_table)):
             continue
         is_rough = bool(fault) or (are_curves and not holes)
         outline, *inner = (_outline(cue, ring, is_rough) for ring in (rings[0], *holes))
@@ -84,7 +87,7 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
             group=(identity, int(touching[region.window][region.mask > 0][0])),
             unclear=region.sureness < TRUSTED and not cue.is_plain,
             doubtful=look.are_plain
-            and not look.is_curved
+            and not (look.is_curved or holes)
             and len(region.cores) > 1
             and region.cores[1] > SECOND_CORE * region.area,
             at_border=bool(low.min() == 0 or (high + 1 == pixels.shape[1::-1]).any()),
@@ -96,9 +99,9 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
 
 
 def _rings(cue: Cue) -> list[Array]:
-    """The boundaries of the face, without the hairs that a side's fading leaves beside it."""
+    """The boundaries of the face, without the hairs that print leaves beside it."""
     mask = (cue.values > 127).view(np.uint8)
-    if not cue.is_plain or cue.colour.sum() < cue.surround.sum():
+    if not cue.is_plain:
         mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc(1))
     rings = boundaries(mask)
     if len(parts := _large_parts(mask)) > 1:  # a waist that is too narrow to show

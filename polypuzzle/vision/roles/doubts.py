@@ -40,9 +40,6 @@ def doubts_about(scene: Scene, roles: Roles, numbered: dict[str, Figure]) -> dic
         for name, figure in numbered.items()
         if figure.doubtful or figure in doubles
     }
-    for frame in found.frames:
-        if frame.doubtful:
-            messages[frame] = f"a piece may be touching the frame. {apart}"
     for figure in openings:
         if figure.at_border and not found.frames:
             messages[figure] = (

@@ -22,7 +22,7 @@ from polypuzzle.vision.segment.joining import (
     with_print_joined,
     with_waists_joined,
 )
-from polypuzzle.vision.segment.looks import CLEAR, LONE, Look, resized
+from polypuzzle.vision.segment.looks import CLEAR, LONE, MOSTLY, Look, resized
 from polypuzzle.vision.segment.regions import SURE, large_patches, nearest
 
 # Lengths are in the pixels that the network sees.
@@ -42,7 +42,11 @@ ONE_COLOUR, COMMON, MOST_TABLES = 16, 0.1, 3  # levels; the least share that a t
 LEAST_PART = 0.08  # of a region, for the core of a second piece in it
 NOTCHED = 0.96  # of its hull, which such a region fills at most
 MANY = 20  # regions that are too small to be told, for which a closer glance is taken
-SECOND_OPINION = 800  # across a look: a larger one takes too long to be taken twice
+SECOND_OPINION = (
+    500,
+    800,
+)  # across a look at print that is worth taking twice; across an unclear one
+TWO_PAINTS = 0.15, 0.1  # the least share of each, and the most that it varies, of their distance
 
 
 def segment(small: Array, picture: Array) -> Look:
@@ -70,7 +74,7 @@ def segment(small: Array, picture: Array) -> Look:
         if closer.worth < WORSE * best.worth:
             break
         best = closer
-    if best.clarity < CLEAR and best.labels.size < SECOND_OPINION**2:
+    if best.labels.size < SECOND_OPINION[int(best.clarity < CLEAR)] ** 2 and not best.are_plain:
         best = best.confirmed()
     if best.pieces and best.are_plain and not best.is_curved:
         best = best.filled()
@@ -99,6 +103,8 @@ def _mended(look: Look, picture: Array) -> Array:
     """Its labels, by what is known of pieces of its kind."""
     if look.is_jigsaw and len(look.pieces) >= FEWEST:
         return evened(look.labels, look.pieces, look.maps)
+    if not look.is_curved and (labels := _parted_by_paint(look)) is not None:
+        return labels
     if look.are_plain and not look.is_curved:
         return with_waists_joined(_parted(look), picture)
     if (
@@ -126,6 +132,31 @@ def _parted(look: Look) -> Array:
         labels[piece.window][is_in] = labels.max() + 1 + nearest(cores)[0][is_in]
         parted += len(np.unique(cores)) > 2
     return labels if parted < max(FEWEST, len(look.pieces) / 2) else look.labels
+
+
+def _parted_by_paint(look: Look) -> Array | None:
+    """Labels that part two painted pieces, which look like one in print. None if any is print."""
+    labels, odd = look.labels.copy(), [piece for piece in look.pieces if not look.is_plain(piece)]
+    for piece in odd:
+        pixels, is_in = look.pixels[piece.window].astype(np.float32), piece.mask > 0
+        offsets = pixels - pixels[is_in].mean(axis=0)
+        is_first = offsets @ np.linalg.eigh(np.cov(offsets[is_in].T))[1][:, -1] > 0
+        halves = [
+            large_patches(is_in & (is_first == side), TWO_PAINTS[0] * piece.area) > 0
+            for side in (0, 1)
+        ]
+        if not all(map(np.any, halves)) or piece.area > NOTCHED * cv2.contourArea(
+            cv2.convexHull(piece.rings[0])
+        ):
+            return None
+        paints = [np.median(pixels[half], axis=0) for half in halves]
+        strays = np.linalg.norm(pixels - np.where(halves[0][..., None], *paints), axis=2)[is_in]
+        if np.percentile(strays, MOSTLY) > TWO_PAINTS[1] * np.linalg.norm(paints[0] - paints[1]):
+            return None
+        labels[piece.window][is_in] = (
+            labels.max() + nearest(halves[0] + 2 * np.int32(halves[1]))[0][is_in]
+        )
+    return labels if 0 < len(odd) < len(look.pieces) else None
 
 
 def _is_mat_under(look: Look, other: Look) -> bool:

@@ -36,7 +36,7 @@ STRAY = 0.0185  # of a piece's size, by which its outline must stray to have a c
 ALPHA_ACROSS = 1000  # at most, in the copy of a picture whose alpha is traced
 SOCKETED = 0.88  # of its hull, which it fills at most
 TRUSTED, LIKELY = 0.6, 0.3  # the sureness of a piece; the same where there is no surer one
-FAINT = 0.02  # a probability of face, below which the network does not hesitate
+FAINT, PALE = 0.02, 0.1  # the least probability of face: in a piece's colour, and in any other
 CUT_OFF = 0.5, 0.15  # what an edge counts if its region runs off the picture; if on every side
 CLEAR = 0.8  # the sureness of a whole look that leaves no doubt
 
@@ -92,7 +92,8 @@ class Look:
     def filled(self) -> "Look":
         """With the broad patches that have a plain piece's colour, where the network left a gap.
 
-        It hesitates over a frame that runs off the picture, as that might be a desk.
+        It hesitates over a frame that runs off the picture, as that might be a desk. A pale
+        patch that it hesitates over becomes an unsure region, for its outline to decide.
         """
         colour = np.median(
             self.pixels[self.labels == max(self.pieces, key=lambda p: p.area).label], axis=0
@@ -103,6 +104,13 @@ class Look:
             is_like & (self.labels == 0) & (self.maps.face > FAINT), cv2.MORPH_OPEN, disc(2)
         )
         gaps = np.float32(cv2.dilate(missed, disc(4)) & is_like)
+        is_apart = cv2.dilate((self.labels > 0).view(np.uint8), disc(2)) == 0
+        pale = cv2.morphologyEx(
+            (is_apart & (self.maps.face > PALE)).view(np.uint8), cv2.MORPH_OPEN, disc(3)
+        )
+        gaps = np.maximum(
+            gaps, cv2.dilate(pale, disc(2)) * (self.maps.face > PALE) * np.float32(TRUSTED)
+        )
         face, core = (np.maximum(own, gaps) for own in self.maps[:2])
         maps = Maps(face, core, self.maps.clutter * (1 - gaps))
         return replace(self, maps=maps, labels=labelled(maps)) if gaps.any() else self

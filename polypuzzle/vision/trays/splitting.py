@@ -84,7 +84,7 @@ def find_tray(pixels: Array, look: Look) -> Tray | None:
     extent = _extent(things, len(pixels) / len(covered), pixels.shape)
     tray = None if extent is None else _tray_in(pixels, extent, _is_alone(things))
     is_all = all(piece.at_border for piece in look.pieces)
-    is_all |= len(look.pieces) == 1 and not (look.are_plain or look.is_jigsaw)
+    is_all |= any(piece.area > covered.size / 2 for piece in look.pieces) and not look.are_plain
     if not tray and (is_all or look.clarity < CLEAR):
         # If the tray fills the picture, its pieces were taken for the table.
         return _tray_in(pixels, np.array([(0, 0), pixels.shape[1::-1]]), is_alone=is_all)

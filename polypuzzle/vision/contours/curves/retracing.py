@@ -44,7 +44,7 @@ def retraced(
 
     around = [sample_across(pixels, r, outward(r), np.array([CLEAR * size])) for r in rough]
     background = np.median(np.concatenate(around), axis=(0, 1))
-    contrast = contrast_with(background)
+    contrast = tint_against(background) if is_close else contrast_with(background)
     reach, last = (CLOSE, CLOSE) if is_close else (max(REACH[0], REACH[1] * size), LAST_REACH)
     paths = mended(without_kinks, mended(without_bites, rough))
     paths = [_on_edges(*found, size) for found in traced(pixels, paths, reach, contrast)]
