@@ -201,8 +201,8 @@ def pdf_of(path, content, *objects):
     bodies = [
         b"<</Type/Catalog/Pages 2 0 R>>",
         b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 72 72]/Contents 4 0 R/Resources<</XObject<<%b>>>>>>"
-        % names.encode(),
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 72 72]/Contents 4 0 R"
+        b"/Resources<</XObject<<%b>>>>>>" % names.encode(),
     ]
     for keys, stream in (("", content), *objects):
         bodies.append(

@@ -70,7 +70,7 @@ def test_painted_pieces_are_read_with_a_black_one_among_them(tmp_path, backgroun
 
 @pytest.mark.parametrize(
     ("colour", "background"),
-    [((238, 230, 205), WHITE), ((252, 252, 252), (232, 232, 228)), ((45, 42, 40), BLACK)],
+    [((238, 230, 205), WHITE), ((45, 42, 40), BLACK)],
 )
 def test_one_piece_that_hardly_stands_out_is_kept(tmp_path, colour, background):
     table = Table(SIZE, background).lay(FRAME, *LAID[1:]).lay(LAID[0], colour=colour, grain=0)

@@ -26,6 +26,9 @@ PLAIN = 0.2  # of the way to the colours around it, within which that lies, amon
 FACE_LIKE = 0.2  # of the way to the usual colour around it: what lies nearer is a tip, not table
 SIDE, DARK = 0.15, 70  # of a face's colour: that of its side; levels, below which none shows
 MOTTLE = 1.2  # pixels of the picture, over which a JPEG's colours are smoothed
+LEEWAY = 1.6  # times as uneven as a plain face, which one among plain ones may be
+SCORCHED = 0.92  # under 1, so that a face reaches to under half its tint, as in a burnt corner
+MOTTLED = 60  # a smaller piece is smoothed over its width divided by this
 TINTED = 20  # levels of tint, against the table's, which tell a face from a shadow
 WIDEST_SIDE = 6.0  # of which the network may take a part for the face
 ROUNDS = 4  # of k-means
@@ -74,12 +77,16 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
     belied = cv2.morphologyEx(beyond, cv2.MORPH_OPEN, disc(DEEP)) | (seen < 0) & (depth > within)
     trust = 1 - cv2.blur(np.float32(cv2.dilate(belied, disc(DEEP + within))), (3, 3))
     weight = enlarged(trust)
-    score = (deep / reach) ** (3 if is_plain else 1) + (1 - weight) * deep
+    score = (
+        np.maximum(deep / reach, (deep / reach) ** 3 if is_plain else -np.inf) + (1 - weight) * deep
+    )
     band = abs(deep) < reach
     score[~band] += np.sign(deep[~band])
     score[band] += weight[band] * likeness(smooth[band])
     if is_plain and _tint(colour, surround) is not None:
-        score = cv2.GaussianBlur(score.clip(-2, 2), (0, 0), MOTTLE)
+        score = cv2.GaussianBlur(
+            score.clip(-2, 2), (0, 0), min(MOTTLE, look.size * zoom[0] / MOTTLED)
+        )
     elif is_plain and DARK < colour.mean() < surround.mean():
         score[_fading_side(smooth, colour, surround)] = -1
     if others.any():
@@ -99,10 +106,13 @@ def _colours(
     apart = np.linalg.norm(outer - colour, axis=1)
     usual = np.percentile(apart, MOSTLY)
     spread = np.percentile(np.linalg.norm(inner - colour, axis=1), MOSTLY)
-    if not (look.is_plain(region) if look.are_plain else spread < PLAIN * usual):
+    is_plain = spread < PLAIN * usual
+    if look.are_plain:
+        is_plain = look.is_kin(colour) or look.is_plain(region, LEEWAY)
+    if not is_plain:
         return False, colour, surround, partial(_likeness, _palette(inner), _palette(outer))
     if look.are_plain and (tint := _tint(colour, surround)) is not None:
-        return True, colour, surround, lambda colours: 2 * (colours @ tint) - 1
+        return True, colour, surround, lambda colours: 2 * (colours @ tint) - SCORCHED
     unlike = apart >= min(FACE_LIKE * usual + min(spread, FACE_LIKE * usual), apart.max())
     sides = [SIDE * colour] if look.are_plain and colour.mean() > DARK else []
     around = np.vstack([_palette(outer[unlike]), *sides])

@@ -54,9 +54,6 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
     figures, are_curves = [], look.is_curved and not look.are_plain
     touching = cv2.connectedComponents(cv2.dilate((look.labels > 0).view(np.uint8), disc(1)))[1]
     zoom, identity = len(pixels) / len(look.labels), object()
-    usual = np.array([cv2.mean(look.pixels[p.window], p.mask)[:3] for p in look.pieces]).reshape(
-        -1, 3
-    )
     for region in regions:
         cue = cue_for(look, region, pixels)
         if not (rings := _rings(cue)):
@@ -70,7 +67,7 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
             and any(contains(cv2.convexHull(hole), gap - cue.corner) for gap in gaps)
         ]
         share = region.area / typical if look.is_jigsaw and len(look.pieces) > 2 else None
-        is_kin = cue.is_plain and look.are_plain and same_material(cue.colour, usual).any()
+        is_kin = cue.is_plain and look.is_kin(cue.colour)
         fault = _fault(region, share, is_kin, cue, rings[0])
         stands_out = abs(cue.colour - look.taken_for_table).max() > FAINT
         is_on_table = same_material(cue.surround, look.taken_for_table)

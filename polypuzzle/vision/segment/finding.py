@@ -67,7 +67,9 @@ def segment(small: Array, picture: Array) -> Look:
         across = math.sqrt(best.labels.size)
         least, largest = (across / best.size * size for size in BEST_SIZES)
         wanted = min(max(CHEAP, least), max(largest, SQUARE * GLANCES[0]), most)
-        is_right = abs(table - best.taken_for_table).max() < ONE_COLOUR
+        is_right = (
+            near_enough > NEAR_ENOUGH[0] or abs(table - best.taken_for_table).max() < ONE_COLOUR
+        )
         if is_right and 1 / near_enough < wanted / across < near_enough:
             break
         closer = look(wanted, table)

@@ -29,7 +29,9 @@ def with_waists_joined(labels: Array, picture: Array) -> Array:
         (top, left), (bottom, right) = (np.array([low, low + near.shape]) * zoom).astype(int)
         pixels = picture[top:bottom, left:right]
         if pixels.size and _are_joined(
-            pixels, [near == label for label in pair], areas[pair].min() < least
+            pixels,
+            [near == label for label in pair[np.argsort(-areas[pair])]],
+            areas[pair].min() < least,
         ):
             pairs.append(pair)
             tails.update(pair[areas[pair] < least])
@@ -64,5 +66,5 @@ def _are_joined(pixels: Array, parts: list[Array], is_tail: bool) -> bool:
         is_face = (apart < max(UNBROKEN[0], UNBROKEN[1] * np.median(apart[first]))).view(np.uint8)
         is_face = cv2.erode(is_face, disc(NECK))
     patches = cv2.connectedComponents(is_face, connectivity=4)[1]
-    main = [np.bincount(patches[part], minlength=2)[1:].argmax() for part in (first, second)]
-    return bool(main[0] == main[1] and (patches[second] == main[1] + 1).any())
+    main = np.bincount(patches[first], minlength=2)[1:].argmax() + 1
+    return all((patches[part] == main).mean() > 0.5 * is_tail for part in (first, second))

@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from polypuzzle.vision.colours import same_material
 from polypuzzle.vision.rings import (
     Array,
     disc,
@@ -36,7 +37,7 @@ STRAY = 0.0185  # of a piece's size, by which its outline must stray to have a c
 ALPHA_ACROSS = 1000  # at most, in the copy of a picture whose alpha is traced
 SOCKETED = 0.88  # of its hull, which it fills at most
 TRUSTED, LIKELY = 0.6, 0.3  # the sureness of a piece; the same where there is no surer one
-FAINT, PALE = 0.02, 0.1  # the least probability of face: in a piece's colour, and in any other
+FAINT = 0.02  # a probability of face, below which the network does not hesitate
 CUT_OFF = 0.5, 0.15  # what an edge counts if its region runs off the picture; if on every side
 CLEAR = 0.8  # the sureness of a whole look that leaves no doubt
 
@@ -92,8 +93,7 @@ class Look:
     def filled(self) -> "Look":
         """With the broad patches that have a plain piece's colour, where the network left a gap.
 
-        It hesitates over a frame that runs off the picture, as that might be a desk. A pale
-        patch that it hesitates over becomes an unsure region, for its outline to decide.
+        It hesitates over a frame that runs off the picture, as that might be a desk.
         """
         colour = np.median(
             self.pixels[self.labels == max(self.pieces, key=lambda p: p.area).label], axis=0
@@ -104,13 +104,6 @@ class Look:
             is_like & (self.labels == 0) & (self.maps.face > FAINT), cv2.MORPH_OPEN, disc(2)
         )
         gaps = np.float32(cv2.dilate(missed, disc(4)) & is_like)
-        is_apart = cv2.dilate((self.labels > 0).view(np.uint8), disc(2)) == 0
-        pale = cv2.morphologyEx(
-            (is_apart & (self.maps.face > PALE)).view(np.uint8), cv2.MORPH_OPEN, disc(3)
-        )
-        gaps = np.maximum(
-            gaps, cv2.dilate(pale, disc(2)) * (self.maps.face > PALE) * np.float32(TRUSTED)
-        )
         face, core = (np.maximum(own, gaps) for own in self.maps[:2])
         maps = Maps(face, core, self.maps.clutter * (1 - gaps))
         return replace(self, maps=maps, labels=labelled(maps)) if gaps.any() else self
@@ -155,7 +148,7 @@ class Look:
         filled = (p.area / cv2.contourArea(cv2.convexHull(p.rings[0])) for p in self.pieces)
         return self.is_curved and bool(np.median(list(filled)) < SOCKETED)
 
-    def is_plain(self, region: Region) -> bool:
+    def is_plain(self, region: Region, leeway: float = 1) -> bool:
         """Whether most of a face has one colour."""
         pixels, inner = self.pixels[region.window], cv2.erode(region.mask, disc(1.5)) > 0
         bare = self.labels[region.window] == 0
@@ -166,7 +159,8 @@ class Look:
         with_side = max(DARKEST, float(np.linalg.norm(colour)))
         contrast = min(float(np.median(beyond)), with_side)
         return bool(
-            np.percentile(within, NEARLY_ALL if self.is_curved else MOSTLY) < PLAIN * contrast
+            np.percentile(within, NEARLY_ALL if self.is_curved else MOSTLY)
+            < leeway * PLAIN * contrast
         )
 
     @cached_property
@@ -174,6 +168,18 @@ class Look:
         """Whether nearly all the pieces are. If not, one that looks plain may yet bear print."""
         some = self.pieces[:: 1 + len(self.pieces) // JUDGED]
         return sum(map(self.is_plain, some)) >= PLAIN_SET * len(some)
+
+    def is_kin(self, colour: Array) -> bool:
+        """Whether most of the pieces are plain and of this material."""
+        return self.are_plain and bool(
+            same_material(colour, self._colours).sum() * 2 > len(self.pieces)
+        )
+
+    @cached_property
+    def _colours(self) -> Array:
+        return np.reshape(
+            [cv2.mean(self.pixels[p.window], p.mask)[:3] for p in self.pieces], (-1, 3)
+        )
 
     @cached_property
     def worth(self) -> float:

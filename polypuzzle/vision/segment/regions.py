@@ -23,7 +23,8 @@ class Region:
     """The pixels of one thing: ones in `mask`, within a `window` of the picture.
 
     `sureness` is the share of what may be its face that surely is. `edge` is the length along
-    which it meets the table. `cores` are the areas into which it would fall if every line that may be a seam were one.
+    which it meets the table. `cores` are the areas into which it would fall if every line that
+    may be a seam were one.
     """
 
     label: int
