@@ -103,6 +103,8 @@ def _colours(
     inner = _sampled(pixels, is_inside & (depth < INSIDE[1]))
     outer = _sampled(pixels, (-depth > OUTSIDE[0]) & (-depth < OUTSIDE[1]))
     colour, surround = (np.median(c, axis=0) for c in (_sampled(pixels, is_inside), outer))
+    if surround.mean() < DARK < look.taken_for_table.mean():  # it has thick sides all round
+        surround = look.taken_for_table
     apart = np.linalg.norm(outer - colour, axis=1)
     usual = np.percentile(apart, MOSTLY)
     spread = np.percentile(np.linalg.norm(inner - colour, axis=1), MOSTLY)

@@ -20,6 +20,7 @@ PART, WHOLE, DOUBLE = 0.68, 1.4, 1.55  # less may be a part; parts add up to no 
 CRUMB, ONE = 0.45, 1.2  # less is surely a part; two that add up to less are surely one
 LEAST_CORE = 0.3  # of each piece in a cluster
 MOST_IN_CLUSTER = 6  # a larger region is a part that has been put together
+NOOK, MAY_BE_PRINT = 6, 0.15  # a radius in pixels; the probability from which such a one is filled
 STRICTER = 0.5, 0.7, 0.85, 0.93, 0.97  # probabilities, at which the cores of a cluster may part
 GAPS = 1.5, 0.17  # between two parts: in pixels where they touch, and of a piece's size if not
 
@@ -34,6 +35,12 @@ def evened(labels: Array, pieces: list[Region], maps: Maps) -> Array:
             _part(labels, piece, maps.core[piece.window], typical)
     for gap in (GAPS[0], GAPS[1] * typical**0.5):
         _join(labels, typical, gap)
+    for number, window in windows(labels, 2 * NOOK).items():
+        own = (labels[window] == number).view(np.uint8)
+        is_nook = cv2.morphologyEx(own, cv2.MORPH_CLOSE, disc(NOOK)) > 0
+        labels[window][is_nook & (labels[window] == 0) & (maps.face[window] > MAY_BE_PRINT)] = (
+            number
+        )
     return labels
 
 
@@ -63,8 +70,13 @@ def _join(labels: Array, typical: float, gap: float) -> None:
         host = int(shared.argmax())
         is_half = gap == GAPS[0] and (is_along or areas[host] + areas[number] < ONE * typical)
         if shared.any() and (is_half or areas[number] < CRUMB * typical):
-            both = (own | (near == host)).view(np.uint8)
-            bridge = (cv2.morphologyEx(both, cv2.MORPH_CLOSE, disc(gap + 1)) > 0) & beside
+            bridge = _bridge(own, near == host)
             near[own | bridge & (near == 0)] = host
             areas[host], areas[number] = areas[host] + areas[number], 0
             where[host] = windows(np.int32(labels == host), margin)[1]
+
+
+def _bridge(part: Array, host: Array) -> Array:
+    """The pixels between the two, and no more, as a socket may lie beside them."""
+    first, second = (nearest(np.int32(mask))[1] for mask in (part, host))
+    return first + second <= second[part].min() + GAPS[0]
