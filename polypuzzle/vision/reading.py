@@ -104,6 +104,7 @@ def read_scene(picture: Page, path: str, page: int) -> Scene:
         pixels = _without_markers(pixels, scene.markers)
         work = shrunk(pixels, factor)
     look = Look.through(picture.opaque, work) or segment(work, pixels)
+    look = replace(look, is_scan=picture.scanned)
 
     tray = None if look.is_curved and len(look.pieces) > FEW else find_tray(work, look)
     finer = factor if tray else measuring_factor(look, work, factor)

@@ -29,6 +29,9 @@ MOTTLE = 1.2  # pixels of the picture, over which a JPEG's colours are smoothed
 LEEWAY = 1.6  # times as uneven as a plain face, which one among plain ones may be
 SCORCHED = 0.92  # under 1, so that a face reaches to under half its tint, as in a burnt corner
 MOTTLED = 60  # a smaller piece is smoothed over its width divided by this
+LID = 12, 0.11  # levels, and a share of its brightness, by which a scanner's lid varies
+BEYOND_LID = 5  # from the network's edge, within which a thing on the lid is the piece's
+GHOST = 5  # pixels of the picture: so wide a patch of pure black is the lid, as ink is paler
 TINTED = 20  # levels of tint, against the table's, which tell a face from a shadow
 WIDEST_SIDE = 6.0  # of which the network may take a part for the face
 ROUNDS = 4  # of k-means
@@ -89,10 +92,24 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
         )
     elif is_plain and DARK < colour.mean() < surround.mean():
         score[_fading_side(smooth, colour, surround)] = -1
+    if look.is_scan and look.is_jigsaw and not look.are_plain:
+        score = _on_scanner(score, smooth, deep, look.taken_for_table)
     if others.any():
         score = np.minimum(score, enlarged(room))
     values = (127.5 + 127.5 * (score / 2).clip(-1, 1)).astype(np.uint8)
     return Cue(pixels, values, low, is_plain, colour, surround)
+
+
+def _on_scanner(score: Array, pixels: Array, depth: Array, lid: Array) -> Array:
+    """A scanner's lid is so even that whatever differs from it beside a piece is of that piece.
+
+    That keeps pale and dark print. It takes in the lamp's shadow too, but on every piece alike,
+    which is how `curves/shadows` knows it.
+    """
+    apart = abs(pixels - lid.astype(np.float32)).max(axis=2) / (LID[0] + LID[1] * lid.mean())
+    beside = np.minimum(apart - 1, depth + BEYOND_LID)
+    is_ghost = (cv2.blur(apart, (GHOST, GHOST)) < 1 / 2) & (lid.max() < LID[0])
+    return np.where(is_ghost & (depth < WIDEST_SIDE), -1, np.maximum(score, beside))
 
 
 def _colours(

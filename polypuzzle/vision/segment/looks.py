@@ -56,6 +56,7 @@ class Look:
     labels: Array
     under: "Look | None" = None
     surfaces: int = 1
+    is_scan: bool = False
 
     @classmethod
     def at(cls, picture: Array, zoom: float, table: Array) -> "Look":
