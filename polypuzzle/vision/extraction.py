@@ -120,8 +120,8 @@ def extract(
 
 def overlay_of(paths: Paths) -> Array:
     """What is seen in each picture by itself, even if they cannot be read as a puzzle."""
-    pictures, doubts = [], []
-    for scene in read_pictures(list(dict.fromkeys(map(os.fspath, paths)))):
+    pictures, doubts = list[Picture](), list[Doubt]()
+    for scene in read_pictures(list(dict.fromkeys(os.fspath(path) for path in paths))):
         found, first = scene.found, sum(len(picture.pieces) for picture in pictures) + 1
         numbered = enumerate(_in_reading_order(found.pieces), first)
         outlines = {str(number): _ring(figure.outline.corners) for number, figure in numbered}

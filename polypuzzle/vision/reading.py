@@ -60,7 +60,7 @@ _remembered: dict[tuple[object, ...], list[Scene]] = {}
 def read_pictures(paths: Sequence[str]) -> list[Scene]:
     """A scene for each page, read on all cores. A file is read again only when it has changed."""
     keys = {path: _key(path) for path in paths}
-    scenes = {path: _remembered.pop(keys[path], None) or [] for path in paths}
+    scenes = {path: _remembered.pop(keys[path], []) for path in paths}
     futures: list[Future[Scene]] = []
     try:
         with ThreadPoolExecutor(cores()) as pool:
@@ -76,7 +76,7 @@ def read_pictures(paths: Sequence[str]) -> list[Scene]:
     finally:
         _remembered.update({keys[path]: pages for path, pages in scenes.items() if pages})
     for key in list(_remembered)[:-REMEMBERED]:
-        _remembered.pop(key, None)
+        _remembered.pop(key, [])
     return [replace(scene, found=scene.found.copy()) for path in paths for scene in scenes[path]]
 
 

@@ -29,7 +29,7 @@ MOTTLE = 1.2  # pixels of the picture, over which a JPEG's colours are smoothed
 LEEWAY = 1.6  # times as uneven as a plain face, which one among plain ones may be
 SCORCHED = 0.92  # under 1, so that a face reaches to under half its tint, as in a burnt corner
 MOTTLED = 60  # a smaller piece is smoothed over its width divided by this
-LID = 12, 0.11  # levels, and a share of its brightness, by which a scanner's lid varies
+LID = 22, 0.12  # levels, and a share of its brightness, by which a scanner's lid varies
 BEYOND_LID = 5  # from the network's edge, within which a thing on the lid is the piece's
 GHOST = 5  # pixels of the picture: so wide a patch of pure black is the lid, as ink is paler
 TINTED = 20  # levels of tint, against the table's, which tell a face from a shadow
@@ -69,7 +69,9 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
 
     def enlarged(values: Array) -> Array:
         flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, pixels.shape[1::-1]
-        return cv2.warpAffine(np.float32(values), onto, size, None, flags, cv2.BORDER_REPLICATE)
+        return cv2.warpAffine(
+            values.astype(np.float32), onto, size, None, flags, cv2.BORDER_REPLICATE
+        )
 
     smooth, deep = cv2.GaussianBlur(pixels, (3, 3), 0), enlarged(depth)
     is_plain, colour, surround, likeness = _colours(look, region, smooth, deep)
@@ -78,7 +80,7 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
     within = WIDEST_SIDE if is_plain and look.are_plain else DEEP
     beyond = ((seen > 0) & (depth < -DEEP) & (depth > -reach) & ~others).view(np.uint8)
     belied = cv2.morphologyEx(beyond, cv2.MORPH_OPEN, disc(DEEP)) | (seen < 0) & (depth > within)
-    trust = 1 - cv2.blur(np.float32(cv2.dilate(belied, disc(DEEP + within))), (3, 3))
+    trust = 1 - cv2.blur(cv2.dilate(belied, disc(DEEP + within)).astype(np.float32), (3, 3))
     weight = enlarged(trust)
     score = (
         np.maximum(deep / reach, (deep / reach) ** 3 if is_plain else -np.inf) + (1 - weight) * deep
@@ -108,7 +110,7 @@ def _on_scanner(score: Array, pixels: Array, depth: Array, lid: Array) -> Array:
     """
     apart = abs(pixels - lid.astype(np.float32)).max(axis=2) / (LID[0] + LID[1] * lid.mean())
     beside = np.minimum(apart - 1, depth + BEYOND_LID)
-    is_ghost = (cv2.blur(apart, (GHOST, GHOST)) < 1 / 2) & (lid.max() < LID[0])
+    is_ghost = (cv2.blur(apart, (GHOST, GHOST)) < 2 / 3) & (lid.max() < LID[0])
     return np.where(is_ghost & (depth < WIDEST_SIDE), -1, np.maximum(score, beside))
 
 

@@ -97,7 +97,7 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
 
 def _rings(cue: Cue) -> list[Array]:
     """The boundaries of the face, without the hairs that print leaves beside it."""
-    mask = (cue.values > 127).view(np.uint8)
+    mask: Array = (cue.values > 127).view(np.uint8)
     if not cue.is_plain:
         mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc(1))
     rings = boundaries(mask)

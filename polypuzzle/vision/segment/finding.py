@@ -167,7 +167,7 @@ def _is_mat_under(look: Look, other: Look) -> bool:
     if largest is None or largest.area < SHEET * look.labels.size:
         return False
     hull = cv2.convexHull(largest.rings[0])[:, 0] + largest.corner
-    area, box = abs(signed_area(hull)), math.prod(cv2.minAreaRect(np.int32(hull))[1])
+    area, box = abs(signed_area(hull)), math.prod(cv2.minAreaRect(hull.astype(np.int32))[1])
     if not SQUARE * box < area < min(largest.area / SOLID, ALL * look.labels.size):
         return False
     pixels = look.pixels[largest.window]

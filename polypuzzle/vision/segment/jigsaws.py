@@ -73,10 +73,10 @@ def _join(labels: Array, typical: float, gap: float) -> None:
             bridge = _bridge(own, near == host)
             near[own | bridge & (near == 0)] = host
             areas[host], areas[number] = areas[host] + areas[number], 0
-            where[host] = windows(np.int32(labels == host), margin)[1]
+            where[host] = windows((labels == host).view(np.uint8), margin)[1]
 
 
 def _bridge(part: Array, host: Array) -> Array:
     """The pixels between the two, and no more, as a socket may lie beside them."""
-    first, second = (nearest(np.int32(mask))[1] for mask in (part, host))
+    first, second = (nearest(mask.view(np.uint8))[1] for mask in (part, host))
     return first + second <= second[part].min() + GAPS[0]

@@ -110,7 +110,7 @@ def regions_of(labels: Array, maps: Maps) -> list[Region]:
         around = (cv2.dilate(mask, disc(RIM)) > 0) & (labels[window] == 0)
         possible = cv2.countNonZero(mask) + np.count_nonzero(belief[around] > 1 - SURE)
         sureness = np.count_nonzero(belief[mask > 0] > SURE) / possible
-        edge = np.count_nonzero(cv2.dilate(mask, disc(1))[labels[window] == 0])
+        edge = int(np.count_nonzero(cv2.dilate(mask, disc(1))[labels[window] == 0]))
         strict = cv2.connectedComponentsWithStats(mask & (maps.core[window] > SURE), connectivity=4)
         cores = np.sort(strict[2][1:, cv2.CC_STAT_AREA])[::-1]
         regions.append(

@@ -66,7 +66,7 @@ def cells_of(labels: Array, margin: int = 0) -> list[Cell]:
     cells = []
     for number, window in windows(labels, margin).items():
         mask, corner = (labels[window] == number).view(np.uint8), [s.start for s in window[::-1]]
-        outline, *holes = (np.int32(ring + corner) for ring in boundaries(mask))
+        outline, *holes = ((ring + corner).astype(np.int32) for ring in boundaries(mask))
         at_border = len(off_border(outline, labels.shape)) < len(outline)
         large = tuple(hole for hole in holes if -signed_area(hole) >= SPECK)
         if signed_area(outline) >= SPECK:
