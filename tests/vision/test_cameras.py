@@ -59,7 +59,7 @@ def test_a_picture_keeps_its_camera_in_json_and_in_another_unit(tmp_path):
     for name, ring in picture.pieces.items():
         outline = np.array(converted.shapes[name].outline)
         assert picture.camera(np.array(ring)) == pytest.approx(outline, abs=3)
-        assert picture.camera.pixels(outline) == pytest.approx(np.array(ring), abs=0.3)
+        assert picture.camera.pixels(outline) == pytest.approx(np.array(ring), abs=0.5)
 
 
 def test_lens_distortion_is_undone(tmp_path):

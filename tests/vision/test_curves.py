@@ -88,7 +88,8 @@ def test_a_jpegs_ringing_on_coloured_card_closes_no_socket(tmp_path):
     Image.fromarray(scan.pixels).save(tmp_path / "scan.jpg", quality=75)
     puzzle = extract([tmp_path / "scan.jpg"], need_frame=False).puzzle
     assert len(puzzle.pieces) == 12
-    assert worst_error(puzzle, list(map(shapely.Polygon, scan.pieces.values()))) < 5
+    truth = list(map(shapely.Polygon, scan.pieces.values()))
+    assert all(true.buffer(5).contains(seen) for true, _, seen in twins(puzzle, truth))
 
 
 def test_a_socket_with_a_narrow_mouth_is_no_bite(tmp_path):

@@ -90,7 +90,7 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
     score[band] += weight[band] * likeness(smooth[band])
     if is_plain and _tint(colour, surround) is not None:
         score = cv2.GaussianBlur(
-            score.clip(-2, 2), (0, 0), min(MOTTLE, look.size * zoom[0] / MOTTLED)
+            score.clip(-2, 2), (0, 0), min(MOTTLE, (look.size or region.size) * zoom[0] / MOTTLED)
         )
     elif is_plain and DARK < colour.mean() < surround.mean():
         score[_fading_side(smooth, colour, surround)] = -1

@@ -29,6 +29,8 @@ def take_in_cropped(scene: Scene, is_named: bool) -> None:
     groups = shapely.get_parts(shapely.union_all(shapely.buffer(shapes, JOINED * max(scene.size))))
     is_part = shapely.intersects(shapes, groups[shapely.area(groups).argmax()])
     whole = shapely.union_all(shapes[is_part])
+    if shapely.contains(whole.convex_hull, shapes[~is_part]).sum() > 1:
+        return  # a desk, round the sheet that the pieces lie on
     is_hollow = whole.area < HOLLOW * whole.convex_hull.area
     span = (np.ptp(np.reshape(whole.bounds, (2, 2)), axis=0) / scene.size).min()
     is_cropped = span > (TIGHT if is_hollow else CLOSE)

@@ -46,6 +46,7 @@ SECOND_OPINION = (
     500,
     800,
 )  # across a look at print that is worth taking twice; across an unclear one
+SHADE = 0.25  # by which the ratios of two colours' channels differ, if one is the other in shadow
 TWO_PAINTS = 0.15, 0.1  # the least share of each, and the most that it varies, of their distance
 
 
@@ -152,6 +153,8 @@ def _parted_by_paint(look: Look) -> Array | None:
         ):
             return None
         paints = [np.median(pixels[half], axis=0) for half in halves]
+        if np.ptp((paints[0] + 1) / (paints[1] + 1)) < SHADE:
+            return None
         strays = np.linalg.norm(pixels - np.where(halves[0][..., None], *paints), axis=2)[is_in]
         if np.percentile(strays, MOSTLY) > TWO_PAINTS[1] * np.linalg.norm(paints[0] - paints[1]):
             return None

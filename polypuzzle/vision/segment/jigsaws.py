@@ -69,7 +69,10 @@ def _join(labels: Array, typical: float, gap: float) -> None:
         is_along = shared.max() > LONG * gap * areas[number] ** 0.5  # or it may be a small piece
         host = int(shared.argmax())
         is_half = gap == GAPS[0] and (is_along or areas[host] + areas[number] < ONE * typical)
-        if shared.any() and (is_half or areas[number] < CRUMB * typical):
+        spread = cv2.contourArea(cv2.convexHull(np.argwhere(own).astype(np.int32)))
+        if shared.any() and (
+            is_half or (spread < PART * typical and areas[number] < CRUMB * typical)
+        ):
             bridge = _bridge(own, near == host)
             near[own | bridge & (near == 0)] = host
             areas[host], areas[number] = areas[host] + areas[number], 0
