@@ -22,7 +22,8 @@ def take_in_cropped(scene: Scene, is_named: bool) -> None:
     `at_border`, since they may go on beyond it.
     """
     found = scene.found
-    if found.frames or not found.remnants:
+    is_desk = bool(found.pieces) and any(figure.unclear for figure in found.remnants)
+    if found.frames or is_desk or not found.remnants:
         return
     figures = found.remnants + found.pieces
     shapes = np.array([figure.polygon for figure in figures])

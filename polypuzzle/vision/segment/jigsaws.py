@@ -17,12 +17,12 @@ from polypuzzle.vision.segment.regions import (
 FEWEST = 5  # pieces, to show the usual area
 # Areas are of a typical piece's.
 PART, WHOLE, DOUBLE = 0.68, 1.4, 1.55  # less may be a part; parts add up to no more; two have more
-CRUMB, ONE = 0.45, 1.2  # less is surely a part; two that add up to less are surely one
+CRUMB, ONE = 0.45, 1.28  # less is surely a part; two that add up to less are surely one
 LEAST_CORE = 0.3  # of each piece in a cluster
 MOST_IN_CLUSTER = 6  # a larger region is a part that has been put together
 NOOK, MAY_BE_PRINT = 6, 0.15  # a radius in pixels; the probability from which such a one is filled
 STRICTER = 0.5, 0.7, 0.85, 0.93, 0.97  # probabilities, at which the cores of a cluster may part
-GAPS = 1.5, 0.17  # between two parts: in pixels where they touch, and of a piece's size if not
+GAPS = 2.0, 0.17  # between two parts: in pixels where they touch, and of a piece's size if not
 
 
 def evened(labels: Array, pieces: list[Region], maps: Maps) -> Array:

@@ -11,6 +11,7 @@ NECK = 2  # pixels of the picture: half of what blur joins, where pieces only to
 LONG = 0.45  # of the smaller region's width
 GAP = 0.04  # of a piece's width: half of the widest gap that is closed
 THREAD = 0.7  # of the way to the table's colour, which blur takes a neck of two pixels
+JOINED = 0.25, 0.5  # of each part by the neck, which is of one patch of colour; of a tail
 TAIL = 0.1  # of a typical piece's area: any neck at all joins so small a part
 UNBROKEN = 14, 3  # the most that a face strays from its colour: in levels, and times its grain
 
@@ -31,7 +32,7 @@ def with_waists_joined(labels: Array, picture: Array) -> Array:
         if pixels.size and _are_joined(
             pixels,
             [near == label for label in pair[np.argsort(-areas[pair])]],
-            areas[pair].min() < least,
+            bool(areas[pair].min() < least),
         ):
             pairs.append(pair)
             tails.update(pair[areas[pair] < least])
@@ -67,4 +68,4 @@ def _are_joined(pixels: Array, parts: list[Array], is_tail: bool) -> bool:
         is_face = cv2.erode(is_face, disc(NECK))
     patches = cv2.connectedComponents(is_face, connectivity=4)[1]
     main = np.bincount(patches[first], minlength=2)[1:].argmax() + 1
-    return all((patches[part] == main).mean() > 0.5 * is_tail for part in (first, second))
+    return all((patches[part] == main).mean() > JOINED[is_tail] for part in (first, second))
