@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from polypuzzle.vision import Extraction
 
 NUMBER = re.compile(r"[1-9][0-9]{0,8}")  # an id that counting in a picture could reach
+MOST_CORNERS = 30  # of a polygon: a piece with more is curved
 MOST_PARTS = 3  # of a silhouette at the pieces' own scale; more figures are more pieces
 
 
@@ -142,7 +143,8 @@ def _is_silhouette(seen: Puzzle, others: Sequence[Puzzle], need_frame: bool | No
         return False
     if need_frame:
         return True
-    if any(piece.edge_print for puzzle in others for piece in puzzle.pieces):
+    scanned = [ring for each in others for p in each.pictures for ring in p.pieces.values()]
+    if 2 * sum(len(ring) > MOST_CORNERS for ring in scanned) > len(scanned):
         return False  # curved pieces that were scanned come with no silhouette
     is_tied = seen.unit != "px" and any(puzzle.unit not in (None, "px") for puzzle in others)
     return len(seen.pieces) <= MOST_PARTS or not is_tied

@@ -198,7 +198,7 @@ def _measured(name: str | None, sheet: Sheet, seen: Shape, camera: Camera) -> It
 
 
 def _cut_from(old: Item, new: Item) -> Item:
-    """On a picture, `new` is left with no edge print, and `with_edge_prints` reads its true one."""
+    """On a picture, `new` is left with no edge print, and `with_prints` reads its true one."""
     if old.sheet.picture:
         return new
     return replace(new, edge_print=carried_over(old.edge_print, old.shape, new.shape))

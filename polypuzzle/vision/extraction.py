@@ -16,7 +16,7 @@ from polypuzzle.vision.camera.scale import MILLIMETRES, PictureScale, believable
 from polypuzzle.vision.figures import Figure
 from polypuzzle.vision.overlay import Doubt, draw_overlay
 from polypuzzle.vision.reading import Scene, read_pictures
-from polypuzzle.vision.rings import Array, at_even_steps, signed_area
+from polypuzzle.vision.rings import Array, signed_area
 from polypuzzle.vision.roles.assigning import Roles, are_fragments, assign_roles
 from polypuzzle.vision.roles.bites import without_bites
 from polypuzzle.vision.roles.cropping import take_in_cropped
@@ -85,7 +85,7 @@ def extract(
         last = max(numbers, default=last)
         if _has_one_fragment(scene, scenes, roles) and (own := _file_id(scene.path, taken)):
             numbered = {own: figures[0]}
-        pieces += [_piece(name, f, scales[scene].camera) for name, f in numbered.items()]
+        pieces += [Piece(name, _shape(f, scales[scene].camera)) for name, f in numbered.items()]
         outlines = {name: _ring(figure.outline.corners) for name, figure in numbered.items()}
         openings = _seen_openings(scene, roles, joined)
         camera = replace(scales[scene].camera, focal=scene.focal)
@@ -195,14 +195,6 @@ def _ring(corners: Array) -> Ring:
     """In the order in which `Shape` keeps an outline."""
     ordered = corners if signed_area(corners) > 0 else np.roll(corners[::-1], 1, axis=0)
     return tuple((x, y) for x, y in ordered.tolist())
-
-
-def _piece(name: str, figure: Figure, camera: Camera) -> Piece:
-    shape = _shape(figure, camera)
-    if figure.edge_print is None:
-        return Piece(name, shape)
-    corners = figure.outline.corners
-    return Piece(name, shape, at_even_steps(figure.edge_print, corners, camera(corners)).tobytes())
 
 
 def _shape(figure: Figure, camera: Camera) -> Shape:

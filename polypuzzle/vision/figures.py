@@ -15,7 +15,7 @@ class Figure:
     """A piece, a frame or a silhouette. Those that touch share their `group`.
 
     A `doubtful` one may be two that touch, and the outline of an `unclear` one is partly a guess.
-    A `fault` says why it cannot be used. `edge_print` is RGB at even steps round the outline.
+    A `fault` says why it cannot be used.
     One that is `printed` was told from the background by no colour of its own, and is `bitten` if a
     dent in its outline has been put down to that print.
     """
@@ -29,7 +29,6 @@ class Figure:
     unclear: bool = False
     at_border: bool = False
     fault: str = ""
-    edge_print: Array | None = None
     printed: bool = False
     bitten: bool = False
 

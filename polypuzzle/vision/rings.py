@@ -104,16 +104,6 @@ def resampled(ring: Array, step: float) -> Array:
     return np.column_stack([np.interp(wanted, along, np.r_[axis, axis[0]]) for axis in ring.T])
 
 
-def at_even_steps(values: Array, seen: Array, flat: Array) -> Array:
-    """`values`, which are at even steps round `seen`, at even steps round `flat`.
-
-    The rings have the same corners: in a photo, and on the table, where the steps are not even.
-    """
-    before, after, count = distances_along(seen), distances_along(flat), len(values)
-    steps = np.interp(np.arange(count) / count, after / after[-1], before / before[-1]) * count
-    return values[steps.round().astype(int) % count]
-
-
 def outward(ring: Array) -> Array:
     """Unit normals at the points of a smooth ring, which has the material on its usual side."""
     along = following(ring) - preceding(ring)

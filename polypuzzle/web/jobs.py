@@ -19,7 +19,6 @@ from polypuzzle.model import InputError, Picture, Point, Puzzle, Result, Ring, S
 from polypuzzle.report import words
 from polypuzzle.review.cells import cell_at
 from polypuzzle.review.draft import Draft, Sheet
-from polypuzzle.review.edge_prints import with_edge_prints
 from polypuzzle.review.reading import read_draft
 from polypuzzle.review.tapping import outline_at
 from polypuzzle.vision.prints import with_prints
@@ -96,9 +95,7 @@ class Question:
 def search(reporter: Reporter, question: Question) -> tuple[Answer, dict[str, str]]:
     """Search, and keep the result. With it come the new ids of the pieces that have not moved."""
     answer, earlier, aim = question.answer, question.earlier, question.answer.aim
-    puzzle = loading.whole(
-        with_prints(with_edge_prints(question.puzzle)), (), need_frame=aim != "join"
-    )
+    puzzle = loading.whole(with_prints(question.puzzle), (), need_frame=aim != "join")
     before, ids = None, {}
     with suppress(InputError):  # a result that is damaged must not stand in the way of a new one
         if earlier:

@@ -22,10 +22,10 @@ from polypuzzle.review.corrections import (
     Split,
     replayed,
 )
-from polypuzzle.review.edge_prints import with_edge_prints
 from polypuzzle.review.reading import draft_of, read_draft
 from polypuzzle.review.splitting import split
 from polypuzzle.review.tapping import outline_at
+from polypuzzle.vision.prints import with_prints
 from tests.review import table
 
 
@@ -159,9 +159,8 @@ def test_a_corrected_jigsaw_piece_gets_its_print_from_the_picture(tmp_path):
         Remove(*target(removed)).apply(draft)
     )
 
-    reshaped, *kept, added = with_edge_prints(draft.puzzle).pieces
-    assert [piece.edge_print for piece in kept] == [item.edge_print for item in others]
-    for piece, before in ((reshaped, moved), (added, removed)):
+    reshaped, *kept, added = with_prints(draft.puzzle).pieces
+    for piece, before in ((reshaped, moved), (added, removed), *zip(kept, others, strict=True)):
         assert np.ptp(colours(before), axis=0).max() > 50
         assert abs(colours(piece)[:200] - colours(before)[:200]).mean() < 2
 

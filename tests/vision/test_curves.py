@@ -9,6 +9,7 @@ from shapely import affinity
 
 from polypuzzle.generate import Print, generate, render_scan
 from polypuzzle.vision import extract
+from polypuzzle.vision.prints import with_prints
 from tests.vision.drawing import BLACK, WHITE, Table, blotches, cut, in_rows, misfit
 
 SIZE = (800, 520)
@@ -109,7 +110,7 @@ def test_the_edge_print_runs_evenly_from_the_first_corner_clear_of_the_bevel(tmp
     picture = np.dstack([50 + across / 4, np.full_like(down, 40), 50 + down / 3])
     table = Table(SIZE, GREEN).lay(*JIGSAW, colour=(250, 250, 250), grain=0)
     puzzle = read(table.lay_printed([p.buffer(-2) for p in JIGSAW], picture), tmp_path)
-    for piece in puzzle.pieces:
+    for piece in with_prints(puzzle).pieces:
         colours = np.frombuffer(piece.edge_print, np.uint8).reshape(-1, 3)
         ring = shapely.LinearRing(puzzle.pictures[0].pieces[piece.id])
         assert ring.length / len(colours) == pytest.approx(piece.shape.polygon.area**0.5 / 80, 0.02)

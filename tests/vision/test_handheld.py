@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pytest
 import shapely
-from PIL import ExifTags, Image, ImageDraw, ImageFilter
+from PIL import ExifTags, Image, ImageDraw, ImageFilter, ImageOps
 
 import polypuzzle
 from polypuzzle.generate import Print, render_photos
@@ -57,6 +57,7 @@ def test_a_piece_that_two_photos_show_is_one_piece(photos):
     ("spoil", "said"),
     [
         (lambda photo: photo.filter(ImageFilter.GaussianBlur(4.5)), "photo.png: it is blurred"),
+        (lambda photo: ImageOps.scale(photo, 0.3), "photo.png: the pieces are too far away"),
     ],
 )
 def test_a_photo_that_cannot_work_is_named(photos, spoil, said):

@@ -160,7 +160,7 @@ def _whole(standard: Standard, found: Assembly) -> Answer | None:
 def _fewest(instance: Instance) -> float:
     """The pieces that a whole must have."""
     count = len(instance.pieces)
-    return max(2, min(count, 3), min(count - FEW_STRAYS, count / (1 + MOST_STRAYS)))
+    return max(2, min(count, 3), 2 * count / 3, min(count - FEW_STRAYS, count / (1 + MOST_STRAYS)))
 
 
 def _candidates(instance: Instance, joints: Probabilities) -> Iterator[set[int]]:

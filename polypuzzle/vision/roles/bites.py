@@ -88,7 +88,7 @@ def _mended(piece: Figure, short: float) -> Figure:
     if not 2 < len(corners) < len(ring):
         return piece
     whole = np.array([corners[index] for index in sorted(corners)])
-    return replace(piece, outline=Outline.through(whole), edge_print=None, bitten=True)
+    return replace(piece, outline=Outline.through(whole), bitten=True)
 
 
 def _bridge(before: Array, start: Array, end: Array, after: Array) -> list[Array] | None:

@@ -2,7 +2,7 @@
 
 Until here every outline is a polygon, with short chords where it is curved. In `retracing`, those
 are mended (`mending`), followed in the picture (`tracing`), rid of a scanner's shadow (`shadows`)
-and smoothed (`fairing`). Then the print along them is sampled (`edge_print`).
+and smoothed (`fairing`).
 """
 
 import math
@@ -36,7 +36,6 @@ def with_curves(found: SortedFigures, pixels: Array, factor: int) -> SortedFigur
     if not curved:
         return found
     with ONE_AT_A_TIME:
-        from polypuzzle.vision.contours.curves.edge_print import edge_prints
         from polypuzzle.vision.contours.curves.retracing import retraced
 
     size = float(np.median([ring.area for ring in curved])) ** 0.5
@@ -56,8 +55,6 @@ def with_curves(found: SortedFigures, pixels: Array, factor: int) -> SortedFigur
         return replace(figure, outline=outline, holes=tuple(holes))
 
     pieces = list(map(renewed, found.pieces))
-    prints = edge_prints(pixels, [piece.outline.corners / factor - 0.5 for piece in pieces])
-    pieces = [replace(piece, edge_print=seen) for piece, seen in zip(pieces, prints, strict=True)]
     return replace(found, pieces=pieces, frames=list(map(renewed, found.frames)))
 
 
