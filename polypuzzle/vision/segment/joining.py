@@ -59,6 +59,8 @@ def _are_joined(pixels: Array, parts: list[Array], is_tail: bool) -> bool:
     first, second = (cv2.resize(m, size, interpolation=cv2.INTER_NEAREST) > 0 for m in inner)
     if not (first.any() and second.any()):
         return False
+    if not is_tail and min(map(np.count_nonzero, parts)) < AROUND**2 / 2:
+        return False  # two thin tips, whose colour is half the table's
     smooth = cv2.GaussianBlur(pixels, (3, 3), 0)
     apart = abs(smooth - np.median(smooth[first], axis=0)).max(axis=2)
     if is_tail:
