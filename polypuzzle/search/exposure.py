@@ -33,7 +33,8 @@ def evenly_lit(instance: Instance, matches: Matches) -> tuple[Piece, ...]:
         prints, matches.one, matches.here
     )
     steps, across = np.median(steps, axis=1), _differences(matches.one, matches.two, len(pieces))
-    near = _differences(*_neighbours(instance), len(pieces))
+    each, neighbour = _neighbours(instance)
+    near = _differences(each, neighbour, len(pieces))
     prior = near.T @ near / (NEIGHBOURS * NEAR**2) + sparse.eye_array(len(pieces)) / ANY**2
     light = np.zeros((len(pieces), 3))
     for _ in range(ROUNDS):

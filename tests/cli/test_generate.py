@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pypdfium2
 import pytest
+import shapely
 from PIL import Image
 
 import polypuzzle
@@ -75,7 +76,10 @@ def test_a_printed_jigsaw_of_many_pieces_is_scanned_in_pages(polypuzzle_command)
     assert made.out.startswith("s-frame.png and s-01.png to s-02.png: 49 pieces")
     puzzle = polypuzzle.load("s-frame.png", "s-01.png", "s-02.png")
     assert (len(puzzle.frame), len(puzzle.pieces)) == (1, 49)
-    assert list(puzzle.pieces[0].edge_print[:3]) == pytest.approx([200, 40, 30], rel=0.15)
+    page = puzzle.pictures[1]
+    inside = shapely.Polygon(next(iter(page.pieces.values()))).representative_point()
+    colour = Image.open("s-01.png").convert("RGB").getpixel((int(inside.x), int(inside.y)))
+    assert colour == pytest.approx((200, 40, 30), rel=0.15)
 
 
 @pytest.mark.parametrize(

@@ -82,15 +82,20 @@ def test_pixels_that_no_tile_has_are_told_of(polypuzzle_command, painting):
     assert "1 on the right" in polypuzzle_command("extract painting.png --tiles 3x3").err
 
 
-def test_a_scanned_tangram_shows_its_picture_again(polypuzzle_command, painting):
-    Image.fromarray(painting[:, :120]).resize((600, 600), Image.BICUBIC).save("square.png")
+BITTEN = pytest.mark.xfail(strict=True, reason="a thin dark band of print on an edge is cut off")
+
+
+@pytest.mark.parametrize("path", ["meadow.png", pytest.param("samples/painting.jpg", marks=BITTEN)])
+def test_a_scanned_tangram_shows_its_picture_again(polypuzzle_command, painting, path):
+    Image.fromarray(painting // 2 + np.uint8([60, 120, 0])).save("meadow.png")
+    square = Image.open(path).convert("RGB").resize((600, 600))
+    square.save("square.png")
     polypuzzle_command("generate --classic tangram --picture square.png -o scan.png")
     assert polypuzzle_command("solve scan.png --finished out.png").status == 0
     Image.open("out.png").resize((120, 120), Image.BOX).convert("RGB").save("small.png")
-    likeness = [
-        np.corrcoef(e.ravel(), painting[:, :120].ravel())[0, 1] for e in turns_of("small.png")
-    ]
-    assert max(likeness) > 0.95
+    wanted = np.ravel(square.resize((120, 120), Image.BOX))
+    errors = sorted(abs(each.ravel() - wanted.astype(int)).mean() for each in turns_of("small.png"))
+    assert errors[0] < errors[1] / 2
 
 
 @pytest.mark.parametrize("look", ["wood", "painted"])

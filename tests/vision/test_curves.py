@@ -107,7 +107,11 @@ def test_a_socket_with_a_narrow_mouth_is_no_bite(tmp_path):
 
 def test_the_edge_print_runs_evenly_from_the_first_corner_clear_of_the_bevel(tmp_path):
     down, across = np.indices(SIZE[::-1])
-    picture = np.dstack([50 + across / 4, np.full_like(down, 40), 50 + down / 3])
+
+    def waves(x, y):
+        return np.stack([140 + 90 * np.sin(x / 40), 0 * x + 40, 140 + 90 * np.sin(y / 40)], -1)
+
+    picture = waves(across, down)
     table = Table(SIZE, GREEN).lay(*JIGSAW, colour=(250, 250, 250), grain=0)
     puzzle = read(table.lay_printed([p.buffer(-2) for p in JIGSAW], picture), tmp_path)
     for piece in with_prints(puzzle).pieces:
@@ -115,9 +119,9 @@ def test_the_edge_print_runs_evenly_from_the_first_corner_clear_of_the_bevel(tmp
         ring = shapely.LinearRing(puzzle.pictures[0].pieces[piece.id])
         assert ring.length / len(colours) == pytest.approx(piece.shape.polygon.area**0.5 / 80, 0.02)
         steps = ring.interpolate(np.arange(len(colours)) / len(colours), normalized=True)
-        x, y = shapely.get_coordinates(steps).T
-        wanted = np.column_stack([50 + x / 4, np.full_like(x, 40), 50 + y / 3])
-        assert np.percentile(abs(colours - wanted), 95) < 8
+        off = np.percentile(abs(colours - waves(*shapely.get_coordinates(steps).T)), 95, axis=0)
+        # The white bevel would show in green. The waves move on by 2.25 levels a pixel inward.
+        assert off[1] < 8 and off.max() < 25
 
 
 def test_a_round_piece_among_polygons_is_the_only_curve(tmp_path):
