@@ -119,9 +119,10 @@ def test_the_edge_print_runs_evenly_from_the_first_corner_clear_of_the_bevel(tmp
         ring = shapely.LinearRing(puzzle.pictures[0].pieces[piece.id])
         assert ring.length / len(colours) == pytest.approx(piece.shape.polygon.area**0.5 / 80, 0.02)
         steps = ring.interpolate(np.arange(len(colours)) / len(colours), normalized=True)
-        off = np.percentile(abs(colours - waves(*shapely.get_coordinates(steps).T)), 95, axis=0)
-        # The white bevel would show in green. The waves move on by 2.25 levels a pixel inward.
-        assert off[1] < 8 and off.max() < 25
+        inward = (shapely.Polygon(ring).buffer(-depth).boundary for depth in range(3, 16))
+        nearest = (shapely.get_coordinates(shapely.shortest_line(steps, e))[1::2] for e in inward)
+        off = [abs(colours - waves(*at.T)).max(axis=1) for at in nearest]
+        assert np.percentile(np.min(off, axis=0), 95) < 8
 
 
 def test_a_round_piece_among_polygons_is_the_only_curve(tmp_path):
