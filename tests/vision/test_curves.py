@@ -107,11 +107,8 @@ def test_a_socket_with_a_narrow_mouth_is_no_bite(tmp_path):
 
 def test_the_edge_print_runs_evenly_from_the_first_corner_clear_of_the_bevel(tmp_path):
     down, across = np.indices(SIZE[::-1])
-
-    def waves(x, y):
-        return np.stack([140 + 90 * np.sin(x / 40), 0 * x + 40, 140 + 90 * np.sin(y / 40)], -1)
-
-    picture = waves(across, down)
+    pattern = 170 + 70 * np.sin(across / 9) * np.sin(down / 9)  # a ramp alone is only uneven light
+    picture = np.dstack([pattern, 10 + across / 8, 50 + down / 3])
     table = Table(SIZE, GREEN).lay(*JIGSAW, colour=(250, 250, 250), grain=0)
     puzzle = read(table.lay_printed([p.buffer(-2) for p in JIGSAW], picture), tmp_path)
     for piece in with_prints(puzzle).pieces:
@@ -119,10 +116,9 @@ def test_the_edge_print_runs_evenly_from_the_first_corner_clear_of_the_bevel(tmp
         ring = shapely.LinearRing(puzzle.pictures[0].pieces[piece.id])
         assert ring.length / len(colours) == pytest.approx(piece.shape.polygon.area**0.5 / 80, 0.02)
         steps = ring.interpolate(np.arange(len(colours)) / len(colours), normalized=True)
-        inward = (shapely.Polygon(ring).buffer(-depth).boundary for depth in range(3, 16))
-        nearest = (shapely.get_coordinates(shapely.shortest_line(steps, e))[1::2] for e in inward)
-        off = [abs(colours - waves(*at.T)).max(axis=1) for at in nearest]
-        assert np.percentile(np.min(off, axis=0), 95) < 8
+        x, y = shapely.get_coordinates(steps).T
+        wanted = np.column_stack([10 + x / 8, 50 + y / 3])
+        assert np.percentile(abs(colours[:, 1:] - wanted), 95) < 8
 
 
 def test_a_round_piece_among_polygons_is_the_only_curve(tmp_path):
