@@ -111,10 +111,11 @@ def test_the_edge_print_runs_evenly_from_the_first_corner_clear_of_the_bevel(tmp
     picture = np.dstack([pattern, 10 + across / 8, 50 + down / 3])
     table = Table(SIZE, GREEN).lay(*JIGSAW, colour=(250, 250, 250), grain=0)
     puzzle = read(table.lay_printed([p.buffer(-2) for p in JIGSAW], picture), tmp_path)
+    usual = np.median(shapely.area(JIGSAW)) ** 0.5
     for piece in with_prints(puzzle).pieces:
         colours = np.frombuffer(piece.edge_print, np.uint8).reshape(-1, 3)
         ring = shapely.LinearRing(puzzle.pictures[0].pieces[piece.id])
-        assert ring.length / len(colours) == pytest.approx(piece.shape.polygon.area**0.5 / 80, 0.02)
+        assert ring.length / len(colours) == pytest.approx(usual / 80, 0.02)
         steps = ring.interpolate(np.arange(len(colours)) / len(colours), normalized=True)
         x, y = shapely.get_coordinates(steps).T
         wanted = np.column_stack([10 + x / 8, 50 + y / 3])
