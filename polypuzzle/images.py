@@ -43,6 +43,7 @@ SCANNER_SETTINGS = (100, 150, 200, 240, 300, 360, 400, 500, 600, 720, 800, 1200,
 CAMERA_DPI = (144, 180, 314, 350)  # what cameras and photo editors write, and no scanner
 SENSORS, SMALLEST_PHOTO = (4 / 3, 3 / 2, 16 / 9), 3000  # a photo's proportions; its long side
 CROPPED = 0.006  # by which a sensor's proportions are off; Letter is 0.03 from 4:3
+JPEG_BLOCK = 8  # pixels; a camera's long side is whole blocks, and a cropped scan's seldom is
 DRAWING_DPI = 300  # for a PDF page that holds no picture
 FORM_DEPTH = 8  # of forms within forms in a PDF, in which pictures are sought
 LAYER = 0.2  # of a PDF's page: the least that the mask of a layered scan covers
@@ -212,7 +213,8 @@ def _is_stray(dpi: float, image: Image.Image) -> bool:
     """Whether a dpi is that of a photo which has lost the rest of its EXIF data."""
     short, long = sorted(image.size)
     fits_a_sensor = any(math.isclose(long / short, shape, rel_tol=CROPPED) for shape in SENSORS)
-    is_photo = round(dpi) in CAMERA_DPI or (fits_a_sensor and long >= SMALLEST_PHOTO)
+    is_a_sensors = fits_a_sensor and long >= SMALLEST_PHOTO and long % JPEG_BLOCK == 0
+    is_photo = round(dpi) in CAMERA_DPI or is_a_sensors
     return is_photo and image.format in ("JPEG", "HEIF")
 
 
