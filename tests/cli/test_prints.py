@@ -5,6 +5,8 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
+import polypuzzle
+
 
 @pytest.fixture
 def painting(workplace):
@@ -35,6 +37,13 @@ def test_tiles_come_back_pixel_for_pixel(polypuzzle_command, painting, columns, 
     assert done.status == 0
     opaque = np.dstack([painting, np.full(painting.shape[:2], 255)])
     assert any(np.array_equal(each, opaque) for each in turns_of("out.png"))
+
+
+def test_oblongs_that_would_fill_the_frame_either_way_round_lie_true(painting):
+    shuffle(painting, 4, 6, (0, 2))
+    result = polypuzzle.solve(polypuzzle.load("tiles.png", tiles=(4, 6)), node_limit=2000)
+    assert (result.status, result.method) == ("solved", "grid")
+    assert max(result.gap, result.overlap) < 1e-6
 
 
 def test_unturned_tiles_stay_upright_and_the_user_may_turn_them(polypuzzle_command, painting):

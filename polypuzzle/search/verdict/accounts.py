@@ -21,6 +21,7 @@ from polypuzzle.search.geometry.error_model import (
     ROUNDING,
     Corrected,
     ErrorModel,
+    deficit,
     is_exact,
 )
 from polypuzzle.search.geometry.instance import Instance
@@ -319,6 +320,9 @@ class Standard:
         # Outlines that were smoothed for more noise than they have would blur the account.
         noise = _noise_shown(found, error) if found.precision.is_exact else model.noise
         start = ErrorModel(noise, model.growth if model.growth > 0 or not kerf else 0.0)
+        if found.precision.is_exact and model.noisy and abs(deficit(instance)) < FINEST_NOISE:
+            snug = self._settle(found, ErrorModel(noise), [], model.reach)
+            yield CornerAccount(self, found, snug, error)
         if instance.resizable:
             start, free = model, [[*kerf, INSET, SCALE]]
         else:

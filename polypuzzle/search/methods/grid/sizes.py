@@ -24,7 +24,7 @@ class Sizes(NamedTuple):
     turns: np.ndarray  # whether that side may face +x
     error: float  # of the length of a side
     boxes: list[Box]
-    frame: tuple[complex, complex, int, int] | None  # its middle, its +x, its columns and its rows
+    frames: list[tuple[complex, complex, int, int]]  # either way round: middle, +x, columns, rows
 
 
 def boxes_of(instance: Instance) -> list[Box]:
@@ -56,7 +56,7 @@ def sizes_of(instance: Instance) -> Sizes | None:
     slack = ALIKE * np.maximum(lengths, instance.piece_size)
     if (errors > slack).any() or (np.ptp(diagonals, axis=1) > ALIKE * instance.piece_size).any():
         return None
-    found = Sizes(complex(short, long), facings(runs), turns, errors.mean(), [], None)
+    found = Sizes(complex(short, long), facings(runs), turns, errors.mean(), [], [])
     return (
         _in_frame(instance, found)
         if instance.frame
@@ -80,6 +80,7 @@ def _in_frame(instance: Instance, found: Sizes) -> Sizes | None:
     first, second, third = (complex(*point) for point in box.exterior.coords[:3])
     if not box.exterior.is_ccw:
         first, third = third, first
+    frames = []
     for corner, run, rise in (
         (first, second - first, third - second),
         (second, third - second, first - second),
@@ -88,8 +89,9 @@ def _in_frame(instance: Instance, found: Sizes) -> Sizes | None:
         columns, rows = map(round, sides)
         fits = all(math.isclose(each, round(each), rel_tol=ALIKE, abs_tol=ALIKE) for each in sides)
         if fits and abs(columns * rows / len(instance.pieces) - 1) < ALIKE:
-            ways = [(columns, rows), (rows, columns)][: 1 + bool(found.turns.all())]
-            tallest = [max(h * (n <= w) for w, h in ways) for n in range(max(ways)[0] + 1)]
-            frame = corner + (run + rise) / 2, run / abs(run), columns
-            return found._replace(boxes=[tuple(tallest)], frame=(*frame, rows))
-    return None
+            frames.append((corner + (run + rise) / 2, run / abs(run), columns, rows))
+    if not frames:
+        return None
+    widths = range(max(columns for *_, columns, _ in frames) + 1)
+    tallest = tuple(max(rows * (n <= columns) for *_, columns, rows in frames) for n in widths)
+    return found._replace(boxes=[tallest], frames=frames)

@@ -59,9 +59,8 @@ def _poses(sizes: Sizes, cells: np.ndarray) -> list[Pose]:
     placed = np.flatnonzero(cells["turn"] != FREE)
     placed = placed[np.lexsort((cells["x"][placed], cells["y"][placed]))]
     x, y = (cells[axis][placed] - cells[axis][placed].min() for axis in "xy")
-    middle, way, columns, rows = sizes.frame or (0j, 1 + 0j, x.max() + 1, y.max() + 1)
-    if x.max() >= columns or y.max() >= rows:
-        way, columns, rows = 1j * way, rows, columns
+    roomy = (each for each in sizes.frames if x.max() < each[2] and y.max() < each[3])
+    middle, way, columns, rows = next(roomy, (0j, 1 + 0j, x.max() + 1, y.max() + 1))
     across, down = (x - (columns - 1) / 2) * sizes.cell.real, (y - (rows - 1) / 2) * sizes.cell.imag
     turns, centres = way / sizes.ways[placed, cells["turn"][placed]], across + 1j * down
     places = zip(placed.tolist(), turns.tolist(), (middle + way * centres).tolist(), strict=True)
