@@ -29,7 +29,8 @@ class Relief:
     darkness: float
     bevel: float  # by how much a face's rim is lighter or darker
     glint: Array  # the same, for the rim that faces each way
-    margin: float = 0  # along some edges of a face, which is as white as the table
+    crevice: float  # how dark the table is right beside a thing, where little light gets in
+    border: tuple[tuple[float, Array], ...] = ()  # bands on straight edges: depths and colours
 
     @classmethod
     def drawn(cls, random: Generator, size: float) -> "Relief":
@@ -45,6 +46,7 @@ class Relief:
             is_shaded * random.uniform(0.1, 0.85),
             is_bevelled * random.normal(-0.08, 0.22),
             is_bevelled * random.normal(0, 35, 2),
+            is_shaded * random.uniform(0, 0.6) * (random.random() < 0.6),
         )
 
 
@@ -124,19 +126,15 @@ class Canvas:
             for share in np.linspace(1, 0, int(np.hypot(*lean) + 0.9), endpoint=False):
                 body = np.maximum(body, shifted(face, share * lean))
             solid[window] = np.maximum(solid[window], body)
-            faces.append((window, face, body, paint, is_piece))
+            top = _bordered(paint(*face.shape), shape, low, relief)
+            faces.append((window, face, body, _bevelled(top, face, relief), is_piece))
         shadow = cv2.GaussianBlur(shifted(solid, relief.shadow), (0, 0), relief.softness)
-        self.pixels *= (1 - relief.darkness * shadow)[..., None]
+        crevice = cv2.GaussianBlur(solid, (0, 0), self.random.uniform(0.6, 2.5))
+        self.pixels *= ((1 - relief.darkness * shadow) * (1 - relief.crevice * crevice))[..., None]
         for window, face, body, *_ in faces if relief.thickness else []:
             side = np.minimum(1, (body - face) / (1.001 - face))
             self.pixels[window] += side[..., None] * (relief.side - self.pixels[window])
-        for window, face, _, paint, is_piece in faces:
-            top = paint(*face.shape)
-            if relief.margin:
-                depth = cv2.distanceTransform((face > 0.5).view(np.uint8), cv2.DIST_L2, 3)
-                is_blank = noise(self.random, *face.shape, 40) < self.random.uniform(-0.5, 2)
-                top[(depth < relief.margin) & is_blank] = self.colour + self.random.normal(0, 3)
-            top = _bevelled(top, face, relief)
+        for window, face, _, top, is_piece in faces:
             self.pixels[window] += face[..., None] * (top - self.pixels[window])
             self.face[window] += face * (is_piece - self.face[window])
             self.owner[window][face > 0.5] = self.owner.max() + 1 if is_piece else CLUTTER
@@ -166,6 +164,17 @@ class Canvas:
             quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(60, 98))]
             photo = cv2.imdecode(cv2.imencode(".jpg", photo, quality)[1], cv2.IMREAD_COLOR)
         return photo
+
+
+def _bordered(top: Array, shape: shapely.Polygon, corner: Array, relief: Relief) -> Array:
+    ring = (shapely.get_coordinates(shape.exterior) - corner - 0.5) @ (1, 1j)
+    runs = np.diff(ring)
+    for index in np.flatnonzero(abs(runs) > 0.6 * shape.area**0.5) if relief.border else ():
+        spots = np.arange(top.shape[1]) + 1j * np.arange(len(top))[:, None]
+        depth = abs(((spots - ring[index]) / runs[index]).imag * abs(runs[index]))
+        for width, colour in relief.border:
+            top += (width - depth).clip(0, 1)[..., None] * (colour - top)
+    return top
 
 
 def _bevelled(top: Array, face: Array, relief: Relief) -> Array:

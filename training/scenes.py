@@ -1,5 +1,6 @@
 """Whole pictures to learn from, with their answers. A new kind of picture is a new scene here."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import shapely
 from numpy.random import Generator
 from shapely import affinity
 
+from polypuzzle.vision.segment.network import JIGSAW_SIZE
 from training import shapes, surfaces
 from training.canvas import CLUTTER, MARGIN, SIDE, Canvas, Relief
 from training.surfaces import Array, Paint
@@ -25,10 +27,21 @@ class Example(NamedTuple):
     answer: Array
 
 
-def draw(random: Generator) -> Example:
-    canvas = Canvas(random)
+def anything(canvas: Canvas) -> None:
     scenes = _spread, _close_up, _pushed_together, _bare
-    scenes[random.choice(len(scenes), p=[0.78, 0.1, 0.07, 0.05])](canvas)
+    scenes[canvas.random.choice(len(scenes), p=[0.78, 0.1, 0.07, 0.05])](canvas)
+
+
+def jigsaw(canvas: Canvas) -> None:
+    """Only at about the size at which a jigsaw is looked at, once it is known to be one."""
+    if canvas.random.random() < 0.02:
+        _bare(canvas)
+    else:
+        _scatter(canvas, "jigsaw", JIGSAW_SIZE * canvas.random.lognormal(0, 0.19), 0.65)
+
+
+def draw(random: Generator, scene: Callable[[Canvas], None]) -> Example:
+    scene(canvas := Canvas(random))
     pixels = canvas.photograph()
     bare = pixels[(canvas.owner == 0) & (canvas.desk < 0.5)][::7]
     table = np.median(bare, axis=0) if len(bare) > SIDE / 4 else canvas.colour
@@ -64,8 +77,9 @@ def _turn(random: Generator, size: float) -> Array:
 
 def _material(canvas: Canvas, family: str, size: float) -> Paint:
     random, kind = canvas.random, canvas.random.random()
-    if kind < (0.8 if family in ("jigsaw", "torn") else 0.25):
-        return surfaces.printed(random, size, canvas.colour)
+    if kind < (0.86 if family in ("jigsaw", "torn") else 0.25):
+        paint = surfaces.printed(random, size * random.choice([1, 1, 2.5]), canvas.colour)
+        return surfaces.bold(random, paint, size, canvas.colour) if kind > 0.2 else paint
     if family != "jigsaw" and kind > 0.8:
         return surfaces.painted(random, canvas.colour)
     return _marked(random, _one_colour(canvas), size)
@@ -97,14 +111,19 @@ def _marked(random: Generator, paint: Paint, size: float) -> Paint:
 
 
 def _spread(canvas: Canvas) -> None:
-    """Loose pieces, perhaps on a mat, and perhaps with their frame or a part that is assembled."""
     random = canvas.random
     family = str(random.choice(list(shapes.FAMILIES), p=list(shapes.FAMILIES.values())))
     size = random.uniform(12, 26) if random.random() < 0.14 else 26 * 2.9 ** random.random()
+    _scatter(canvas, family, size, 0.2)
+
+
+def _scatter(canvas: Canvas, family: str, size: float, fullness: float) -> None:
+    """Loose pieces, perhaps on a mat, and perhaps with their frame or a part that is assembled."""
+    random = canvas.random
     if random.random() < (0.4 if size < 26 else 0.15):
         _mat(canvas, size)
     paint, things = _material(canvas, family, size), []
-    if family != "jigsaw" and random.random() < 0.45:
+    if random.random() < (0.03 if family == "jigsaw" else 0.45):
         own = paint if random.random() < 0.6 else _one_colour(canvas)
         things.append((_frame(random, size), own, True))
     elif family == "jigsaw" and random.random() < 0.12:
@@ -113,10 +132,8 @@ def _spread(canvas: Canvas) -> None:
         canvas.take(shape)
     things += _clutter(canvas, size, random.poisson(1.5) * (random.random() < 0.25))
     crowding, spread = random.choice([0, 0.3, 0.9]), 0.05 if family == "jigsaw" else 0.45
-    is_sparse = random.random() < 0.15
-    for _ in range(
-        min(2 if is_sparse else 40, 1 + int((SIDE / size) ** 2 * random.uniform(0.2, 0.95) ** 2))
-    ):
+    count = 1 + int((SIDE / size * random.uniform(fullness, 0.95)) ** 2)
+    for _ in range(min(2 if random.random() < 0.1 else 40, count)):
         shape = _posed(
             random,
             shapes.loose(random, family),
@@ -133,11 +150,22 @@ def _spread(canvas: Canvas) -> None:
     if family in ("polygon", "block") and random.random() < 0.35:  # plywood, with burnt sides
         burnt = surfaces.wooden(random) * random.uniform(0.03, 0.3)
         relief = replace(relief, side=burnt, thickness=min(10, size * random.uniform(0.04, 0.24)))
-    if family == "jigsaw" and canvas.colour.min() > 180 and random.random() < 0.2:
-        relief = replace(
-            relief, margin=size * random.uniform(0.05, 0.2), bevel=-random.uniform(0.06, 0.3)
-        )
+    if family == "jigsaw":
+        board = surfaces.grey(random, 50, 190) * random.normal(1, 0.12, 3).astype(np.float32)
+        side = board if random.random() < 0.4 else relief.side
+        border = _border(canvas, size) if random.random() < 0.35 else ()
+        relief = replace(relief, side=side, thickness=0.8 * relief.thickness, border=border)
     canvas.lay(things, relief)
+
+
+def _border(canvas: Canvas, size: float) -> tuple[tuple[float, Array], ...]:
+    """A picture's margin, which is often as pale as the table, and a line within it."""
+    random = canvas.random
+    margins = canvas.colour + random.normal(0, 6), surfaces.grey(random, 210, 255)
+    margin = (*margins, surfaces.wooden(random), surfaces.colour(random))[random.integers(4)]
+    line = surfaces.colour(random) * random.random()
+    width, more = size * random.uniform(0.04, 0.2), random.exponential(2) * random.integers(2)
+    return (width + more, line), (width, margin)
 
 
 def _close_up(canvas: Canvas) -> None:

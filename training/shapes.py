@@ -16,8 +16,8 @@ FAMILIES = {"jigsaw": 0.52, "polygon": 0.3, "torn": 0.08, "block": 0.1}
 def loose(random: Generator, family: str) -> shapely.Polygon:
     """One piece, centred on the origin."""
     if family == "jigsaw":
-        is_die_cut = random.random() < 0.8
-        shape = _die_cut(random.integers(30 * STOCK)) if is_die_cut else _any(random, "jigsaw")
+        is_die_cut = random.random() < 0.9
+        shape = die_cut(random.integers(200 * STOCK))[0] if is_die_cut else _any(random, "jigsaw")
     elif family == "torn":
         shape = _any(random, "shards") if random.random() < 0.5 else _torn(random)
     elif family == "block":
@@ -61,27 +61,39 @@ def _any(random: Generator, style: str) -> shapely.Polygon:
 
 
 @cache
-def _die_cut(seed: int) -> shapely.Polygon:
-    """A jigsaw piece, with knobs of any build and sides that wave."""
+def die_cut(seed: int, has_knobs: bool = True) -> tuple[shapely.Polygon, np.ndarray]:
+    """A jigsaw piece, with knobs of any build and sides that wave, and its corners."""
     random = np.random.default_rng(seed)
-    corners = np.array([0, 1, 1 + 1j, 1j]) + random.normal(0, 0.05, (4, 2)) @ (1, 1j)
-    corners = corners.real * random.uniform(1, 1.35) + 1j * corners.imag
-    radius, wave = random.uniform(0.11, 0.2), random.uniform(0, 0.1)
-    steps, outline, knobs, sockets = np.linspace(0, 1, 12, endpoint=False), [], [], []
+    askew = random.normal(0, random.uniform(0.01, 0.11), (4, 2)) @ (1, 1j)
+    corners = np.array([0, 1, 1 + 1j, 1j]) + askew
+    corners = corners.real * random.uniform(1, 1.4) + 1j * corners.imag
+    radius, wave, sway = random.uniform(0.08, 0.21), random.uniform(-0.03, 0.19), random.random()
+    roundness = random.uniform(1, 2.5)  # of a side, which at 1 is two straight lines
+    steps, outline, knobs, sockets = np.linspace(0, 1, 16, endpoint=False), [], [], []
     for start, end in zip(corners, np.roll(corners, -1), strict=True):
-        sense = random.choice([-1, 0, 1], p=[0.44, 0.12, 0.44])
-        out = -1j * sense * (end - start) / abs(end - start)
-        outline += list(start + steps * (end - start) - out * wave * np.sin(np.pi * steps))
-        foot = start + random.uniform(0.4, 0.6) * (end - start) - out * wave
-        head = foot + out * radius * random.uniform(0.7, 1.5)
-        neck = shapely.LineString([(z.real, z.imag) for z in (foot - 0.05 * out, head)])
-        knob = neck.buffer(radius * random.uniform(0.4, 0.75), 3)
-        knob |= shapely.Point(head.real, head.imag).buffer(radius * random.uniform(0.9, 1.1), 6)
-        (knobs if sense > 0 else sockets).extend([knob] * abs(sense))
-    body = shapely.Polygon(np.column_stack([np.real(outline), np.imag(outline)]))
+        sense = random.choice([-1, 0, 1], p=[0.42, 0.16, 0.42])
+        along = (end - start) / abs(end - start)
+        out, swing = -1j * sense * along, random.normal(0, 0.045 * sway, 2)
+        bow = np.sin(np.pi * np.outer(steps, (2, 3))) @ (swing[0], swing[1] / 2)
+        bow += wave * random.uniform(0.4, 1.1) * (1 - abs(2 * steps - 1) ** roundness)
+        outline += list(side := start + steps * (end - start) - out * bow)
+        if not (sense and has_knobs) or random.random() < 0.04:
+            continue
+        foot, own = side[random.choice([6, 7, 7, 8, 8, 8, 9, 9, 10])], radius * random.uniform(0.85, 1.15)
+        head = foot + (out + along * random.normal(0, 0.15)) * own * random.uniform(0.6, 1.5)
+        wide = along * own * random.uniform(0, 0.3) * np.exp(1j * random.normal(0, 0.3))
+        knob = _stroke(foot - 0.06 * out, head, own * random.uniform(0.4, 0.75))
+        knob |= _stroke(head - wide, head + wide, own - abs(wide) / 2)
+        (knobs if sense > 0 else sockets).append(knob)
+    body = shapely.Polygon(np.column_stack([np.real(outline), np.imag(outline)])).buffer(0)
     sharp = shapely.union_all([body, *knobs]) - shapely.union_all([*sockets, shapely.Polygon()])
-    blunt = random.uniform(0.008, 0.035)
-    return largest(sharp.buffer(0.04, 4).buffer(-0.04 - blunt, 4).buffer(blunt, 3)).simplify(0.003)
+    blunt, hollow = random.uniform(0.005, 0.025), min(0.35 * radius, random.uniform(0.03, 0.08))
+    whole = largest(sharp.buffer(hollow, 4).buffer(-hollow - blunt, 4).buffer(blunt, 3))
+    return shapely.Polygon(whole.exterior).simplify(0.003), corners
+
+
+def _stroke(start: complex, end: complex, radius: float) -> shapely.Polygon:
+    return shapely.LineString([(z.real, z.imag) for z in (start, end)]).buffer(radius, 6)
 
 
 def _triangle(random: Generator) -> shapely.Polygon:

@@ -154,6 +154,41 @@ def printed(random: Generator, size: float, base: Array) -> Paint:
     return paint
 
 
+def bold(random: Generator, paint: Paint, size: float, base: Array) -> Paint:
+    """With fields and stripes that might pass for a shadow, a seam or the table, `base`."""
+    is_inked, other = random.random() < 0.35, printed(random, size, base)
+
+    def patched(height: int, width: int) -> Array:
+        top = paint(height, width)
+        x, y = np.meshgrid(*(np.arange(n, dtype=np.float32) - n / 2 for n in (width, height)))
+        for _ in range(random.poisson(0.6 + height * width / (2.2 * size) ** 2)):
+            angle, kind = random.uniform(0, 2 * np.pi), random.random()
+            cos, sin = float(np.cos(angle)), float(np.sin(angle))
+            far = float(random.uniform(0, 0.5) * min(height, width))
+            depth = x * cos + y * sin - far
+            if kind < 0.25 or (kind > 0.5 and max(height, width) > 3 * size):
+                depth = size * random.uniform(0.01, 0.12) - abs(depth)
+            elif kind < 0.5:
+                depth = size * random.uniform(0.1, 0.4) - np.hypot(depth, x * sin - y * cos)
+            waves = noise(random, height, width, size * random.uniform(0.15, 1))
+            depth += waves * size * random.exponential(0.04) * (random.random() < 0.7)
+            inks = (
+                grey(random, 0, 45),
+                grey(random, 205, 255),
+                base + random.normal(0, 7) + random.normal(0, 4, 3),
+                base * random.uniform(0.15, 0.8) + random.normal(0, 4, 3),
+                colour(random),
+            )
+            ink = plain(random, inks[random.integers(len(inks))].astype(np.float32))
+            ink = other if random.random() < 0.2 else ink
+            cover = (depth / (1 + random.exponential(0.7)) + 0.5).clip(0, 1)
+            top += cover[..., None] * (ink(height, width) - top)
+            top *= 1 - 0.85 * is_inked * (random.uniform(0.6, 1.8) - abs(depth[..., None])).clip(0, 1)
+        return top
+
+    return patched
+
+
 def write(random: Generator, picture: Array, place: Array, height: float, ink: Array) -> None:
     text = "".join(random.choice(list(string.ascii_letters + string.digits), random.integers(1, 6)))
     weight = int(1 + height * random.uniform(0, 0.14))

@@ -1,6 +1,6 @@
 """Train the segmenter on pictures that are drawn as it goes, and write its weights.
 
-python -m training.train CHECKPOINT [--steps N] [--seed N] [--start CHECKPOINT]
+python -m training.train CHECKPOINT [--kind jigsaw] [--steps N] [--seed N] [--start CHECKPOINT]
 """
 
 import argparse
@@ -19,6 +19,7 @@ from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from polypuzzle.vision.segment.network import CHANNELS, WEIGHTS, features
+from training import scenes
 from training.canvas import SIDE
 from training.muon import Muon
 from training.scenes import Example, draw
@@ -71,6 +72,7 @@ def export(network: UNet, path: Path) -> None:
 
 def train(network: UNet, given: argparse.Namespace) -> None:
     random, steps = np.random.default_rng(given.seed), given.steps
+    scene, weights = getattr(scenes, given.kind), given.weights or WEIGHTS[given.kind]
     kernels = [p for p in network.parameters() if p.ndim == 4 and p.shape[2] > 1]
     others = [p for p in network.parameters() if p.ndim < 4 or p.shape[2] == 1]
     optimisers = Muon(kernels, MUON_RATE), torch.optim.Adam(others, RATE, (0.9, 0.98))
@@ -82,9 +84,9 @@ def train(network: UNet, given: argparse.Namespace) -> None:
 
     schedules = [torch.optim.lr_scheduler.LambdaLR(optimiser, rate) for optimiser in optimisers]
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(AVERAGED), use_buffers=True)
-    pool, losses = deque((draw(random) for _ in range(FIRST)), POOL), []
+    pool, losses = deque((draw(random, scene) for _ in range(FIRST)), POOL), []
     for step in range(1, steps + 1):
-        pool.extend(draw(random) for _ in range(FRESH))
+        pool.extend(draw(random, scene) for _ in range(FRESH))
         shown, answer = batch(random, pool)
         loss = loss_of(network(shown), answer)
         network.zero_grad()
@@ -96,7 +98,7 @@ def train(network: UNet, given: argparse.Namespace) -> None:
         losses.append(loss.item())
         if step % REPORT == 0 or step == steps:
             torch.save(network.state_dict(), given.checkpoint)
-            export(average.module, given.weights)
+            export(average.module, weights)
             usual, minutes = np.mean(losses[-REPORT:]), time.process_time() / 60
             print(f"step {step}: loss {usual:.4f}, {minutes:.1f} min", flush=True)
 
@@ -104,12 +106,13 @@ def train(network: UNet, given: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint", type=Path, help="where PyTorch's own weights are kept")
+    parser.add_argument("--kind", choices=WEIGHTS, default="anything", help="of picture to learn")
     parser.add_argument("--steps", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rate", type=float, default=1, help="of the usual rate of learning")
     parser.add_argument("--cooling", type=float, default=0.7, help="the share of slowing steps")
     parser.add_argument("--start", type=Path, help="a checkpoint to go on from")
-    parser.add_argument("--weights", type=Path, default=WEIGHTS, help="the ONNX file to write")
+    parser.add_argument("--weights", type=Path, help="the ONNX file to write, if not the package's")
     given = parser.parse_args()
     cv2.setNumThreads(1)
     torch.manual_seed(given.seed)

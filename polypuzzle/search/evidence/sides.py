@@ -18,7 +18,6 @@ from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.geometry.sides import (
-    BATCH,
     FINEST,
     POINTS,
     Sides,
@@ -30,6 +29,7 @@ from polypuzzle.search.geometry.sides import (
 
 FREEDOM = 3.5  # the evidence against a match, for each e-fold of its mean squared gap
 ALONG = 0.3  # the weight of a slip along a side, against a gap: fluff shifts all the points after
+BATCH = 256  # sides that are compared with all at a time
 SHORTLIST = 32  # the best mates of a side, which are looked at closely
 MOST_DOUBT = 4.5  # against one match: a few sides in a hundred are misread
 RIM = 9.0  # against a straight side that lies on another
@@ -64,7 +64,7 @@ def table_of(instance: Instance) -> np.ndarray:
     prints = _print_table(instance)
     table, rivals = np.empty((len(points),) * 2, np.int16), np.empty(len(points))
     kept = min(SHORTLIST, len(points))
-    batches = np.array_split(np.arange(len(points)), 1 + len(points) // (4 * BATCH))
+    batches = np.array_split(np.arange(len(points)), 1 + len(points) // BATCH)
     for rows in batches:
         seen = prints[rows] / np.float32(UNIT)
         seen[piece[rows, None] == piece] = -100

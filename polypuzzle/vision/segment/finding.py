@@ -23,6 +23,7 @@ from polypuzzle.vision.segment.joining import (
     with_waists_joined,
 )
 from polypuzzle.vision.segment.looks import CLEAR, LONE, MOSTLY, Look, resized
+from polypuzzle.vision.segment.network import JIGSAW_SIZE
 from polypuzzle.vision.segment.regions import SURE, large_patches, nearest
 
 # Lengths are in the pixels that the network sees.
@@ -55,15 +56,18 @@ def segment(small: Array, picture: Array) -> Look:
     width, small_width = (math.sqrt(each[..., 0].size) for each in (picture, small))
     most = min(MOST_ENLARGED * width, math.sqrt(MOST_PIXELS))
 
-    def look(across: float, table: Array) -> Look:
+    def copy_for(across: float) -> tuple[Array, float]:
         if across < small_width:
-            return Look.at(small, across / small_width, table)
-        return Look.at(picture, min(across, most) / width, table)
+            return small, across / small_width
+        return picture, min(across, most) / width
+
+    def look(across: float, table: Array) -> Look:
+        return Look.at(*copy_for(across), table)
 
     tables = _likely_tables(resized(small, min(1, GLANCES[0] / small_width)))
     best, under = _best_glance(look, tables)
     for near_enough in NEAR_ENOUGH:
-        if not best.pieces or (table := best.table) is None:
+        if not best.pieces or best.is_jigsaw or (table := best.table) is None:
             break
         across = math.sqrt(best.labels.size)
         least, largest = (across / best.size * size for size in BEST_SIZES)
@@ -77,8 +81,17 @@ def segment(small: Array, picture: Array) -> Look:
         if closer.worth < WORSE * best.worth:
             break
         best = closer
-    if best.labels.size < SECOND_OPINION[int(best.clarity < CLEAR)] ** 2 and not best.are_plain:
+    is_doubtful = best.labels.size < SECOND_OPINION[int(best.clarity < CLEAR)] ** 2
+    if is_doubtful and not (best.is_jigsaw or best.are_plain):
         best = best.confirmed()
+    for _ in range(2 * best.is_jigsaw):
+        across = min(math.sqrt(best.labels.size) * JIGSAW_SIZE / best.size, most)
+        closer = best.as_jigsaw(*copy_for(across))
+        if not closer.pieces:
+            break
+        best = closer
+        if across == most or 1 / NEAR_ENOUGH[0] < best.size / JIGSAW_SIZE < NEAR_ENOUGH[0]:
+            break
     if best.pieces and best.are_plain and not best.is_curved:
         best = best.filled()
     return replace(best, labels=_mended(best, small), under=under, surfaces=len(tables))

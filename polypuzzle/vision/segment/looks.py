@@ -39,6 +39,9 @@ SOCKETED = 0.88  # of its hull, which it fills at most
 TRUSTED, LIKELY = 0.6, 0.3  # the sureness of a piece; the same where there is no surer one
 FAINT = 0.02  # a probability of face, below which the network does not hesitate
 CUT_OFF = 0.5, 0.15  # what an edge counts if its region runs off the picture; if on every side
+FAINT_FACE = 0.2
+LIGHT_CELLS = 4  # to a piece's size, over which the light on the table is averaged
+UNSEEN = 0.01  # the weight of the table's usual colour, which counts where none of it shows
 CLEAR = 0.8  # the sureness of a whole look that leaves no doubt
 
 
@@ -90,6 +93,25 @@ class Look:
             *((own + np.rot90(other, -1)) / 2 for own, other in zip(self.maps, turned, strict=True))
         )
         return replace(self, maps=maps, labels=labelled(maps))
+
+    def as_jigsaw(self, picture: Array, zoom: float) -> "Look":
+        """Another look, by the weights that know jigsaws, with the table as this one shows it."""
+        pixels, table = resized(picture, zoom), self.table
+        table = self.taken_for_table if table is None else table
+        light = cv2.resize(self._light_on(table), pixels.shape[1::-1])
+        maps = predict(pixels, light, "jigsaw")
+        return Look(pixels, table, maps, labelled(maps))
+
+    def _light_on(self, table: Array) -> Array:
+        """A coarse picture of the bare table, whose colour changes with the lamp."""
+        is_bare = cv2.erode((self.maps.face < FAINT_FACE).view(np.uint8), disc(2))
+        zoom = min(1, LIGHT_CELLS / self.size)
+        share = resized(np.float32(is_bare), zoom)[..., None]
+        sums = resized(np.float32(self.pixels * is_bare[..., None]), zoom)
+        is_table = same_material(sums / (share + 1e-6), table)[..., None]
+        cells = np.dstack([sums, share]) * is_table + np.float32(UNSEEN * np.append(table, 1))
+        cells = cv2.GaussianBlur(cells, (0, 0), LIGHT_CELLS)
+        return np.rint(cells[..., :3] / cells[..., 3:]).astype(np.uint8)
 
     def filled(self) -> "Look":
         """With the broad patches that have a plain piece's colour, where the network left a gap.

@@ -9,7 +9,9 @@ import numpy as np
 
 from polypuzzle.vision.rings import Array
 
-WEIGHTS = Path(__file__).with_name("segmenter.onnx")
+# The second set of weights knows that it sees a jigsaw, with pieces so many pixels in size.
+WEIGHTS = {kind: Path(__file__).with_name(f"{kind}.onnx") for kind in ("anything", "jigsaw")}
+JIGSAW_SIZE = 48
 CHANNELS = 8
 STRIDE = 16  # pixels to one cell of its coarsest layer, of which a picture must have whole ones
 MARGIN = 4  # pixels added round a picture, as the network is unsure of the outermost
@@ -32,28 +34,37 @@ class Maps(NamedTuple):
 
 
 def features(pixels: Array, table: Array) -> Array:
-    """Height × width × `CHANNELS`: the colours, and how they differ from the `table`'s colour."""
+    """Height × width × `CHANNELS`: the colours, and how they differ from the `table`'s.
+
+    That has one colour, or one for each pixel.
+    """
     colours, table = pixels.astype(np.float32), table.astype(np.float32)
     change = colours - table
     lifted, shade = colours + BLACK_LEVEL, table + BLACK_LEVEL
     mean = np.full((1, 3), 1 / 3, np.float32)
-    tint = lifted * (shade.mean() / cv2.transform(lifted, mean))[..., None] - shade
+    tint = lifted * (shade @ mean[0] / cv2.transform(lifted, mean))[..., None] - shade
     apart = np.dstack([change, cv2.transform(abs(change), mean), cv2.transform(abs(tint), mean)])
     return np.dstack([colours / 64 - 2, np.copysign(cv2.log(1 + abs(apart) / FAINT), apart) / 2])
 
 
-def predict(pixels: Array, table: Array) -> Maps:
+def predict(pixels: Array, table: Array, kind: str = "anything") -> Maps:
     """For an RGB picture of things that lie on a surface of about the colour `table`."""
-    if not hasattr(_own, "network"):
-        _own.network = cv2.dnn.readNetFromONNX(np.fromfile(WEIGHTS, np.uint8))
+    if not (network := getattr(_own, kind, None)):
+        setattr(_own, kind, network := cv2.dnn.readNetFromONNX(np.fromfile(WEIGHTS[kind], "u1")))
     height, width = pixels.shape[:2]
     below, right = (MARGIN + -(side + 2 * MARGIN) % STRIDE for side in (height, width))
-    whole = cv2.copyMakeBorder(pixels, MARGIN, below, MARGIN, right, cv2.BORDER_REPLICATE)
+    whole, table = (
+        cv2.copyMakeBorder(each, MARGIN, below, MARGIN, right, cv2.BORDER_REPLICATE)
+        if each.ndim > 1
+        else each
+        for each in (pixels, table)
+    )
     rows = max(2 * OVERLAP, AT_ONCE // whole.shape[1] // STRIDE * STRIDE)
     bands = []
     for top in range(0, len(whole), rows):
         above = min(top, OVERLAP)
-        band = features(whole[top - above : top + rows + OVERLAP], table)
-        _own.network.setInput(np.ascontiguousarray(band.transpose(2, 0, 1)[None]))
-        bands.append(_own.network.forward()[0, :, above : above + rows].copy())
+        shown = np.s_[top - above : top + rows + OVERLAP]
+        band = features(whole[shown], table[shown] if table.ndim > 1 else table)
+        network.setInput(np.ascontiguousarray(band.transpose(2, 0, 1)[None]))
+        bands.append(network.forward()[0, :, above : above + rows].copy())
     return Maps(*np.hstack(bands)[:, MARGIN:-below, MARGIN:-right])
