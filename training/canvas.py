@@ -29,6 +29,7 @@ class Relief:
     darkness: float
     bevel: float  # by how much a face's rim is lighter or darker
     glint: Array  # the same, for the rim that faces each way
+    gleam: Array  # how much white the rim that faces the lamp throws back
     crevice: float  # how dark the table is right beside a thing, where little light gets in
     border: tuple[tuple[float, Array], ...] = ()  # bands on straight edges: depths and colours
 
@@ -46,6 +47,7 @@ class Relief:
             is_shaded * random.uniform(0.1, 0.85),
             is_bevelled * random.normal(-0.08, 0.22),
             is_bevelled * random.normal(0, 35, 2),
+            is_bevelled * random.normal(0, 0.7, 2) * (random.random() < 0.5),
             is_shaded * random.uniform(0, 0.6) * (random.random() < 0.6),
         )
 
@@ -128,7 +130,11 @@ class Canvas:
             solid[window] = np.maximum(solid[window], body)
             top = _bordered(paint(*face.shape), shape, low, relief)
             faces.append((window, face, body, _bevelled(top, face, relief), is_piece))
-        shadow = cv2.GaussianBlur(shifted(solid, relief.shadow), (0, 0), relief.softness)
+        shadow = shifted(solid, relief.shadow)
+        if self.random.random() < 0.3:  # a second lamp
+            other = self.random.normal(0, np.hypot(*relief.shadow), 2)
+            shadow += self.random.uniform(0.2, 0.5) * (shifted(solid, other) - shadow)
+        shadow = cv2.GaussianBlur(shadow, (0, 0), relief.softness)
         crevice = cv2.GaussianBlur(solid, (0, 0), self.random.uniform(0.6, 2.5))
         self.pixels *= ((1 - relief.darkness * shadow) * (1 - relief.crevice * crevice))[..., None]
         for window, face, body, *_ in faces if relief.thickness else []:
@@ -185,4 +191,8 @@ def _bevelled(top: Array, face: Array, relief: Relief) -> Array:
     glint = np.float32(
         relief.glint[0] * across + relief.glint[1] * down + 60 * relief.bevel * (1 - soft)
     )
-    return top * (1 + 2 * relief.bevel * (1 - soft))[..., None] + 2 * glint[..., None]
+    top = top * (1 + 2 * relief.bevel * (1 - soft))[..., None] + 2 * glint[..., None]
+    slope = np.hypot(across, down) + 1e-6
+    facing = (relief.gleam[0] * across + relief.gleam[1] * down) / slope
+    gleam = 2.5 * slope * facing.clip(0) ** 9 / (np.hypot(*relief.gleam) + 1e-3) ** 8
+    return top + np.float32(gleam.clip(max=1))[..., None] * (255 - top)

@@ -37,7 +37,7 @@ def jigsaw(canvas: Canvas) -> None:
     if canvas.random.random() < 0.02:
         _bare(canvas)
     else:
-        _scatter(canvas, "jigsaw", JIGSAW_SIZE * canvas.random.lognormal(0, 0.19), 0.65)
+        _scatter(canvas, "jigsaw", JIGSAW_SIZE * canvas.random.lognormal(-0.05, 0.2), 0.8)
 
 
 def draw(random: Generator, scene: Callable[[Canvas], None]) -> Example:

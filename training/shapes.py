@@ -79,7 +79,10 @@ def die_cut(seed: int, has_knobs: bool = True) -> tuple[shapely.Polygon, np.ndar
         outline += list(side := start + steps * (end - start) - out * bow)
         if not (sense and has_knobs) or random.random() < 0.04:
             continue
-        foot, own = side[random.choice([6, 7, 7, 8, 8, 8, 9, 9, 10])], radius * random.uniform(0.85, 1.15)
+        foot, own = (
+            side[random.choice([6, 7, 7, 8, 8, 8, 9, 9, 10])],
+            radius * random.uniform(0.85, 1.15),
+        )
         head = foot + (out + along * random.normal(0, 0.15)) * own * random.uniform(0.6, 1.5)
         wide = along * own * random.uniform(0, 0.3) * np.exp(1j * random.normal(0, 0.3))
         knob = _stroke(foot - 0.06 * out, head, own * random.uniform(0.4, 0.75))

@@ -183,7 +183,9 @@ def bold(random: Generator, paint: Paint, size: float, base: Array) -> Paint:
             ink = other if random.random() < 0.2 else ink
             cover = (depth / (1 + random.exponential(0.7)) + 0.5).clip(0, 1)
             top += cover[..., None] * (ink(height, width) - top)
-            top *= 1 - 0.85 * is_inked * (random.uniform(0.6, 1.8) - abs(depth[..., None])).clip(0, 1)
+            top *= 1 - 0.85 * is_inked * (random.uniform(0.6, 1.8) - abs(depth[..., None])).clip(
+                0, 1
+            )
         return top
 
     return patched

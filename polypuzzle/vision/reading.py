@@ -104,7 +104,6 @@ def read_scene(picture: Page, path: str, page: int) -> Scene:
         pixels = _without_markers(pixels, scene.markers)
         work = shrunk(pixels, factor)
     look = Look.through(picture.opaque, work) or segment(work, pixels)
-    look = replace(look, is_scan=picture.scanned)
 
     tray = None if look.is_curved and len(look.pieces) > FEW else find_tray(work, look)
     finer = factor if tray else measuring_factor(look, work, factor)
@@ -114,7 +113,7 @@ def read_scene(picture: Page, path: str, page: int) -> Scene:
     scene.found = sort_figures(figures, tray, measured.shape[1::-1]).moved(_enlarger(finer))
     if not tray and is_scenery(scene.found, scene.size, look.surfaces):
         scene.found = SortedFigures(rejected=scene.found.pieces + scene.found.remnants)
-    elif not tray:
+    elif not tray and (look.kind != "jigsaw" or look.are_plain):
         scene.found = with_curves(scene.found, picture.pixels, finer)
     if not (scene.markers or scene.found.frames) and scene.found.pieces:
         step = math.ceil(math.sqrt(work[..., 0].size / PREVIEW_PIXELS))

@@ -29,9 +29,6 @@ MOTTLE = 1.2  # pixels of the picture, over which a JPEG's colours are smoothed
 LEEWAY = 1.6  # times as uneven as a plain face, which one among plain ones may be
 SCORCHED = 0.92  # under 1, so that a face reaches to under half its tint, as in a burnt corner
 MOTTLED = 60  # a smaller piece is smoothed over its width divided by this
-LID = 22, 0.12  # levels, and a share of its brightness, by which a scanner's lid varies
-BEYOND_LID = 5  # from the network's edge, within which a thing on the lid is the piece's
-GHOST = 5  # pixels of the picture: so wide a patch of pure black is the lid, as ink is paler
 TINTED = 20  # levels of tint, against the table's, which tell a face from a shadow
 WIDEST_SIDE = 6.0  # of which the network may take a part for the face
 ROUNDS = 4  # of k-means
@@ -47,6 +44,7 @@ class Cue:
     is_plain: bool
     colour: Array
     surround: Array
+    is_final: bool = False  # whether its values show the edge itself, and the pixels add nothing
 
 
 def cue_for(look: Look, region: Region, picture: Array) -> Cue:
@@ -67,12 +65,18 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
     pixels = picture[low[1] : high[1], low[0] : high[0]]
     onto = np.column_stack([np.diag(1 / zoom), (low + 0.5) / zoom - 0.5 - start])
 
-    def enlarged(values: Array) -> Array:
-        flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, pixels.shape[1::-1]
+    def enlarged(values: Array, how: int = cv2.INTER_LINEAR) -> Array:
+        flags, size = how | cv2.WARP_INVERSE_MAP, pixels.shape[1::-1]
         return cv2.warpAffine(
             values.astype(np.float32), onto, size, None, flags, cv2.BORDER_REPLICATE
         )
 
+    if look.kind == "jigsaw" and region.is_knobbed:
+        face = np.maximum(belief, depth > DEEP / 2) * (room >= 0) * (outward < DEEP)
+        values = (255 * enlarged(face, cv2.INTER_CUBIC)).clip(0, 255).astype(np.uint8)
+        inside, outside = (_sampled(look.pixels[rows, columns], at) for at in (own, labels == 0))
+        colours = (np.median(each, axis=0) for each in (inside, outside))
+        return Cue(pixels, values, low, look.are_plain, next(colours), next(colours), True)
     smooth, deep = cv2.GaussianBlur(pixels, (3, 3), 0), enlarged(depth)
     is_plain, colour, surround, likeness = _colours(look, region, smooth, deep)
     reach = PLAIN_REACH if is_plain else PRINTED_REACH
@@ -94,24 +98,10 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
         )
     elif is_plain and DARK < colour.mean() < surround.mean():
         score[_fading_side(smooth, colour, surround)] = -1
-    if look.is_scan and look.is_jigsaw and not look.are_plain:
-        score = _on_scanner(score, smooth, deep, look.taken_for_table)
     if others.any():
         score = np.minimum(score, enlarged(room))
     values = (127.5 + 127.5 * (score / 2).clip(-1, 1)).astype(np.uint8)
     return Cue(pixels, values, low, is_plain, colour, surround)
-
-
-def _on_scanner(score: Array, pixels: Array, depth: Array, lid: Array) -> Array:
-    """A scanner's lid is so even that whatever differs from it beside a piece is of that piece.
-
-    That keeps pale and dark print. It takes in the lamp's shadow too, but on every piece alike,
-    which is how `curves/shadows` knows it.
-    """
-    apart = abs(pixels - lid.astype(np.float32)).max(axis=2) / (LID[0] + LID[1] * lid.mean())
-    beside = np.minimum(apart - 1, depth + BEYOND_LID)
-    is_ghost = (cv2.blur(apart, (GHOST, GHOST)) < 2 / 3) & (lid.max() < LID[0])
-    return np.where(is_ghost & (depth < WIDEST_SIDE), -1, np.maximum(score, beside))
 
 
 def _colours(

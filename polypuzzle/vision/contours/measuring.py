@@ -12,10 +12,21 @@ from polypuzzle.vision.contours.cues import Cue, cue_for
 from polypuzzle.vision.contours.polygons import CHORD, INTRICATE, JITTER, Outline
 from polypuzzle.vision.contours.ruler import blur_along, measure, measure_printed
 from polypuzzle.vision.figures import Figure
-from polypuzzle.vision.rings import Array, contains, disc, signed_area, simplified, smoothed
+from polypuzzle.vision.importing import ONE_AT_A_TIME
+from polypuzzle.vision.rings import (
+    Array,
+    contains,
+    disc,
+    outward,
+    resampled,
+    sample_across,
+    signed_area,
+    simplified,
+    smoothed,
+)
 from polypuzzle.vision.segment.jigsaws import MOST_IN_CLUSTER, PART, WHOLE
-from polypuzzle.vision.segment.looks import KNOBBED, TRUSTED, Look
-from polypuzzle.vision.segment.regions import Region, boundaries, typical_area
+from polypuzzle.vision.segment.looks import TRUSTED, Look
+from polypuzzle.vision.segment.regions import KNOBBED, Region, boundaries, typical_area
 
 PIECE_WIDTH = 90  # pixels that a typical piece should keep in the copy that is measured
 SHARP = 3.5  # pixels of blur; under this, shrinking the picture has cost detail
@@ -74,7 +85,7 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
         if region.sureness < HOPELESS and (fault or not (stands_out and is_on_table)):
             continue
         is_rough = bool(fault) or (are_curves and not holes)
-        outline, *inner = (_outline(cue, ring, is_rough) for ring in (rings[0], *holes))
+        outline, *inner = (_outline(cue, r, is_rough, zoom * look.size) for r in (rings[0], *holes))
         low, high = rings[0].min(axis=0) + cue.corner, rings[0].max(axis=0) + cue.corner
         figure = Figure(
             outline,
@@ -119,13 +130,26 @@ def _bridged(mask: Array, parts: list[shapely.LineString]) -> Array:
     return mask
 
 
-def _outline(cue: Cue, ring: Array, is_rough: bool) -> Outline:
+def _outline(cue: Cue, ring: Array, is_rough: bool, size: float) -> Outline:
     """A rough one is not worth the search for straight edges: it is a curve, or is left out."""
+    if cue.is_final:
+        return _curve(cue.values, ring, size)
     if is_rough:
         return Outline.through(simplified(smoothed(ring, JITTER), CHORD / 2))
     return (
         measure(cue.pixels, cue.values, ring) if cue.is_plain else measure_printed(cue.pixels, ring)
     )
+
+
+def _curve(values: Array, ring: Array, size: float) -> Outline:
+    """The line near a ring of pixels at which values are half way."""
+    with ONE_AT_A_TIME:
+        from polypuzzle.vision.contours.curves.fairing import faired
+
+    path = resampled(smoothed(ring, JITTER), 1)
+    inner, outer = sample_across(values, path, normals := outward(path), np.arange(2.0)).T
+    path += normals * ((inner - 127.5) / np.maximum(inner - outer, 1)).clip(-1, 2)[:, None]
+    return Outline.through(faired(resampled(path, 1), size))
 
 
 def _fault(region: Region, share: float | None, is_kin: bool, cue: Cue, ring: Array) -> str:

@@ -12,10 +12,10 @@ from polypuzzle.vision.rings import (
     Array,
     disc,
     simplified,
-    smoothed,
 )
 from polypuzzle.vision.segment.network import Maps, predict
 from polypuzzle.vision.segment.regions import (
+    KNOBBED,
     Region,
     labelled,
     large_patches,
@@ -31,9 +31,7 @@ LONE = 0.05  # of the picture, which a piece in a close-up covers at least
 PLAIN, MOSTLY = 0.25, 70  # of the way to the table's colour, within which this percentage lies
 NEARLY_ALL, PLAIN_SET = 90, 0.85  # the same for curves, which are mostly printed; of the pieces
 DARKEST = 80  # levels; the noise in a darker face is no less
-JUDGED, KNOBBED = 20, 19  # pieces whose corners are counted; a typical jigsaw piece has more
-RAGGED = 1.2  # points of an outline, over which the network's own wobble is smoothed
-STRAY = 0.0185  # of a piece's size, by which its outline must stray to have a corner
+JUDGED = 20  # pieces, which stand for all
 ALPHA_ACROSS = 1000  # at most, in the copy of a picture whose alpha is traced
 SOCKETED = 0.88  # of its hull, which it fills at most
 TRUSTED, LIKELY = 0.6, 0.3  # the sureness of a piece; the same where there is no surer one
@@ -59,7 +57,7 @@ class Look:
     labels: Array
     under: "Look | None" = None
     surfaces: int = 1
-    is_scan: bool = False
+    kind: str = "anything"  # of the weights that saw it
 
     @classmethod
     def at(cls, picture: Array, zoom: float, table: Array) -> "Look":
@@ -100,7 +98,7 @@ class Look:
         table = self.taken_for_table if table is None else table
         light = cv2.resize(self._light_on(table), pixels.shape[1::-1])
         maps = predict(pixels, light, "jigsaw")
-        return Look(pixels, table, maps, labelled(maps))
+        return Look(pixels, table, maps, labelled(maps), kind="jigsaw")
 
     def _light_on(self, table: Array) -> Array:
         """A coarse picture of the bare table, whose colour changes with the lamp."""
@@ -155,15 +153,7 @@ class Look:
     def is_curved(self) -> bool:
         """Whether the pieces are plainly no polygons, even at this size."""
         some = self.pieces[:: 1 + len(self.pieces) // JUDGED]
-        # Smoothing doubles a polygon's corners, and without it the network's wobble adds some.
-        corners = [
-            min(
-                len(simplified(ring, STRAY * p.size))
-                for ring in (p.rings[0], smoothed(p.rings[0], RAGGED))
-            )
-            for p in some
-        ]
-        return bool(corners) and bool(np.median(corners) >= KNOBBED)
+        return bool(some) and bool(np.median([piece.corners for piece in some]) >= KNOBBED)
 
     @cached_property
     def is_jigsaw(self) -> bool:

@@ -7,7 +7,15 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from polypuzzle.vision.rings import Array, border, disc, edge_lengths, signed_area
+from polypuzzle.vision.rings import (
+    Array,
+    border,
+    disc,
+    edge_lengths,
+    signed_area,
+    simplified,
+    smoothed,
+)
 from polypuzzle.vision.segment.network import Maps
 
 # Lengths are in the pixels that the network saw.
@@ -15,6 +23,9 @@ SMALLEST_CORE = 6  # square pixels; less is a speck
 RIM = 4  # from a core to the edge of its face, at most
 CORE = 0.35  # a probability; under a half, as the network is taught to fear pieces that touch
 SURE = 0.85  # a probability that leaves little doubt
+KNOBBED = 19  # corners: a typical jigsaw piece has more
+RAGGED = 1.2  # points of an outline, over which the network's own wobble is smoothed
+STRAY = 0.0185  # of a piece's size, by which its outline must stray to have a corner
 STOUT = 6.4  # times area over outline: the size of a jigsaw piece, and more than that of a polygon
 
 
@@ -48,6 +59,18 @@ class Region:
     def corner(self) -> Array:
         """Of its window, in the picture."""
         return np.array([span.start for span in self.window[::-1]])
+
+    @cached_property
+    def corners(self) -> int:
+        """Smoothing doubles those of a polygon, and without it the network's wobble adds some."""
+        return min(
+            sum(len(simplified(ring, STRAY * self.size)) for ring in rings)
+            for rings in (self.rings, [smoothed(ring, RAGGED) for ring in self.rings])
+        )
+
+    @property
+    def is_knobbed(self) -> bool:
+        return self.corners >= KNOBBED / 2
 
     @cached_property
     def size(self) -> float:

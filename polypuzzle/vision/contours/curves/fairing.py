@@ -21,10 +21,12 @@ STRAIGHT = (0.5, 0.002)  # an arc that strays less is a line: in pixels, and of 
 THIRD_DIFFERENCE = np.array([-1.0, 3, -3, 1])  # penalised in place of bending, which would shrink
 RUN_UP = 8  # times the smoothing: how far the smoother feels the ends of a line
 REWEIGHTINGS = 3
+SLACK = (0.12, 0.0007)  # between a curve and its stored edges: at least, and of a piece's size
 
 
-def faired(path: Array, size: float, slack: float) -> Array:
-    """The outline, to within `slack`, along the closed path round a piece that is `size` across."""
+def faired(path: Array, size: float) -> Array:
+    """The outline along the closed path round a piece that is `size` across."""
+    slack = max(SLACK[0], SLACK[1] * size)
     smoothing = max(SMOOTHING[0], SMOOTHING[1] * size)
     blunt = round(max(BLUNT[0], BLUNT[1] * size))
     corners = _corners(path, blunt)

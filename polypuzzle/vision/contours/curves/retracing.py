@@ -15,7 +15,6 @@ from polypuzzle.vision.rings import (
     resampled,
     sample_across,
     signed_area,
-    simplified,
     smoothed,
 )
 
@@ -25,7 +24,6 @@ BARE = 0.15  # of the usual strength of a piece's edge; a weaker one is none
 BRIEF = 0.3  # of a piece's size: the longest stretch with no edge that is cut short
 LAST_REACH = 3.0  # pixels, for the second look
 CLOSE = 0.5  # pixels, for both, beyond the width of the edge itself
-SLACK = (0.12, 0.0007)  # between a curve and its stored edges: in pixels, and of a piece's size
 
 
 def retraced(
@@ -52,10 +50,10 @@ def retraced(
         paths = [without_shadow(path, widths) if signed_area(path) > 0 else path for path in paths]
         contrast = tint_against(background)
     paths = [path for path, _ in traced(pixels, paths, last, contrast)]
-    rings, slack = [], max(SLACK[0], SLACK[1] * size)
+    rings = []
     for old, path in zip(rough, mended(without_kinks, paths), strict=True):  # fluff has edges too
-        ring = _untangled(faired(resampled(path, 1), size, slack))
-        rings.append(ring if signed_area(ring) * signed_area(old) > 0 else simplified(old, slack))
+        ring = _untangled(faired(resampled(path, 1), size))
+        rings.append(ring if signed_area(ring) * signed_area(old) > 0 else old)
     return rings
 
 
