@@ -10,7 +10,7 @@ import shapely
 from numpy.random import Generator
 from shapely import affinity
 
-from polypuzzle.vision.segment.network import JIGSAW_SIZE
+from polypuzzle.vision.segment.network import PICTURED_SIZE
 from training import shapes, surfaces
 from training.canvas import CLUTTER, MARGIN, SIDE, Canvas, Relief
 from training.surfaces import Array, Paint
@@ -32,12 +32,17 @@ def anything(canvas: Canvas) -> None:
     scenes[canvas.random.choice(len(scenes), p=[0.78, 0.1, 0.07, 0.05])](canvas)
 
 
-def jigsaw(canvas: Canvas) -> None:
-    """Only at about the size at which a jigsaw is looked at, once it is known to be one."""
-    if canvas.random.random() < 0.02:
+def pictured(canvas: Canvas) -> None:
+    """Jigsaws, and other pieces in print, at about the size at which they are looked at."""
+    random = canvas.random
+    size = PICTURED_SIZE * random.lognormal(-0.05, 0.2)
+    if random.random() < 0.02:
         _bare(canvas)
+    elif random.random() < 0.78:
+        _scatter(canvas, "jigsaw", _material(canvas, "jigsaw", size), size, 0.8)
     else:
-        _scatter(canvas, "jigsaw", JIGSAW_SIZE * canvas.random.lognormal(-0.05, 0.2), 0.8)
+        family = str(random.choice(["polygon", "torn", "block"], p=[0.7, 0.15, 0.15]))
+        _scatter(canvas, family, _print(canvas, size), size, 0.9)
 
 
 def draw(random: Generator, scene: Callable[[Canvas], None]) -> Example:
@@ -78,11 +83,16 @@ def _turn(random: Generator, size: float) -> Array:
 def _material(canvas: Canvas, family: str, size: float) -> Paint:
     random, kind = canvas.random, canvas.random.random()
     if kind < (0.86 if family in ("jigsaw", "torn") else 0.25):
-        paint = surfaces.printed(random, size * random.choice([1, 1, 2.5]), canvas.colour)
-        return surfaces.bold(random, paint, size, canvas.colour) if kind > 0.2 else paint
+        return _print(canvas, size)
     if family != "jigsaw" and kind > 0.8:
         return surfaces.painted(random, canvas.colour)
     return _marked(random, _one_colour(canvas), size)
+
+
+def _print(canvas: Canvas, size: float) -> Paint:
+    random = canvas.random
+    paint = surfaces.printed(random, size * random.choice([1, 1, 2.5]), canvas.colour)
+    return surfaces.bold(random, paint, size, canvas.colour) if random.random() < 0.77 else paint
 
 
 def _one_colour(canvas: Canvas) -> Paint:
@@ -114,15 +124,17 @@ def _spread(canvas: Canvas) -> None:
     random = canvas.random
     family = str(random.choice(list(shapes.FAMILIES), p=list(shapes.FAMILIES.values())))
     size = random.uniform(12, 26) if random.random() < 0.14 else 26 * 2.9 ** random.random()
-    _scatter(canvas, family, size, 0.2)
+    _scatter(canvas, family, _material(canvas, family, size), size, 0.2, 0.35)
 
 
-def _scatter(canvas: Canvas, family: str, size: float, fullness: float) -> None:
+def _scatter(
+    canvas: Canvas, family: str, paint: Paint, size: float, fullness: float, plywood: float = 0.1
+) -> None:
     """Loose pieces, perhaps on a mat, and perhaps with their frame or a part that is assembled."""
     random = canvas.random
     if random.random() < (0.4 if size < 26 else 0.15):
         _mat(canvas, size)
-    paint, things = _material(canvas, family, size), []
+    things = []
     if random.random() < (0.03 if family == "jigsaw" else 0.45):
         own = paint if random.random() < 0.6 else _one_colour(canvas)
         things.append((_frame(random, size), own, True))
@@ -147,7 +159,7 @@ def _scatter(canvas: Canvas, family: str, size: float, fullness: float) -> None:
             things.append((laid, surfaces.faint(random, canvas.colour) if is_odd else paint, True))
     _litter(canvas)
     relief = Relief.drawn(random, size)
-    if family in ("polygon", "block") and random.random() < 0.35:  # plywood, with burnt sides
+    if family in ("polygon", "block") and random.random() < plywood:  # with burnt sides
         burnt = surfaces.wooden(random) * random.uniform(0.03, 0.3)
         relief = replace(relief, side=burnt, thickness=min(10, size * random.uniform(0.04, 0.24)))
     if family == "jigsaw":

@@ -1,6 +1,6 @@
 """Train the segmenter on pictures that are drawn as it goes, and write its weights.
 
-python -m training.train CHECKPOINT [--kind jigsaw] [--steps N] [--seed N] [--start CHECKPOINT]
+python -m training.train CHECKPOINT [--kind pictured] [--steps N] [--seed N] [--start CHECKPOINT]
 """
 
 import argparse

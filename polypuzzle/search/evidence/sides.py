@@ -33,6 +33,7 @@ BATCH = 256  # sides that are compared with all at a time
 SHORTLIST = 32  # the best mates of a side, which are looked at closely
 MOST_DOUBT = 4.5  # against one match: a few sides in a hundred are misread
 RIM = 9.0  # against a straight side that lies on another
+BORDERED = 0.7  # of the sides along an edge of the whole: a few straight ones are misread
 ROUNDS = 2, 6  # of fitting the poses: point to point, and then each point to the nearest
 STRIDE = 2  # points between the pulls of a side
 SLIDING = 0.02  # the weight of a slip, once points have found their nearest
@@ -94,9 +95,14 @@ def matches_of(instance: Instance, mates: np.ndarray) -> Matches:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SideAssembly(Assembly):
-    """Its merit is in log odds. `mates` has the side that lies against each, or -1."""
+    """Its merit is in log odds. `mates` has the side that lies against each, or -1.
+
+    `cells` are those of the pieces, as complex numbers, and `turns` their sides that face +x.
+    """
 
     mates: np.ndarray
+    cells: np.ndarray
+    turns: np.ndarray
     seams: dict[Pair, Seam]
 
     @cached_property
@@ -116,6 +122,15 @@ class SideAssembly(Assembly):
         _, _, turns, centres = map(np.array, zip(*self.poses, strict=True))
         points = (sides.points * turns[:, None, None] + centres[:, None, None])[is_free].ravel()
         return points, (sides.straightness[is_free] == 0).repeat(POINTS), 1 / POINTS
+
+    def is_bordered(self, instance: Instance, pieces: Sequence[int]) -> bool:
+        """Whether they fill a rectangle of cells, with straight sides along each of its edges."""
+        reaches = np.rint((self.cells[pieces, None] / 1j ** np.arange(4)).real)
+        facing = (self.turns[pieces, None] + np.arange(4)) % 4
+        is_straight = np.take_along_axis(sides_of(instance).straightness[pieces], facing, 1) > 0
+        is_outer = reaches == reaches.max(axis=0)
+        is_full = np.prod(np.ptp(reaches[:, :2], axis=0) + 1) == len(pieces)
+        return bool(is_full and np.mean(is_straight, axis=0, where=is_outer).min() > BORDERED)
 
     def best_rival(self, instance: Instance, pieces: list[int]) -> float:
         """The most evidence that is gained if some of these pieces turn, or change places, or if
@@ -137,10 +152,7 @@ class SideAssembly(Assembly):
 def assembled(
     instance: Instance, mates: np.ndarray, cells: np.ndarray, turns: np.ndarray
 ) -> SideAssembly:
-    """Pieces in the `cells` of a grid, as complex numbers, with the side of each that faces +x.
-
-    Sides that plainly do not belong together are parted, unless a piece has others that do.
-    """
+    """Sides that plainly do not belong together are parted, unless a piece has others that do."""
     found, count = matches_of(instance, mates), len(cells)
     ends = np.array([found.one, found.two])
     support = np.bincount(ends.ravel(), np.tile(found.evidence, 2), count)
@@ -160,7 +172,8 @@ def assembled(
     growth = float(np.median(gaps)) if gaps.size else 0.0
     noise = 1.48 * float(np.median(abs(gaps - growth))) if gaps.size else 0.0
     model = ErrorModel(max(noise, FINEST * instance.piece_size / 4), max(growth / 2, 0.0))
-    return SideAssembly(model, poses, float(found.evidence.sum()), mates=mates, seams=seams)
+    merit = float(found.evidence.sum())
+    return SideAssembly(model, poses, merit, mates=mates, cells=cells, turns=turns, seams=seams)
 
 
 def _settled(

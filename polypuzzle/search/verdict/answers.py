@@ -8,7 +8,7 @@ must also be held where it is.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,9 +26,6 @@ from polypuzzle.search.verdict.prints import clashes, has_rival
 from polypuzzle.search.verdict.results import named, solved
 from polypuzzle.search.verdict.rim import Rim, raggedness
 from polypuzzle.search.verdict.sureness import Probabilities, at_least, groups_of, in_frame
-
-if TYPE_CHECKING:
-    from polypuzzle.search.evidence.curves.assembly import CurveAssembly
 
 WORTH_A_CHECK = 0.01, 0.15  # the share of the frame left bare, with pieces to spare and with none
 IN_AN_ANSWER = 0.999  # the least probability of its joints: the whole bears each of them out
@@ -135,11 +132,11 @@ def _whole(standard: Standard, found: Assembly) -> Answer | None:
         return None
     joints = sureness.probabilities(instance, found)
     for pieces in _candidates(instance, joints):
-        rim = Rim(instance, [p for p in account.poses if p.piece in pieces], account.tolerance)
+        rim = Rim(instance, found, [p for p in account.poses if p.piece in pieces], account.tolerance)
         strays = len(instance.pieces) - len(pieces)
         if strays and not _may_leave_strays(instance, rim, joints, pieces):
             continue
-        lacks_a_piece = instance.is_curved and rim.lacks_a_piece(cast("CurveAssembly", found))
+        lacks_a_piece = instance.is_curved and rim.lacks_a_piece()
         if lacks_a_piece or not _is_held(instance, found, rim, joints, pieces):
             continue
         if not _is_the_picture(

@@ -3,18 +3,19 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import shapely
 
 from polypuzzle.model import Result
+from polypuzzle.search.assembly import Assembly
+from polypuzzle.search.evidence.sides import SideAssembly
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
 
 if TYPE_CHECKING:
     from polypuzzle.search.evidence.curves.assembly import CurveAssembly
-    from polypuzzle.search.evidence.sides import SideAssembly
 
 # Lengths are in piece sizes.
 STEP = 0.1  # between the points of a hull that are looked at
@@ -35,8 +36,10 @@ RIM_LENGTH, CORNER, SQUARE_CORNER, SQUARE = 60.0, 3.0, 1.0, 0.03
 
 
 class Rim:
-    def __init__(self, instance: Instance, poses: Sequence[Pose], tolerance: float) -> None:
-        self.instance, self.tolerance = instance, tolerance
+    def __init__(
+        self, instance: Instance, found: Assembly, poses: Sequence[Pose], tolerance: float
+    ) -> None:
+        self.instance, self.found, self.tolerance = instance, found, tolerance
         self.pieces = [pose.piece for pose in poses]
         self.shapes = shapes = instance.shapes(poses)
         self.hull = shapely.linestrings(shapely.get_coordinates(shapes)).convex_hull
@@ -45,11 +48,15 @@ class Rim:
         dent = DENT * instance.piece_size if instance.is_curved else tolerance
         along, _ = shapely.STRtree(shapes).query(points, "dwithin", dent)
         self.straight_share = len(np.unique(along)) / len(points)
+        # Small errors add up to a bow in a long edge, so a jigsaw's own sides are asked too.
+        self._is_bordered = isinstance(found, SideAssembly) and found.is_bordered(
+            instance, self.pieces
+        )
 
     @property
     def is_closed(self) -> bool:
         """Whether it runs straight, or bulges, all the way round."""
-        return self.straight_share == 1
+        return self._is_bordered or self.straight_share == 1
 
     @cached_property
     def is_rectangle(self) -> bool:
@@ -83,10 +90,11 @@ class Rim:
         room = shapely.area(holes) - np.bincount(hole, grown[inside], len(holes))
         return bool(room.max() > ROOM * np.quantile(self.instance.areas, 0.5, method="lower"))
 
-    def lacks_a_piece(self, found: "CurveAssembly | SideAssembly") -> bool:
+    def lacks_a_piece(self) -> bool:
         """Whether curved pieces have room inside one, a notch, or cuts in a plain rim."""
-        if self._has_hollow(found.model.growth):
-            return True
+        found = cast("CurveAssembly | SideAssembly", self.found)
+        if (has_hollow := self._has_hollow(found.model.growth)) or self._is_bordered:
+            return has_hollow
         size, (points, is_cut, step) = (
             self.instance.piece_size,
             found.free_outline(self.instance, self.pieces),

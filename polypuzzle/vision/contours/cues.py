@@ -71,7 +71,7 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
             values.astype(np.float32), onto, size, None, flags, cv2.BORDER_REPLICATE
         )
 
-    if look.kind == "jigsaw" and region.is_knobbed:
+    if look.kind == "pictured" and region.is_knobbed:
         face = np.maximum(belief, depth > DEEP / 2) * (room >= 0) * (outward < DEEP)
         values = (255 * enlarged(face, cv2.INTER_CUBIC)).clip(0, 255).astype(np.uint8)
         inside, outside = (_sampled(look.pixels[rows, columns], at) for at in (own, labels == 0))

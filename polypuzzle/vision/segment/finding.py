@@ -23,7 +23,7 @@ from polypuzzle.vision.segment.joining import (
     with_waists_joined,
 )
 from polypuzzle.vision.segment.looks import CLEAR, LONE, MOSTLY, Look, resized
-from polypuzzle.vision.segment.network import JIGSAW_SIZE
+from polypuzzle.vision.segment.network import PICTURED_SIZE
 from polypuzzle.vision.segment.regions import SURE, large_patches, nearest
 
 # Lengths are in the pixels that the network sees.
@@ -85,12 +85,12 @@ def segment(small: Array, picture: Array) -> Look:
     if is_doubtful and not (best.is_jigsaw or best.are_plain):
         best = best.confirmed()
     for _ in range(2 * best.is_jigsaw):
-        across = min(math.sqrt(best.labels.size) * JIGSAW_SIZE / best.size, most)
-        closer = best.as_jigsaw(*copy_for(across))
+        across = min(math.sqrt(best.labels.size) * PICTURED_SIZE / best.size, most)
+        closer = best.pictured(*copy_for(across))
         if not closer.pieces:
             break
         best = closer
-        if across == most or 1 / NEAR_ENOUGH[0] < best.size / JIGSAW_SIZE < NEAR_ENOUGH[0]:
+        if across == most or 1 / NEAR_ENOUGH[0] < best.size / PICTURED_SIZE < NEAR_ENOUGH[0]:
             break
     if best.pieces and best.are_plain and not best.is_curved:
         best = best.filled()

@@ -92,13 +92,13 @@ class Look:
         )
         return replace(self, maps=maps, labels=labelled(maps))
 
-    def as_jigsaw(self, picture: Array, zoom: float) -> "Look":
+    def pictured(self, picture: Array, zoom: float) -> "Look":
         """Another look, by the weights that know jigsaws, with the table as this one shows it."""
         pixels, table = resized(picture, zoom), self.table
         table = self.taken_for_table if table is None else table
         light = cv2.resize(self._light_on(table), pixels.shape[1::-1])
-        maps = predict(pixels, light, "jigsaw")
-        return Look(pixels, table, maps, labelled(maps), kind="jigsaw")
+        maps = predict(pixels, light, "pictured")
+        return Look(pixels, table, maps, labelled(maps), kind="pictured")
 
     def _light_on(self, table: Array) -> Array:
         """A coarse picture of the bare table, whose colour changes with the lamp."""

@@ -9,9 +9,9 @@ import numpy as np
 
 from polypuzzle.vision.rings import Array
 
-# The second set of weights knows that it sees a jigsaw, with pieces so many pixels in size.
-WEIGHTS = {kind: Path(__file__).with_name(f"{kind}.onnx") for kind in ("anything", "jigsaw")}
-JIGSAW_SIZE = 62
+# The second set of weights knows only jigsaws and printed pieces, about so many pixels in size.
+WEIGHTS = {kind: Path(__file__).with_name(f"{kind}.onnx") for kind in ("anything", "pictured")}
+PICTURED_SIZE = 62
 CHANNELS = 8
 STRIDE = 16  # pixels to one cell of its coarsest layer, of which a picture must have whole ones
 MARGIN = 4  # pixels added round a picture, as the network is unsure of the outermost
