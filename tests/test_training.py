@@ -1,14 +1,16 @@
 """The pictures that the segmenter learns from. Drawing them needs no PyTorch."""
 
 import numpy as np
+import pytest
 import shapely
 
 from training.canvas import SIDE, Canvas, Relief
-from training.scenes import _answer, draw
+from training.scenes import _answer, anything, draw, pictured
 
 
-def test_a_seed_gives_the_same_picture_and_answer():
-    first, second = (draw(np.random.default_rng(3)) for _ in range(2))
+@pytest.mark.parametrize("scene", [anything, pictured])
+def test_a_seed_gives_the_same_picture_and_answer(scene):
+    first, second = (draw(np.random.default_rng(3), scene) for _ in range(2))
     assert first.pixels.shape == (SIDE, SIDE, 3)
     assert all(np.array_equal(*pair) for pair in zip(first, second, strict=True))
 

@@ -121,10 +121,10 @@ def _past_bevel(change: np.ndarray) -> int:
 
 def _within(polygon: shapely.Polygon, depth: float, points: np.ndarray) -> np.ndarray:
     """The nearest places that lie so deep. At a corner, one edge's depth is the other's bevel."""
-    core = polygon.buffer(-depth, 2)
+    core = polygon.simplify(SHALLOWEST / 3).buffer(-depth, 2)
     core = polygon.point_on_surface() if core.is_empty else core
     outside = ~shapely.contains_xy(core, points.real, points.imag)
-    rim = shapely.get_coordinates(core.segmentize(1.0))
+    rim = shapely.get_coordinates(core.segmentize(SHALLOWEST))
     nearest = KDTree(rim).query(np.column_stack([points.real, points.imag])[outside])[1]
     points[outside] = rim[nearest] @ (1, 1j)
     return points

@@ -113,7 +113,7 @@ def read_scene(picture: Page, path: str, page: int) -> Scene:
     scene.found = sort_figures(figures, tray, measured.shape[1::-1]).moved(_enlarger(finer))
     if not tray and is_scenery(scene.found, scene.size, look.surfaces):
         scene.found = SortedFigures(rejected=scene.found.pieces + scene.found.remnants)
-    elif not tray and (look.kind != "pictured" or look.are_plain):
+    elif not (tray or look.shows_true_edges):
         scene.found = with_curves(scene.found, picture.pixels, finer)
     if not (scene.markers or scene.found.frames) and scene.found.pieces:
         step = math.ceil(math.sqrt(work[..., 0].size / PREVIEW_PIXELS))

@@ -132,4 +132,4 @@ def test_a_large_picture_is_seen_in_bands_as_it_is_whole(monkeypatch):
 
 
 def test_the_weights_are_small_enough_to_ship():
-    assert network.WEIGHTS.stat().st_size < 5_000_000
+    assert sum(each.stat().st_size for each in network.WEIGHTS.values()) < 5_000_000

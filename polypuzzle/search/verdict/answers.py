@@ -132,7 +132,9 @@ def _whole(standard: Standard, found: Assembly) -> Answer | None:
         return None
     joints = sureness.probabilities(instance, found)
     for pieces in _candidates(instance, joints):
-        rim = Rim(instance, found, [p for p in account.poses if p.piece in pieces], account.tolerance)
+        rim = Rim(
+            instance, found, [p for p in account.poses if p.piece in pieces], account.tolerance
+        )
         strays = len(instance.pieces) - len(pieces)
         if strays and not _may_leave_strays(instance, rim, joints, pieces):
             continue

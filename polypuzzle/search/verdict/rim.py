@@ -105,15 +105,21 @@ class Rim:
         bare = cuts[depths > ON_HULL + ON_HULL_NOISES * found.model.noise / size]
         if self.straight_share > MOSTLY_STRAIGHT and _span(bare, DENT * size / 2) > SIDE * size:
             return True
-        if self.is_closed:
-            return False
+        if self.is_closed:  # as it seems to be across the narrow mouth of a socket
+            sockets = shapely.dwithin(self._bays, self.hull.exterior, 2 * DENT * size)
+            return bool(sockets and depths.max(initial=0) > 2 * DENT)
         share, is_side = is_cut.sum() / max(1, len(points)), is_cut.sum() * step > SIDE
         if share > ALL_CUTS or (is_side and share < FEW_CUTS):
             return True
         if depths.max(initial=0) < NOTCH[self.straight_share > MOSTLY_STRAIGHT]:
             return False
-        bays = (self.hull - shapely.union_all(self.shapes)).buffer(-DENT * size / 2)
-        return bool(shapely.area(shapely.get_parts(bays)).max(initial=0) > BAY * size**2)
+        return bool(shapely.area(shapely.get_parts(self._bays)).max(initial=0) > BAY * size**2)
+
+    @property
+    def _bays(self) -> shapely.Geometry:
+        """What is bare within the hull, less a margin."""
+        margin = DENT * self.instance.piece_size / 2
+        return (self.hull - shapely.union_all(self.shapes)).buffer(-margin)
 
 
 def _span(points: np.ndarray, reach: float) -> float:

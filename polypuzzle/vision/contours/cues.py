@@ -71,12 +71,12 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
             values.astype(np.float32), onto, size, None, flags, cv2.BORDER_REPLICATE
         )
 
-    if look.kind == "pictured" and region.is_knobbed:
+    if look.shows_true_edges and region.is_knobbed:
         face = np.maximum(belief, depth > DEEP / 2) * (room >= 0) * (outward < DEEP)
         values = (255 * enlarged(face, cv2.INTER_CUBIC)).clip(0, 255).astype(np.uint8)
         inside, outside = (_sampled(look.pixels[rows, columns], at) for at in (own, labels == 0))
         colours = (np.median(each, axis=0) for each in (inside, outside))
-        return Cue(pixels, values, low, look.are_plain, next(colours), next(colours), True)
+        return Cue(pixels, values, low, False, next(colours), next(colours), True)
     smooth, deep = cv2.GaussianBlur(pixels, (3, 3), 0), enlarged(depth)
     is_plain, colour, surround, likeness = _colours(look, region, smooth, deep)
     reach = PLAIN_REACH if is_plain else PRINTED_REACH
@@ -117,7 +117,7 @@ def _colours(
     apart = np.linalg.norm(outer - colour, axis=1)
     usual = np.percentile(apart, MOSTLY)
     spread = np.percentile(np.linalg.norm(inner - colour, axis=1), MOSTLY)
-    is_plain = spread < PLAIN * usual
+    is_plain = spread < PLAIN * usual and (look.kind != "pictured" or len(region.rings) > 1)
     if look.are_plain:
         is_plain = look.is_kin(colour) or look.is_plain(region, LEEWAY)
     if not is_plain:

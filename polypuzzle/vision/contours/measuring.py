@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 import shapely
 
+from polypuzzle.geometry import chords
 from polypuzzle.model import MAX_PIECES, InputError
 from polypuzzle.vision.colours import same_material
 from polypuzzle.vision.contours.cues import Cue, cue_for
 from polypuzzle.vision.contours.polygons import CHORD, INTRICATE, JITTER, Outline
 from polypuzzle.vision.contours.ruler import blur_along, measure, measure_printed
 from polypuzzle.vision.figures import Figure
-from polypuzzle.vision.importing import ONE_AT_A_TIME
 from polypuzzle.vision.rings import (
     Array,
     contains,
@@ -41,6 +41,7 @@ CONVEX = 0.97  # of its hull, which no piece of a jigsaw fills
 NARROW = 0.8  # of its size, which any row of its pieces is wide
 FAINT = 10  # levels by which a piece differs from the table, if the network doubts it
 PINHOLE = 0.01  # of its piece's area, or of a typical one's
+SLACK = 0.002  # of a piece's size, between the network's curve and its stored edges
 SECOND_CORE = 0.15  # of a region's area: a piece that may lie in it beside the first
 
 
@@ -143,13 +144,10 @@ def _outline(cue: Cue, ring: Array, is_rough: bool, size: float) -> Outline:
 
 def _curve(values: Array, ring: Array, size: float) -> Outline:
     """The line near a ring of pixels at which values are half way."""
-    with ONE_AT_A_TIME:
-        from polypuzzle.vision.contours.curves.fairing import faired
-
     path = resampled(smoothed(ring, JITTER), 1)
     inner, outer = sample_across(values, path, normals := outward(path), np.arange(2.0)).T
     path += normals * ((inner - 127.5) / np.maximum(inner - outer, 1)).clip(-1, 2)[:, None]
-    return Outline.through(faired(resampled(path, 1), size))
+    return Outline.through(chords(np.vstack([path, path[:1]]), SLACK * size)[:-1])
 
 
 def _fault(region: Region, share: float | None, is_kin: bool, cue: Cue, ring: Array) -> str:

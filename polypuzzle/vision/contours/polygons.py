@@ -61,13 +61,13 @@ SPUR = 4  # a spur strays from just one of two lines, and counts this many times
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """`edges[i]` holds the points measured between `corners[i]` and the next corner.
+    """`measured[i]` holds the points, if any, between `corners[i]` and the next corner.
 
     `path` is the boundary as it was seen, where the polygon has tidied its details away.
     """
 
     corners: Array
-    edges: tuple[Array, ...]
+    measured: tuple[Array, ...] = ()
     path: Array | None = None
 
     @classmethod
@@ -78,7 +78,11 @@ class Outline:
             is_hole = signed_area(corners) < 0
             whole = shapely.orient_polygons(shapely.Polygon(ring.exterior), exterior_cw=is_hole)
             corners = shapely.get_coordinates(whole.simplify(2 * HAIRLINE))[:-1]
-        return cls(corners, tuple(np.stack([corners, following(corners)], axis=1)))
+        return cls(corners)
+
+    @property
+    def edges(self) -> tuple[Array, ...]:
+        return self.measured or tuple(np.stack([self.corners, following(self.corners)], axis=1))
 
     @property
     def area(self) -> float:
@@ -93,12 +97,14 @@ class Outline:
         return zip(self.corners, self.edges, following(self.corners), strict=True)
 
     def moved(self, move: Callable[[Array], Array]) -> "Outline":
-        cuts = np.cumsum([len(edge) for edge in self.edges[:-1]])
-        edges = tuple(np.split(move(np.vstack(self.edges)), cuts))
+        cuts = np.cumsum([len(edge) for edge in self.measured[:-1]])
+        edges = self.measured and tuple(np.split(move(np.vstack(self.measured)), cuts))
         return Outline(move(self.corners), edges, None if self.path is None else move(self.path))
 
     def refitted(self) -> "Outline":
         """With its corners where lines through the measured points meet."""
+        if not self.measured:
+            return self
         lines = []
         for start, points, end in self.runs():
             if len(points) >= FEWEST_POINTS:

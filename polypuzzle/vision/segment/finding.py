@@ -84,7 +84,7 @@ def segment(small: Array, picture: Array) -> Look:
     is_doubtful = best.labels.size < SECOND_OPINION[int(best.clarity < CLEAR)] ** 2
     if is_doubtful and not (best.is_jigsaw or best.are_plain):
         best = best.confirmed()
-    for _ in range(2 * best.is_jigsaw):
+    for _ in range(2 * _is_pictured(best)):
         across = min(math.sqrt(best.labels.size) * PICTURED_SIZE / best.size, most)
         closer = best.pictured(*copy_for(across))
         if not closer.pieces:
@@ -113,6 +113,13 @@ def _best_glance(
             share, under = share * MAT, own[0]
         worth |= {glance: share * glance.worth for glance in own}
     return max(worth, key=worth.__getitem__), under
+
+
+def _is_pictured(look: Look) -> bool:
+    """One or two shapes of many colours may be a tray or a diagram."""
+    if look.is_jigsaw or look.are_plain:
+        return look.is_jigsaw
+    return len(look.pieces) > 2 and (look.is_curved or _parted_by_paint(look) is None)
 
 
 def _mended(look: Look, picture: Array) -> Array:

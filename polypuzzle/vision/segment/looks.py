@@ -161,6 +161,11 @@ class Look:
         filled = (p.area / cv2.contourArea(cv2.convexHull(p.rings[0])) for p in self.pieces)
         return self.is_curved and bool(np.median(list(filled)) < SOCKETED)
 
+    @property
+    def shows_true_edges(self) -> bool:
+        """Print has edges of its own, so a printed jigsaw's are best left to the network."""
+        return self.kind == "pictured" and self.is_jigsaw and not self.are_plain
+
     def is_plain(self, region: Region, leeway: float = 1) -> bool:
         """Whether most of a face has one colour."""
         pixels, inner = self.pixels[region.window], cv2.erode(region.mask, disc(1.5)) > 0

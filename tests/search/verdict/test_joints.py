@@ -128,9 +128,9 @@ def test_a_tempting_fit_is_no_answer(seed):
     assert verdicts.outcome(seed)[1] == "right"
 
 
-@pytest.mark.parametrize("seed", [203717, 304139, 204539, 204838])
+@pytest.mark.parametrize("seed", [203717, 304139, 204539, 204838, 304778])
 def test_shards_with_a_cut_laid_bare_are_not_whole(seed):
-    """Behind pieces that were taken for strays, in a bay with a narrow mouth, and at a corner."""
+    """Behind pieces taken for strays, in a narrow-mouthed bay, at a corner, and in sockets."""
     assert verdicts.outcome(seed)[1] == "right"
 
 

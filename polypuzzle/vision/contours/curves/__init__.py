@@ -1,8 +1,7 @@
 """Figures with curved edges, measured again as curves.
 
 Until here every outline is a polygon, with short chords where it is curved. In `retracing`, those
-are mended (`mending`), followed in the picture (`tracing`), rid of a scanner's shadow (`shadows`)
-and smoothed (`fairing`).
+are mended (`mending`), followed in the picture (`tracing`) and smoothed (`fairing`).
 """
 
 import math

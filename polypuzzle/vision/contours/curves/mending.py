@@ -1,18 +1,12 @@
-"""Flaws in the outlines of a jigsaw: bites of print in the background's colour, nicks and fluff.
+"""Flaws in the outlines of a jigsaw: nicks and fluff.
 
-One die cut all the pieces, so a nook or a kink far sharper than a typical piece has is no cut.
+One die cut all the pieces, so a kink far sharper than a typical piece has is no cut.
 """
 
 import numpy as np
-import shapely
 
 from polypuzzle.vision.rings import Array, resampled, smoothed, turns
 
-NARROW = 0.07  # of a piece's size: the radius of a disc that fits in a socket, but not in a bite
-DEEP = 1.5  # times the square of that radius: the least area of a bite
-RARE = 4  # times the largest nook of a typical piece, which a bite exceeds
-LONG = 2.0  # times its width; a small socket is rounder than that
-HAIRLINE = 0.3  # pixels; half the width of a gap that is only rounding
 STEPS = 150  # along an outline, for each length of a piece's size
 KINK = 12  # steps to each side, over which a kink is measured
 SHARPER = 1.0  # radians to and fro, by which a flaw exceeds the worst kink of a typical piece
@@ -64,27 +58,3 @@ def _bridged(path: Array) -> Array:
     swing = length * ((1 - share) * tangents[start] - share * tangents[end])
     arc = path[start] + share**2 * (3 - 2 * share) * across[row, column]
     return np.r_[path[:start], arc + share * (1 - share) * swing, path[end:]]
-
-
-def without_bites(rings: list[Array], size: float) -> list[Array]:
-    radius = NARROW * size
-    pieces = [shapely.Polygon(ring) for ring in rings]
-    closed = shapely.buffer(shapely.buffer(pieces, radius, quad_segs=4), -radius, quad_segs=4)
-    gaps = shapely.buffer(shapely.difference(closed, pieces), -HAIRLINE, quad_segs=1)
-    nooks = [shapely.get_parts(gap) for gap in gaps]
-    usual = np.median([shapely.area(own).max(initial=0) for own in nooks])
-    least = max(DEEP * radius**2, RARE * usual)
-    filled = list(rings)
-    for index, own in enumerate(nooks):
-        sockets = shapely.get_rings(closed[index])[1:]  # the disc fits behind a narrow mouth
-        large = [nook.buffer(1) for nook in own if nook.area > least and _is_long(nook)]
-        if bites := [nook for nook in large if not shapely.intersects(nook, sockets).any()]:
-            whole = shapely.orient_polygons(shapely.union_all([pieces[index], *bites]))
-            largest = max(shapely.get_parts(whole), key=shapely.area)
-            filled[index] = shapely.get_coordinates(largest.exterior)[:-1]
-    return filled
-
-
-def _is_long(nook: shapely.Polygon) -> bool:
-    length = 2 * shapely.minimum_bounding_radius(nook)
-    return bool(length > LONG * 2 * shapely.maximum_inscribed_circle(nook).length)

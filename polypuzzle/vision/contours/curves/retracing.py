@@ -1,14 +1,11 @@
 """From rough rings to true curves, in two looks at the picture."""
 
-from collections.abc import Callable
-
 import numpy as np
 import shapely
 
 from polypuzzle.vision.contours.curves.fairing import faired
-from polypuzzle.vision.contours.curves.mending import without_bites, without_kinks
-from polypuzzle.vision.contours.curves.shadows import shadow_widths, tint_against, without_shadow
-from polypuzzle.vision.contours.curves.tracing import FAINT, contrast_with, traced
+from polypuzzle.vision.contours.curves.mending import without_kinks
+from polypuzzle.vision.contours.curves.tracing import FAINT, contrast_with, tint_against, traced
 from polypuzzle.vision.rings import (
     Array,
     outward,
@@ -35,23 +32,18 @@ def retraced(
     A ring that would be left with no area stays as it was.
     """
 
-    def mended(
-        mend: Callable[[list[Array], float], list[Array]], rings: list[Array]
-    ) -> list[Array]:
-        return mend(rings[:die_cut], size) + rings[die_cut:] if die_cut else rings
+    def mended(rings: list[Array]) -> list[Array]:
+        return without_kinks(rings[:die_cut], size) + rings[die_cut:] if die_cut else rings
 
     around = [sample_across(pixels, r, outward(r), np.array([CLEAR * size])) for r in rough]
     background = np.median(np.concatenate(around), axis=(0, 1))
     contrast = tint_against(background) if is_close else contrast_with(background)
     reach, last = (CLOSE, CLOSE) if is_close else (max(REACH[0], REACH[1] * size), LAST_REACH)
-    paths = mended(without_kinks, mended(without_bites, rough))
+    paths = mended(rough)
     paths = [_on_edges(*found, size) for found in traced(pixels, paths, reach, contrast)]
-    if (widths := shadow_widths(pixels, paths, background, size)) is not None:
-        paths = [without_shadow(path, widths) if signed_area(path) > 0 else path for path in paths]
-        contrast = tint_against(background)
     paths = [path for path, _ in traced(pixels, paths, last, contrast)]
     rings = []
-    for old, path in zip(rough, mended(without_kinks, paths), strict=True):  # fluff has edges too
+    for old, path in zip(rough, mended(paths), strict=True):  # fluff has edges too
         ring = _untangled(faired(resampled(path, 1), size))
         rings.append(ring if signed_area(ring) * signed_area(old) > 0 else old)
     return rings

@@ -16,6 +16,7 @@ from polypuzzle.vision.rings import Array, outward, peak_weights, resampled, sam
 STEP = 0.5  # between samples across the ring
 ALONG = 1.5  # over which samples are averaged along the ring
 CHROMA = 0.6  # the weight of colour beside brightness, which files and lenses keep sharper
+GREY = 0.05  # the weight of brightness beside tint, for a face that has none
 KNEE = (10, 2)  # levels, and times the background's: past their sum, more light counts for less
 FAINT = 3.0  # levels a pixel; a much weaker change is grain
 BACKWARD = 0.3  # the weight of a change away from the background's colour, as inside a glint
@@ -38,6 +39,14 @@ def contrast_with(background: Array) -> Contrast:
     mix = (LUMA + CHROMA * (np.eye(3) - LUMA)) / 3**0.5 * (knee + background.mean() + TRUE_AT)
     matrix = np.column_stack([mix, -mix @ np.log(knee + background)])
     return lambda colours: cv2.transform(np.log(knee + colours), matrix)
+
+
+def tint_against(background: Array) -> Contrast:
+    """How colours differ from every shade of the background."""
+    shade = (background + 1) / np.linalg.norm(background + 1)
+    mix = np.eye(3) - (1 - GREY) * np.outer(shade, shade)
+    matrix = np.column_stack([mix, -mix @ background]) / 3**0.5
+    return lambda colours: cv2.transform(colours, matrix)
 
 
 def traced(
