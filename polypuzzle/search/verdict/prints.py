@@ -32,6 +32,8 @@ def clashes(instance: Instance, found: Assembly) -> set[Pair]:
     joints = {pair: seam for pair, seam in found.joints.items() if pair[1] < len(instance.pieces)}
 
     usual = np.quantile([0.0, *(seam.print / seam.length for seam in joints.values())], 0.6)
+    if instance.is_curved and instance.puzzle.unit == "px":
+        usual = 0.0  # however clear the rest are, the lamp may wash out a glossy piece
 
     def is_clash(seam: Seam) -> bool:
         return seam.print < -max(PLAINLY, ALL_ALONG * seam.length / (1 + max(usual, 0) / CLEAR))

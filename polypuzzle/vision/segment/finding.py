@@ -81,9 +81,6 @@ def segment(small: Array, picture: Array) -> Look:
         if closer.worth < WORSE * best.worth:
             break
         best = closer
-    is_doubtful = best.labels.size < SECOND_OPINION[int(best.clarity < CLEAR)] ** 2
-    if is_doubtful and not (best.is_jigsaw or best.are_plain):
-        best = best.confirmed()
     for _ in range(2 * _is_pictured(best)):
         across = min(math.sqrt(best.labels.size) * PICTURED_SIZE / best.size, most)
         closer = best.pictured(*copy_for(across))
@@ -92,6 +89,8 @@ def segment(small: Array, picture: Array) -> Look:
         best = closer
         if across == most or 1 / NEAR_ENOUGH[0] < best.size / PICTURED_SIZE < NEAR_ENOUGH[0]:
             break
+    if best.labels.size < SECOND_OPINION[int(best.clarity < CLEAR)] ** 2 and not best.are_plain:
+        best = best.confirmed()
     if best.pieces and best.are_plain and not best.is_curved:
         best = best.filled()
     return replace(best, labels=_mended(best, small), under=under, surfaces=len(tables))
@@ -116,10 +115,10 @@ def _best_glance(
 
 
 def _is_pictured(look: Look) -> bool:
-    """One or two shapes of many colours may be a tray or a diagram."""
-    if look.is_jigsaw or look.are_plain:
+    """One or two polygons of many colours may be a tray or a diagram."""
+    if look.are_plain:
         return look.is_jigsaw
-    return len(look.pieces) > 2 and (look.is_curved or _parted_by_paint(look) is None)
+    return look.is_curved or (len(look.pieces) > 2 and _parted_by_paint(look) is None)
 
 
 def _mended(look: Look, picture: Array) -> Array:
@@ -136,7 +135,8 @@ def _mended(look: Look, picture: Array) -> Array:
         and look.size**2 > LONE * look.labels.size / 2
     ):
         return with_gaps_closed(look.labels)
-    return with_print_joined(look.labels)
+    parts = {piece.label for piece in look.pieces if look.is_jigsaw and not piece.is_knobbed}
+    return with_print_joined(look.labels, parts)
 
 
 def _parted(look: Look) -> Array:

@@ -1,5 +1,7 @@
 """One piece that looks like two that touch, for a narrow waist or a line in its print."""
 
+from collections.abc import Set
+
 import cv2
 import numpy as np
 
@@ -46,9 +48,13 @@ def with_gaps_closed(labels: Array) -> Array:
     return large_patches(covered, 1)
 
 
-def with_print_joined(labels: Array) -> Array:
-    """Loose pieces touch at points, so a long line between two printed regions is in the print."""
+def with_print_joined(labels: Array, parts: Set[int]) -> Array:
+    """Loose pieces touch at points, so a long line between two printed regions is in the print.
+
+    So is any line beside one of the `parts`, which cannot be pieces by themselves.
+    """
     widths = np.sqrt(np.bincount(labels.ravel()))
+    widths[[*parts]] = 0
     pairs = [pair for pair, at in contacts(labels) if len(at) > LONG * widths[pair].min()]
     return joined(labels, pairs)
 

@@ -58,6 +58,7 @@ class Look:
     under: "Look | None" = None
     surfaces: int = 1
     kind: str = "anything"  # of the weights that saw it
+    light: Array | None = None  # the table's colour at each pixel, if they were shown that
 
     @classmethod
     def at(cls, picture: Array, zoom: float, table: Array) -> "Look":
@@ -86,19 +87,20 @@ class Look:
 
     def confirmed(self) -> "Look":
         """The mean of this look and of one at the picture turned, which errs in other places."""
-        turned = predict(np.ascontiguousarray(np.rot90(self.pixels)), self.taken_for_table)
+        table = self.taken_for_table if self.light is None else np.rot90(self.light).copy()
+        turned = predict(np.rot90(self.pixels).copy(), table, self.kind)
         maps = Maps(
             *((own + np.rot90(other, -1)) / 2 for own, other in zip(self.maps, turned, strict=True))
         )
         return replace(self, maps=maps, labels=labelled(maps))
 
     def pictured(self, picture: Array, zoom: float) -> "Look":
-        """Another look, by the weights that know jigsaws, with the table as this one shows it."""
+        """Another look, by the weights for print and jigsaws, with the table as this one shows it."""
         pixels, table = resized(picture, zoom), self.table
         table = self.taken_for_table if table is None else table
         light = cv2.resize(self._light_on(table), pixels.shape[1::-1])
         maps = predict(pixels, light, "pictured")
-        return Look(pixels, table, maps, labelled(maps), kind="pictured")
+        return Look(pixels, table, maps, labelled(maps), kind="pictured", light=light)
 
     def _light_on(self, table: Array) -> Array:
         """A coarse picture of the bare table, whose colour changes with the lamp."""
