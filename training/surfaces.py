@@ -90,7 +90,19 @@ def table(random: Generator, side: int, base: Array) -> Array:
         lines = np.zeros((4 * period, 4 * period), np.float32)
         lines[::period] = lines[:, ::period] = random.uniform(-0.35, 0.45)
         texture += turned(random, lines, side, side, 1)
-    return base + (base + 12) * texture[..., None]
+    cloth = _pattern(random, side, base) if random.random() < 0.09 else base
+    return cloth + (cloth + 12) * texture[..., None]
+
+
+def _pattern(random: Generator, side: int, base: Array) -> Array:
+    """A tablecloth's checks, stripes or dots."""
+    period, share = int(random.uniform(3, 8) ** 2), random.uniform(0.15, 0.5)
+    y, x = abs(np.indices((period, period), np.float32) + 0.5 - period / 2) * 2 / period
+    tiles = (x < share) / 2 + (y < share) / 2, x < share, np.hypot(x, y) < 1.3 * share
+    tile = np.float32([*tiles, tiles[0], (x < 0.5) ^ (y < 0.5)][random.integers(5)])
+    ink = colour(random) if random.random() < 0.6 else grey(random, 0, 255)
+    cover = turned(random, np.tile(tile, (2, 2)), side, side, 1)[..., None]
+    return base + cover * random.uniform(0.4, 1) * (ink - base)
 
 
 def plain(random: Generator, base: Array) -> Paint:

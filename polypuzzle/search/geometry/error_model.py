@@ -129,7 +129,7 @@ def balanced(instance: Instance, model: ErrorModel) -> ErrorModel:
         return model
     # What a picture takes off the edges of the pieces, it takes off those of the frame as well.
     rims = sum(instance.perimeters) + instance.frame_perimeter
-    scale = math.sqrt((sum(instance.areas) + model.growth * rims) / instance.frame_area)
+    scale = math.sqrt(max(0, sum(instance.areas) + model.growth * rims) / instance.frame_area)
     if abs(scale / model.scale - 1) < LENS_ERROR:
         return replace(model, scale=scale, inset=model.growth)
     return model
