@@ -110,6 +110,15 @@ def test_a_jigsaw_that_repeats_one_edge_is_solved_by_its_print_and_not_without()
     assert solve(loose(plain), node_limit=5000).status == "partial"
 
 
+@pytest.mark.parametrize(("kept", "status"), [(21, "solved"), (18, "partial")])
+def test_a_jigsaw_with_a_bowed_edge_is_whole_unless_a_column_is_missing(kept, status):
+    def bowed(points):
+        return points + np.outer((points[:, 0] / 140 - 1) ** 2, (0, 9))
+
+    cells = shapely.transform(one_edge_jigsaw(7, 3)[:kept], bowed)
+    assert solve(loose(printed(cut_into(cells))), node_limit=2000).status == status
+
+
 @pytest.mark.parametrize("style", ["jigsaw", "voronoi"])
 def test_a_piece_of_another_picture_from_the_same_die_is_named(style):
     truth = generate(12, style, 2, flips=False)

@@ -71,15 +71,14 @@ def test_a_jigsaws_flaws_are_bridged(tmp_path, flaw):
     first = JIGSAW[0]
     corners = np.array(first.exterior.coords)
     rim = np.hypot(*np.diff(corners, axis=0).T).argmax()
-    spot = 0.75 * corners[rim] + 0.25 * corners[rim + 1]
+    spot = shapely.Point(0.75 * corners[rim] + 0.25 * corners[rim + 1])
+    table = Table(SIZE, BLACK)
     if flaw == "bite":
-        first -= shapely.LineString([spot, first.centroid.coords[0]]).buffer(5) & shapely.Point(
-            spot
-        ).buffer(25)
+        stripe = shapely.LineString([spot, first.centroid]).buffer(5) & spot.buffer(25)
+        table.lay_printed(JIGSAW, blotches(0, 60, 250)).lay(stripe, colour=BLACK)
     else:
-        first |= shapely.Point(spot).buffer(5)
-    puzzle = read(Table(SIZE, BLACK).lay(first, *JIGSAW[1:]), tmp_path)
-    assert worst_error(puzzle, JIGSAW) < 2
+        table.lay(first | spot.buffer(5), *JIGSAW[1:])
+    assert worst_error(read(table, tmp_path), JIGSAW) < (4 if flaw == "bite" else 2)
 
 
 def test_a_jpegs_ringing_on_coloured_card_closes_no_socket(tmp_path):

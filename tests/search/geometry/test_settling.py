@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from shapely import affinity
 
+from polypuzzle import generate
 from polypuzzle.model import Shape
-from polypuzzle.search.geometry.error_model import Corrected, ErrorModel
+from polypuzzle.search.geometry.error_model import Corrected, ErrorModel, balanced
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.precision import precision
 from polypuzzle.search.geometry.settling import settle
@@ -71,3 +72,8 @@ def test_frame_of_another_size_does_not_make_exact_pieces_seem_rough(assembled):
     settled = settle(Corrected(squeezed, ErrorModel(1e-4)), true, reach=0.01)
     assert settled.scatter > 5e-4
     assert precision(settled)[:3] == (0, 0, True)
+
+
+def test_a_growth_that_leaves_the_pieces_no_area_does_not_resize_the_frame():
+    instance = Instance(replace(generate(8).puzzle, scale_known=False))
+    assert balanced(instance, model := ErrorModel(0.01, growth=-0.5)) == model
