@@ -28,6 +28,7 @@ from polypuzzle.vision.segment.regions import SURE, large_patches, nearest
 
 # Lengths are in the pixels that the network sees.
 GLANCES = 160, 420, 1000  # across a picture: for a close-up, a few dozen pieces, and hundreds
+ON_CLOTH = 600  # the same, at which the weights for jigsaws know from a dozen to a hundred
 BEST_SIZES, CHEAP = (54, 76), 400  # of a piece: the larger while the picture is no more across
 NEAR_ENOUGH = 1.2, 1.35  # times too large or too small: a glance, and the first look
 MOST_ENLARGED = 2.0  # more shows the network only blur
@@ -66,6 +67,10 @@ def segment(small: Array, picture: Array) -> Look:
 
     tables = _likely_tables(resized(small, min(1, GLANCES[0] / small_width)))
     best, under = _best_glance(look, tables)
+    if tables[1:] and not best.is_jigsaw:  # a tablecloth's checks pass for plain pieces
+        on_cloth = Look.at(*copy_for(ON_CLOTH), np.median(border(small), axis=0), "pictured")
+        if on_cloth.is_jigsaw and len(on_cloth.pieces) >= FEWEST:
+            best, under = on_cloth, None
     for near_enough in NEAR_ENOUGH:
         if not best.pieces or best.is_jigsaw or (table := best.table) is None:
             break

@@ -61,10 +61,10 @@ class Look:
     light: Array | None = None  # the table's colour at each pixel, if they were shown that
 
     @classmethod
-    def at(cls, picture: Array, zoom: float, table: Array) -> "Look":
+    def at(cls, picture: Array, zoom: float, table: Array, kind: str = "anything") -> "Look":
         pixels = resized(picture, zoom)
-        maps = predict(pixels, table)
-        return cls(pixels, table, maps, labelled(maps))
+        maps = predict(pixels, table, kind)
+        return cls(pixels, table, maps, labelled(maps), kind=kind)
 
     @classmethod
     def through(cls, opaque: Array | None, picture: Array) -> "Look | None":
