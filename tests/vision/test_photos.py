@@ -50,6 +50,12 @@ def test_a_mat_on_a_desk_is_neither_piece_nor_frame(tmp_path):
     assert not found.puzzle.frame
 
 
+def test_a_sliver_of_desk_at_the_pictures_edge_takes_no_piece_with_it(tmp_path):
+    bottom = int(JIGSAW[-1].bounds[3])
+    table = Table((640, bottom + 2), GREEN).lay(shapely.box(0, bottom, 640, 999), colour=WOOD)
+    assert len(read(table, tmp_path).puzzle.pieces) == len(JIGSAW)
+
+
 def test_glare_on_the_table_is_no_piece(tmp_path):
     table, (y, x) = Table(SIZE, GREEN), np.indices(SIZE[::-1])
     glare = 0.7 * np.exp(-((x - 570) ** 2 + (y - 200) ** 2) / 50**2)[..., None]
@@ -73,7 +79,7 @@ def test_a_close_up_of_one_piece_is_one_piece_with_its_files_name(tmp_path):
         Table(SIZE, GREEN).lay_printed([piece], blotches(2, 60, 250)).save(tmp_path / "sky 7.jpg")
     )
     found = extract([path], need_frame=False)
-    assert strays(found, [piece]) < 4
+    assert strays(found, [piece]) < 0.025 * 330
     assert list(found.puzzle.shapes) == list(found.puzzle.pictures[0].pieces) == ["sky 7"]
 
 

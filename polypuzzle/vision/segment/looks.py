@@ -21,6 +21,7 @@ from polypuzzle.vision.segment.regions import (
     large_patches,
     regions_of,
     typical_area,
+    without_slivers,
 )
 
 # Lengths are in the pixels that the network sees.
@@ -92,6 +93,7 @@ class Look:
         maps = Maps(
             *((own + np.rot90(other, -1)) / 2 for own, other in zip(self.maps, turned, strict=True))
         )
+        maps = maps if self.light is None else without_slivers(maps)
         return replace(self, maps=maps, labels=labelled(maps))
 
     def pictured(self, picture: Array, zoom: float) -> "Look":
@@ -99,7 +101,7 @@ class Look:
         pixels, table = resized(picture, zoom), self.table
         table = self.taken_for_table if table is None else table
         light = cv2.resize(self._light_on(table), pixels.shape[1::-1])
-        maps = predict(pixels, light, "pictured")
+        maps = without_slivers(predict(pixels, light, "pictured"))
         return Look(pixels, table, maps, labelled(maps), kind="pictured", light=light)
 
     def _light_on(self, table: Array) -> Array:

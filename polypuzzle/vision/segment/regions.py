@@ -21,6 +21,7 @@ from polypuzzle.vision.segment.network import Maps
 # Lengths are in the pixels that the network saw.
 SMALLEST_CORE = 6  # square pixels; less is a speck
 RIM = 4  # from a core to the edge of its face, at most
+SLIVER = 50  # square pixels; the tip of a piece has fewer
 CORE = 0.35  # a probability; under a half, as the network is taught to fear pieces that touch
 SURE = 0.85  # a probability that leaves little doubt
 KNOBBED = 19  # corners: a typical jigsaw piece has more
@@ -84,6 +85,16 @@ def labelled(maps: Maps) -> Array:
     cores = large_patches((maps.core > CORE) | (maps.clutter > SURE), SMALLEST_CORE)
     owners, distance = nearest(cores)
     return owners * ((maps.face + maps.clutter > 0.5) & (distance <= RIM))
+
+
+def without_slivers(maps: Maps) -> Maps:
+    """Less the long, thin strips of desk along a picture's edge, which tie pieces to it."""
+    is_face = maps.face > 0.5
+    stout = cv2.morphologyEx(np.pad(is_face, 1).view(np.uint8), cv2.MORPH_OPEN, disc(RIM))
+    is_thin = is_face & (stout[1:-1, 1:-1] == 0)
+    is_thin[2 * RIM : -2 * RIM, 2 * RIM : -2 * RIM] = False
+    is_kept = large_patches(is_thin, SLIVER) == 0
+    return Maps(*(each * is_kept for each in maps))
 
 
 def nearest(labels: Array) -> tuple[Array, Array]:
