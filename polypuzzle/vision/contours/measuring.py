@@ -24,16 +24,15 @@ from polypuzzle.vision.rings import (
     simplified,
     smoothed,
 )
-from polypuzzle.vision.segment.jigsaws import MOST_IN_CLUSTER, PART, WHOLE
-from polypuzzle.vision.segment.looks import TRUSTED, Look
-from polypuzzle.vision.segment.regions import KNOBBED, Region, boundaries, typical_area
+from polypuzzle.vision.segment.jigsaws import MOST_IN_CLUSTER, WHOLE
+from polypuzzle.vision.segment.looks import HOPELESS, TRUSTED, Look
+from polypuzzle.vision.segment.regions import Region, boundaries, typical_area
 
 PIECE_WIDTH = 90  # pixels that a typical piece should keep in the copy that is measured
 SHARP = 3.5  # pixels of blur; under this, shrinking the picture has cost detail
 PROBES = 3  # pieces whose blur is measured
 SPECK = 30  # square pixels; nothing smaller has a measurable shape
 DUST = 0.003  # of a typical piece's area
-HOPELESS = 0.1  # the sureness of glare and shadow, which are not even named
 STOUT = 5, 2.5  # pixels of area for each of outline, unlike lettering; in the pieces' material
 CRUMB = 0.44  # of a typical piece's area; the least piece of a jigsaw has more
 APPENDAGE = 0.04  # of a piece's area: a part so large is not dropped for hanging by a thread
@@ -166,8 +165,6 @@ def _fault(region: Region, share: float | None, is_kin: bool, cue: Cue, ring: Ar
             and share > WHOLE
         ):
             return "it is narrower than the pieces"
-        if PART < share < WHOLE and len(simplified(region.rings[0], 1)) >= KNOBBED:
-            return ""
     if region.is_clutter and not is_kin:
         return "it looks like a coin, a marker or a pen"
     is_neat = (

@@ -44,10 +44,7 @@ ONE_COLOUR, COMMON, MOST_TABLES = 16, 0.1, 3  # levels; the least share that a t
 LEAST_PART = 0.08  # of a region, for the core of a second piece in it
 NOTCHED = 0.96  # of its hull, which such a region fills at most
 MANY = 20  # regions that are too small to be told, for which a closer glance is taken
-SECOND_OPINION = (
-    500,
-    800,
-)  # across a look at print that is worth taking twice; across an unclear one
+SECOND_OPINION = 800  # across a look at print that is cheap enough to take twice
 SHADE = 0.25  # by which the ratios of two colours' channels differ, if one is the other in shadow
 TWO_PAINTS = 0.15, 0.1  # the least share of each, and the most that it varies, of their distance
 
@@ -94,7 +91,7 @@ def segment(small: Array, picture: Array) -> Look:
         best = closer
         if across == most or 1 / NEAR_ENOUGH[0] < best.size / PICTURED_SIZE < NEAR_ENOUGH[0]:
             break
-    if best.labels.size < SECOND_OPINION[int(best.clarity < CLEAR)] ** 2 and not best.are_plain:
+    if best.labels.size < SECOND_OPINION**2 and not best.are_plain:
         best = best.confirmed()
     if best.pieces and best.are_plain and not best.is_curved:
         best = best.filled()
@@ -129,7 +126,7 @@ def _is_pictured(look: Look) -> bool:
 def _mended(look: Look, picture: Array) -> Array:
     """Its labels, by what is known of pieces of its kind."""
     if look.is_jigsaw and len(look.pieces) >= FEWEST:
-        return evened(look.labels, look.pieces, look.maps)
+        return evened(look)
     if not look.is_curved and (labels := _parted_by_paint(look)) is not None:
         return labels
     if look.are_plain and not look.is_curved:

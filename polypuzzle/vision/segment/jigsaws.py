@@ -5,7 +5,7 @@ import numpy as np
 
 from polypuzzle.vision.rings import Array, disc
 from polypuzzle.vision.segment.joining import LONG
-from polypuzzle.vision.segment.network import Maps
+from polypuzzle.vision.segment.looks import HOPELESS, Look
 from polypuzzle.vision.segment.regions import (
     Region,
     large_patches,
@@ -25,9 +25,11 @@ STRICTER = 0.5, 0.7, 0.85, 0.93, 0.97  # probabilities, at which the cores of a 
 GAPS = 2.0, 0.17  # between two parts: in pixels where they touch, and of a piece's size if not
 
 
-def evened(labels: Array, pieces: list[Region], maps: Maps) -> Array:
-    """`labels` with the parts of each piece joined, and clusters of pieces parted."""
-    labels, typical = labels.copy(), typical_area([piece.area for piece in pieces])
+def evened(look: Look) -> Array:
+    """Its labels, with the parts of each piece joined, and clusters of pieces parted."""
+    pieces, maps, typical = look.pieces, look.maps, typical_area([p.area for p in look.pieces])
+    smudges = [r.label for r in look.regions if r.sureness < HOPELESS and r.area < CRUMB * typical]
+    labels = look.labels * ~np.isin(look.labels, smudges)
     usual_edge = np.median([piece.edge for piece in pieces])
     for piece in pieces:
         least = ONE if piece.edge > DOUBLE * usual_edge else DOUBLE  # two small ones

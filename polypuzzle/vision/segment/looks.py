@@ -36,9 +36,10 @@ JUDGED = 20  # pieces, which stand for all
 ALPHA_ACROSS = 1000  # at most, in the copy of a picture whose alpha is traced
 SOCKETED = 0.88  # of its hull, which it fills at most
 TRUSTED, LIKELY = 0.6, 0.3  # the sureness of a piece; the same where there is no surer one
+HOPELESS = 0.1  # that of glare and shadow, which are not even named
 FAINT = 0.02  # a probability of face, below which the network does not hesitate
 CUT_OFF = 0.5, 0.15  # what an edge counts if its region runs off the picture; if on every side
-FAINT_FACE = 0.2
+BARE = 0.2  # the same, below which the table shows
 LIGHT_CELLS = 4  # to a piece's size, over which the light on the table is averaged
 UNSEEN = 0.01  # the weight of the table's usual colour, which counts where none of it shows
 CLEAR = 0.8  # the sureness of a whole look that leaves no doubt
@@ -106,7 +107,7 @@ class Look:
 
     def _light_on(self, table: Array) -> Array:
         """A coarse picture of the bare table, whose colour changes with the lamp."""
-        is_bare = cv2.erode((self.maps.face < FAINT_FACE).view(np.uint8), disc(2))
+        is_bare = cv2.erode((self.maps.face < BARE).view(np.uint8), disc(2))
         zoom = min(1, LIGHT_CELLS / self.size)
         share = resized(np.float32(is_bare), zoom)[..., None]
         sums = resized(np.float32(self.pixels * is_bare[..., None]), zoom)
