@@ -91,10 +91,7 @@ def test_pixels_that_no_tile_has_are_told_of(polypuzzle_command, painting):
     assert "1 on the right" in polypuzzle_command("extract painting.png --tiles 3x3").err
 
 
-BITTEN = pytest.mark.xfail(strict=True, reason="a thin dark band of print on an edge is cut off")
-
-
-@pytest.mark.parametrize("path", ["meadow.png", pytest.param("samples/painting.jpg", marks=BITTEN)])
+@pytest.mark.parametrize("path", ["meadow.png", "samples/painting.jpg"])
 def test_a_scanned_tangram_shows_its_picture_again(polypuzzle_command, painting, path):
     Image.fromarray(painting // 2 + np.uint8([60, 120, 0])).save("meadow.png")
     square = Image.open(path).convert("RGB").resize((600, 600))

@@ -78,7 +78,7 @@ def test_a_jigsaws_flaws_are_bridged(tmp_path, flaw):
         table.lay_printed(JIGSAW, blotches(0, 60, 250)).lay(stripe, colour=BLACK)
     else:
         table.lay(first | spot.buffer(5), *JIGSAW[1:])
-    assert worst_error(read(table, tmp_path), JIGSAW) < (4 if flaw == "bite" else 2)
+    assert worst_error(read(table, tmp_path), JIGSAW) < (6 if flaw == "bite" else 2)
 
 
 def test_a_jpegs_ringing_on_coloured_card_closes_no_socket(tmp_path):

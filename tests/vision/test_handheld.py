@@ -68,7 +68,7 @@ def test_a_photo_that_cannot_work_is_named(photos, spoil, said):
 def test_a_piece_with_glare_is_named(photos):
     photo = photos(1)[0]
     image, exif = Image.fromarray(photo.pixels), Image.Exif()
-    spot = shapely.Polygon(photo.pieces["7"]).buffer(-8)
+    spot = shapely.Polygon(photo.pieces["7"]).buffer(-2)
     for part in shapely.get_parts(spot):
         ImageDraw.Draw(image).polygon(list(part.exterior.coords), "white")
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = 26

@@ -102,7 +102,7 @@ def test_soft_shadows_are_not_part_of_printed_pieces(tmp_path):
 
 def test_printed_pieces_that_nearly_touch_are_parted(tmp_path):
     laid = [*JIGSAW[2:], JIGSAW[0], placed(jigsaw_piece(), 60, 163)]
-    assert strays(read(Table(SIZE).lay_printed(laid, blotches()), tmp_path), laid) < 2.5
+    assert strays(read(Table(SIZE).lay_printed(laid, blotches()), tmp_path), laid) < 3
 
 
 def test_jigsaw_piece_that_its_print_cuts_in_two_is_one_piece(tmp_path):

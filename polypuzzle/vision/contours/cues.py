@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from polypuzzle.vision.rings import Array, disc
-from polypuzzle.vision.segment.looks import Look
+from polypuzzle.vision.segment.looks import BARE, Look
 from polypuzzle.vision.segment.regions import Region
 
 # Lengths are in the pixels that the network saw.
@@ -72,7 +72,8 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
         )
 
     if look.shows_true_edges and region.is_knobbed:
-        face = np.maximum(belief, depth > DEEP / 2) * (room >= 0) * (outward < DEEP)
+        is_filled = (depth > DEEP / 2) | (own & (belief < BARE))
+        face = np.maximum(belief, is_filled) * (room >= 0) * (outward < DEEP)
         values = (255 * enlarged(face, cv2.INTER_CUBIC)).clip(0, 255).astype(np.uint8)
         inside, outside = (_sampled(look.pixels[rows, columns], at) for at in (own, labels == 0))
         colours = (np.median(each, axis=0) for each in (inside, outside))
@@ -117,7 +118,7 @@ def _colours(
     apart = np.linalg.norm(outer - colour, axis=1)
     usual = np.percentile(apart, MOSTLY)
     spread = np.percentile(np.linalg.norm(inner - colour, axis=1), MOSTLY)
-    is_plain = spread < PLAIN * usual and (look.kind != "pictured" or len(region.rings) > 1)
+    is_plain = spread < PLAIN * usual and (look.kind != "pictured" or region.is_frame)
     if look.are_plain:
         is_plain = look.is_kin(colour) or look.is_plain(region, LEEWAY)
     if not is_plain:

@@ -19,6 +19,7 @@ from polypuzzle.vision.rings import (
 from polypuzzle.vision.segment.jigsaws import FEWEST, evened
 from polypuzzle.vision.segment.joining import (
     with_gaps_closed,
+    with_nooks_filled,
     with_print_joined,
     with_waists_joined,
 )
@@ -62,6 +63,10 @@ def segment(small: Array, picture: Array) -> Look:
     def look(across: float, table: Array) -> Look:
         return Look.at(*copy_for(across), table)
 
+    def pictured(first: Look) -> Look:
+        across = math.sqrt(first.labels.size) * PICTURED_SIZE / first.size
+        return first.pictured(resized(*copy_for(across)))
+
     tables = _likely_tables(resized(small, min(1, GLANCES[0] / small_width)))
     best, under = _best_glance(look, tables)
     if tables[1:] and not best.is_jigsaw:  # a tablecloth's checks pass for plain pieces
@@ -83,16 +88,16 @@ def segment(small: Array, picture: Array) -> Look:
         if closer.worth < WORSE * best.worth:
             break
         best = closer
-    for _ in range(2 * _is_pictured(best)):
-        across = min(math.sqrt(best.labels.size) * PICTURED_SIZE / best.size, most)
-        closer = best.pictured(*copy_for(across))
-        if not closer.pieces:
+    for _ in range(2 * best.is_jigsaw):
+        if not (closer := pictured(best)).pieces:
             break
         best = closer
-        if across == most or 1 / NEAR_ENOUGH[0] < best.size / PICTURED_SIZE < NEAR_ENOUGH[0]:
+        if 1 / NEAR_ENOUGH[0] < best.size / PICTURED_SIZE < NEAR_ENOUGH[0]:
             break
-    if best.labels.size < SECOND_OPINION**2 and not best.are_plain:
-        best = best.confirmed()
+    if best.kind != "pictured" and _are_printed(best):
+        best = best.with_pieces_of(_confirmed(pictured(best)))
+    else:
+        best = _confirmed(best)
     if best.pieces and best.are_plain and not best.is_curved:
         best = best.filled()
     return replace(best, labels=_mended(best, small), under=under, surfaces=len(tables))
@@ -116,10 +121,15 @@ def _best_glance(
     return max(worth, key=worth.__getitem__), under
 
 
-def _is_pictured(look: Look) -> bool:
+def _confirmed(look: Look) -> Look:
+    is_cheap = look.labels.size < SECOND_OPINION**2
+    return look.confirmed() if is_cheap and not look.are_plain else look
+
+
+def _are_printed(look: Look) -> bool:
     """One or two polygons of many colours may be a tray or a diagram."""
-    if look.are_plain:
-        return look.is_jigsaw
+    if look.are_plain or all(piece.is_frame for piece in look.pieces):
+        return False
     return look.is_curved or (len(look.pieces) > 2 and _parted_by_paint(look) is None)
 
 
@@ -138,7 +148,10 @@ def _mended(look: Look, picture: Array) -> Array:
     ):
         return with_gaps_closed(look.labels)
     parts = {piece.label for piece in look.pieces if look.is_jigsaw and not piece.is_knobbed}
-    return with_print_joined(look.labels, parts)
+    labels = with_print_joined(look.labels, parts)
+    if look.kind == "pictured":
+        return with_nooks_filled(labels, look.maps, look.is_curved)
+    return labels
 
 
 def _parted(look: Look) -> Array:
@@ -149,8 +162,8 @@ def _parted(look: Look) -> Array:
     labels, parted = look.labels.copy(), 0
     for piece in look.pieces:
         outline = piece.rings[0]
-        is_frame = piece.at_border or SQUARE * signed_area(outline) > piece.area
-        if is_frame or signed_area(outline) > NOTCHED * cv2.contourArea(cv2.convexHull(outline)):
+        hull = cv2.contourArea(cv2.convexHull(outline))
+        if piece.is_frame or signed_area(outline) > NOTCHED * hull:
             continue
         is_in, core = piece.mask > 0, look.maps.core[piece.window]
         cores = large_patches(is_in & (core > SURE), LEAST_PART * piece.area)

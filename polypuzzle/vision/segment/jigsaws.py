@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from polypuzzle.vision.rings import Array, disc
-from polypuzzle.vision.segment.joining import LONG
+from polypuzzle.vision.segment.joining import LONG, with_nooks_filled
 from polypuzzle.vision.segment.looks import HOPELESS, Look
 from polypuzzle.vision.segment.regions import (
     Region,
@@ -20,7 +20,6 @@ PART, WHOLE, DOUBLE = 0.68, 1.4, 1.55  # less may be a part; parts add up to no 
 CRUMB, ONE = 0.45, 1.28  # less is surely a part; two that add up to less are surely one
 LEAST_CORE = 0.3  # of each piece in a cluster
 MOST_IN_CLUSTER = 6  # a larger region is a part that has been put together
-NOOK, MAY_BE_PRINT = 6, 0.15  # a radius in pixels; the probability from which such a one is filled
 STRICTER = 0.5, 0.7, 0.85, 0.93, 0.97  # probabilities, at which the cores of a cluster may part
 GAPS = 2.0, 0.17  # between two parts: in pixels where they touch, and of a piece's size if not
 
@@ -37,13 +36,7 @@ def evened(look: Look) -> Array:
             _part(labels, piece, maps.core[piece.window], typical)
     for gap in (GAPS[0], GAPS[1] * typical**0.5):
         _join(labels, typical, gap)
-    for number, window in windows(labels, 2 * NOOK).items():
-        own = (labels[window] == number).view(np.uint8)
-        is_nook = cv2.morphologyEx(own, cv2.MORPH_CLOSE, disc(NOOK)) > 0
-        labels[window][is_nook & (labels[window] == 0) & (maps.face[window] > MAY_BE_PRINT)] = (
-            number
-        )
-    return labels
+    return with_nooks_filled(labels, maps)
 
 
 def _part(labels: Array, cluster: Region, core: Array, typical: float) -> None:

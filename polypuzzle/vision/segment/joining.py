@@ -6,7 +6,15 @@ import cv2
 import numpy as np
 
 from polypuzzle.vision.rings import Array, disc
-from polypuzzle.vision.segment.regions import contacts, joined, large_patches, nearest
+from polypuzzle.vision.segment.network import Maps
+from polypuzzle.vision.segment.regions import (
+    boundaries,
+    contacts,
+    joined,
+    large_patches,
+    nearest,
+    windows,
+)
 
 AROUND = 8  # of the network's pixels, to each side of a contact
 NECK = 2  # pixels of the picture: half of what blur joins, where pieces only touch
@@ -15,6 +23,8 @@ GAP = 0.04  # of a piece's width: half of the widest gap that is closed
 THREAD = 0.7  # of the way to the table's colour, which blur takes a neck of two pixels
 JOINED = 0.25, 0.5  # of each part by the neck, which is of one patch of colour; of a tail
 TAIL = 0.1  # of a typical piece's area: any neck at all joins so small a part
+NOOK, MAY_BE_PRINT = 6, 0.15  # a radius in pixels; the probability from which such a one is filled
+SLOT = 3, 24  # the radius and the least area of one that no die cuts, which is filled anyway
 UNBROKEN = 14, 3  # the most that a face strays from its colour: in levels, and times its grain
 
 
@@ -57,6 +67,24 @@ def with_print_joined(labels: Array, parts: Set[int]) -> Array:
     widths[[*parts]] = 0
     pairs = [pair for pair, at in contacts(labels) if len(at) > LONG * widths[pair].min()]
     return joined(labels, pairs)
+
+
+def with_nooks_filled(labels: Array, maps: Maps, is_curved: bool = True) -> Array:
+    """Where print on an edge looks like a side, a shadow or the table.
+
+    Edges that are straight make a nook of any dent, however long.
+    """
+    labels = labels.copy()
+    for number, window in windows(labels, 2 * NOOK).items():
+        own = (labels[window] == number).view(np.uint8)
+        nooks, slots = (cv2.morphologyEx(own, cv2.MORPH_CLOSE, disc(r)) for r in (NOOK, SLOT[0]))
+        if not is_curved:
+            cv2.fillConvexPoly(nooks, cv2.convexHull(np.argwhere(own)[:, ::-1].astype("i4")), 1)
+        is_print = (nooks > 0) & (maps.face[window] > MAY_BE_PRINT)
+        if len(boundaries(slots)) <= len(boundaries(own)):  # or it is the mouth of a socket
+            is_print |= large_patches(slots > own, SLOT[1]) > 0
+        labels[window][is_print & (labels[window] == 0)] = number
+    return labels
 
 
 def _are_joined(pixels: Array, parts: list[Array], is_tail: bool) -> bool:

@@ -97,13 +97,24 @@ class Look:
         maps = maps if self.light is None else without_slivers(maps)
         return replace(self, maps=maps, labels=labelled(maps))
 
-    def pictured(self, picture: Array, zoom: float) -> "Look":
-        """Another look, by the weights for print and jigsaws, with the table as this one shows it."""
-        pixels, table = resized(picture, zoom), self.table
-        table = self.taken_for_table if table is None else table
+    def pictured(self, pixels: Array) -> "Look":
+        """Another look, by the weights for print and jigsaws, at a copy of any size."""
+        table = self.taken_for_table if (table := self.table) is None else table
         light = cv2.resize(self._light_on(table), pixels.shape[1::-1])
         maps = without_slivers(predict(pixels, light, "pictured"))
         return Look(pixels, table, maps, labelled(maps), kind="pictured", light=light)
+
+    def with_pieces_of(self, other: "Look") -> "Look":
+        """As another look shows the loose pieces. It knows less of frames."""
+        loose = [piece.label for piece in self.pieces if not piece.is_frame]
+        kept = [r.label for r in self.regions if r.is_frame and r.area > self.size**2]
+        near, aside = (
+            cv2.dilate(np.isin(self.labels, labels).view(np.uint8), disc(reach)) > 0
+            for labels, reach in ((loose, BESIDE), (kept, 1))
+        )
+        seen = [cv2.resize(each, near.shape[::-1]) for each in other.maps]
+        maps = Maps(*np.where(near & ~aside, seen, self.maps))
+        return replace(self, maps=maps, labels=labelled(maps), kind=other.kind)
 
     def _light_on(self, table: Array) -> Array:
         """A coarse picture of the bare table, whose colour changes with the lamp."""
@@ -164,7 +175,8 @@ class Look:
     def is_jigsaw(self) -> bool:
         """Whether they have knobs and sockets too, unlike shards and torn paper."""
         filled = (p.area / cv2.contourArea(cv2.convexHull(p.rings[0])) for p in self.pieces)
-        return self.is_curved and bool(np.median(list(filled)) < SOCKETED)
+        is_loose = not all(piece.is_frame for piece in self.pieces)
+        return self.is_curved and is_loose and bool(np.median(list(filled)) < SOCKETED)
 
     @property
     def shows_true_edges(self) -> bool:

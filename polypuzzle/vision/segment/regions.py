@@ -27,6 +27,7 @@ SURE = 0.85  # a probability that leaves little doubt
 KNOBBED = 19  # corners: a typical jigsaw piece has more
 RAGGED = 1.2  # points of an outline, over which the network's own wobble is smoothed
 STRAY = 0.0185  # of a piece's size, by which its outline must stray to have a corner
+SOLID = 0.8  # of its outline, which a frame fills at most
 STOUT = 6.4  # times area over outline: the size of a jigsaw piece, and more than that of a polygon
 
 
@@ -61,13 +62,15 @@ class Region:
         """Of its window, in the picture."""
         return np.array([span.start for span in self.window[::-1]])
 
+    @property
+    def is_frame(self) -> bool:
+        return self.at_border or SOLID * signed_area(self.rings[0]) > self.area
+
     @cached_property
     def corners(self) -> int:
         """Smoothing doubles those of a polygon, and without it the network's wobble adds some."""
-        return min(
-            sum(len(simplified(ring, STRAY * self.size)) for ring in rings)
-            for rings in (self.rings, [smoothed(ring, RAGGED) for ring in self.rings])
-        )
+        rings = self.rings[0], smoothed(self.rings[0], RAGGED)
+        return min(len(simplified(ring, STRAY * self.size)) for ring in rings)
 
     @property
     def is_knobbed(self) -> bool:
