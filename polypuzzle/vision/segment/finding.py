@@ -67,40 +67,31 @@ def segment(small: Array, picture: Array) -> Look:
         across = math.sqrt(first.labels.size) * PICTURED_SIZE / first.size
         return first.pictured(resized(*copy_for(across)))
 
+    def as_jigsaw(first: Look) -> Look | None:
+        """A first look may have the size wrong, or take ragged strips for a jigsaw."""
+        closer = pictured(first) if first.is_jigsaw else first
+        if closer.is_jigsaw and abs(math.log(closer.size / PICTURED_SIZE, NEAR_ENOUGH[0])) > 1:
+            closer = pictured(closer)
+        return closer if closer.is_jigsaw else None
+
     tables = _likely_tables(resized(small, min(1, GLANCES[0] / small_width)))
     best, under = _best_glance(look, tables)
-    if tables[1:] and not best.is_jigsaw:  # a tablecloth's checks pass for plain pieces
+    jigsaw = as_jigsaw(glance := best)
+    if tables[1:] and not jigsaw:  # a tablecloth's checks pass for plain pieces
         on_cloth = Look.at(*copy_for(ON_CLOTH), np.median(border(small), axis=0), "pictured")
-        if on_cloth.is_jigsaw and len(on_cloth.pieces) >= FEWEST:
-            best, under = on_cloth, None
-    for near_enough in NEAR_ENOUGH:
-        if not best.pieces or best.is_jigsaw or (table := best.table) is None:
-            break
-        across = math.sqrt(best.labels.size)
-        least, largest = (across / best.size * size for size in BEST_SIZES)
-        wanted = min(max(CHEAP, least), max(largest, SQUARE * GLANCES[0]), most)
-        is_right = (
-            near_enough > NEAR_ENOUGH[0] or abs(table - best.taken_for_table).max() < ONE_COLOUR
-        )
-        if is_right and 1 / near_enough < wanted / across < near_enough:
-            break
-        closer = look(wanted, table)
-        if closer.worth < WORSE * best.worth:
-            break
-        best = closer
-    for _ in range(2 * best.is_jigsaw):
-        if not (closer := pictured(best)).pieces:
-            break
-        best = closer
-        if 1 / NEAR_ENOUGH[0] < best.size / PICTURED_SIZE < NEAR_ENOUGH[0]:
-            break
-    if best.kind != "pictured" and _are_printed(best):
-        best = best.with_pieces_of(_confirmed(pictured(best)))
-    else:
-        best = _confirmed(best)
+        if len(on_cloth.pieces) >= FEWEST and (jigsaw := as_jigsaw(on_cloth)):
+            under = None
+    if not jigsaw and (best := _at_best_size(look, glance, most)) is not glance:
+        jigsaw = as_jigsaw(best)
+    best = _confirmed(jigsaw or best)
     if best.pieces and best.are_plain and not best.is_curved:
         best = best.filled()
-    return replace(best, labels=_mended(best, small), under=under, surfaces=len(tables))
+    best = replace(best, labels=_mended(best, small), under=under, surfaces=len(tables))
+    if best.kind == "pictured" or not _are_printed(best):
+        return best
+    closer = _confirmed(pictured(best))
+    closer = replace(closer, labels=with_nooks_filled(closer, closer.labels, best.is_curved))
+    return best.with_print_of(closer)
 
 
 def _best_glance(
@@ -130,7 +121,26 @@ def _are_printed(look: Look) -> bool:
     """One or two polygons of many colours may be a tray or a diagram."""
     if look.are_plain or all(piece.is_frame for piece in look.pieces):
         return False
-    return look.is_curved or (len(look.pieces) > 2 and _parted_by_paint(look) is None)
+    return look.is_curved or len(look.pieces) > 2
+
+
+def _at_best_size(look: Callable[[float, Array], Look], best: Look, most: float) -> Look:
+    for near_enough in NEAR_ENOUGH:
+        if not best.pieces or (table := best.table) is None:
+            break
+        across = math.sqrt(best.labels.size)
+        least, largest = (across / best.size * size for size in BEST_SIZES)
+        wanted = min(max(CHEAP, least), max(largest, SQUARE * GLANCES[0]), most)
+        is_right = (
+            near_enough > NEAR_ENOUGH[0] or abs(table - best.taken_for_table).max() < ONE_COLOUR
+        )
+        if is_right and 1 / near_enough < wanted / across < near_enough:
+            break
+        closer = look(wanted, table)
+        if closer.worth < WORSE * best.worth:
+            break
+        best = closer
+    return best
 
 
 def _mended(look: Look, picture: Array) -> Array:
@@ -148,10 +158,7 @@ def _mended(look: Look, picture: Array) -> Array:
     ):
         return with_gaps_closed(look.labels)
     parts = {piece.label for piece in look.pieces if look.is_jigsaw and not piece.is_knobbed}
-    labels = with_print_joined(look.labels, parts)
-    if look.kind == "pictured":
-        return with_nooks_filled(labels, look.maps, look.is_curved)
-    return labels
+    return with_print_joined(look.labels, parts)
 
 
 def _parted(look: Look) -> Array:

@@ -36,7 +36,7 @@ def evened(look: Look) -> Array:
             _part(labels, piece, maps.core[piece.window], typical)
     for gap in (GAPS[0], GAPS[1] * typical**0.5):
         _join(labels, typical, gap)
-    return with_nooks_filled(labels, maps)
+    return with_nooks_filled(look, labels, is_curved=True)
 
 
 def _part(labels: Array, cluster: Region, core: Array, typical: float) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Set
 import cv2
 import numpy as np
 
+from polypuzzle.vision.colours import alike
 from polypuzzle.vision.rings import Array, disc
-from polypuzzle.vision.segment.network import Maps
+from polypuzzle.vision.segment.looks import Look
 from polypuzzle.vision.segment.regions import (
     boundaries,
     contacts,
@@ -25,6 +26,7 @@ JOINED = 0.25, 0.5  # of each part by the neck, which is of one patch of colour;
 TAIL = 0.1  # of a typical piece's area: any neck at all joins so small a part
 NOOK, MAY_BE_PRINT = 6, 0.15  # a radius in pixels; the probability from which such a one is filled
 SLOT = 3, 24  # the radius and the least area of one that no die cuts, which is filled anyway
+TABLE_SHOWS = 0.1  # the least share of a real dent that has its colour
 UNBROKEN = 14, 3  # the most that a face strays from its colour: in levels, and times its grain
 
 
@@ -69,22 +71,31 @@ def with_print_joined(labels: Array, parts: Set[int]) -> Array:
     return joined(labels, pairs)
 
 
-def with_nooks_filled(labels: Array, maps: Maps, is_curved: bool = True) -> Array:
+def with_nooks_filled(look: Look, labels: Array, is_curved: bool) -> Array:
     """Where print on an edge looks like a side, a shadow or the table.
 
-    Edges that are straight make a nook of any dent, however long.
+    Between straight edges, so is any dent in which no table shows.
     """
     labels = labels.copy()
     for number, window in windows(labels, 2 * NOOK).items():
         own = (labels[window] == number).view(np.uint8)
         nooks, slots = (cv2.morphologyEx(own, cv2.MORPH_CLOSE, disc(r)) for r in (NOOK, SLOT[0]))
+        is_print = (nooks > 0) & (look.maps.face[window] > MAY_BE_PRINT)
         if not is_curved:
-            cv2.fillConvexPoly(nooks, cv2.convexHull(np.argwhere(own)[:, ::-1].astype("i4")), 1)
-        is_print = (nooks > 0) & (maps.face[window] > MAY_BE_PRINT)
+            is_print |= _covered_dents(own, alike(look.pixels[window] * 1.0, look.taken_for_table))
         if len(boundaries(slots)) <= len(boundaries(own)):  # or it is the mouth of a socket
             is_print |= large_patches(slots > own, SLOT[1]) > 0
         labels[window][is_print & (labels[window] == 0)] = number
     return labels
+
+
+def _covered_dents(own: Array, is_table: Array) -> Array:
+    hull = cv2.fillConvexPoly(own.copy(), cv2.convexHull(cv2.findNonZero(own)), 1)
+    is_inner = cv2.erode(hull, disc(1.5)) > own
+    dents = large_patches(is_inner, 1)
+    shown = np.bincount(dents.ravel(), is_table.ravel()) / np.bincount(dents.ravel())
+    is_covered = (shown < TABLE_SHOWS)[dents] & is_inner
+    return cv2.dilate(is_covered.view(np.uint8), disc(2)) & hull > 0
 
 
 def _are_joined(pixels: Array, parts: list[Array], is_tail: bool) -> bool:

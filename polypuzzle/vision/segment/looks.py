@@ -104,17 +104,20 @@ class Look:
         maps = without_slivers(predict(pixels, light, "pictured"))
         return Look(pixels, table, maps, labelled(maps), kind="pictured", light=light)
 
-    def with_pieces_of(self, other: "Look") -> "Look":
-        """As another look shows the loose pieces. It knows less of frames."""
-        loose = [piece.label for piece in self.pieces if not piece.is_frame]
-        kept = [r.label for r in self.regions if r.is_frame and r.area > self.size**2]
-        near, aside = (
-            cv2.dilate(np.isin(self.labels, labels).view(np.uint8), disc(reach)) > 0
-            for labels, reach in ((loose, BESIDE), (kept, 1))
-        )
-        seen = [cv2.resize(each, near.shape[::-1]) for each in other.maps]
-        maps = Maps(*np.where(near & ~aside, seen, self.maps))
-        return replace(self, maps=maps, labels=labelled(maps), kind=other.kind)
+    def with_print_of(self, other: "Look") -> "Look":
+        """With what another look adds to each loose piece, unless it takes two for one."""
+        size, count = self.labels.shape[::-1], self.labels.max() + 1
+        seen = cv2.resize(other.labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        pairs, areas = np.unique((seen * count + self.labels)[self.labels > 0], return_counts=True)
+        theirs, ours = np.divmod(pairs[areas > SMALLEST**2 / 2], count)
+        is_loose = np.isin(ours, [piece.label for piece in self.pieces if not piece.is_frame])
+        owners = np.zeros(seen.max() + 1, np.int32)
+        owners[theirs] = ours * is_loose * (np.bincount(theirs)[theirs] == 1) * (theirs > 0)
+        is_new = ((owners[seen] > 0) & (self.labels == 0)).view(np.uint8)
+        near = cv2.dilate(cv2.erode(is_new, np.ones((2, 2), np.uint8)), disc(3))  # no mere wobble
+        labels = self.labels + owners[seen] * (is_new & near)
+        face = np.maximum(self.maps.face, cv2.resize(other.maps.face, size) * near)
+        return replace(self, maps=self.maps._replace(face=face), labels=labels, kind=other.kind)
 
     def _light_on(self, table: Array) -> Array:
         """A coarse picture of the bare table, whose colour changes with the lamp."""
