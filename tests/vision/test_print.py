@@ -56,6 +56,14 @@ def test_printed_pieces_are_read_on_a_sheet_with_their_frame(tmp_path):
     assert misfit([*puzzle.frame, *puzzle.pieces], [OPENING, *PIECES], scale=1) < 2
 
 
+def test_long_strips_of_text_are_read_whole(tmp_path):
+    strips = [shapely.box(x, 30, x + 22, 870) for x in range(30, 400, 44)]
+    lines = (shapely.box(0, y, 450, y + 4) for y in range(80, 820, 60))
+    text = shapely.get_parts(shapely.union_all(list(lines)) & shapely.union_all(strips))
+    table = Table((450, 900), (45, 150, 70)).lay(*strips, colour=WHITE, grain=0)
+    assert strays(read(table.lay(*text, colour=BLACK, grain=0), tmp_path), strips) < 3
+
+
 def test_one_printed_piece_among_plain_ones_stays_whole(tmp_path):
     table = Table(SIZE).lay(*LAID[1:]).lay_printed(LAID[:1], blotches(1, 0, 220))
     assert misfit(read(table, tmp_path).puzzle.pieces, PIECES, scale=1) < 2

@@ -165,9 +165,8 @@ def _palette(colours: Array) -> Array:
     count = min(PALETTE, len(colours))
     groups = (colours.sum(axis=1).argsort().argsort() * count // len(colours)).astype(np.int32)
     stop = cv2.TERM_CRITERIA_MAX_ITER, ROUNDS, 0
-    return cv2.kmeans(colours, count, groups, stop, 1, cv2.KMEANS_USE_INITIAL_LABELS)[2].reshape(
-        -1, 3
-    )
+    found = cv2.kmeans(colours[:, None], count, groups, stop, 1, cv2.KMEANS_USE_INITIAL_LABELS)
+    return found[2].reshape(-1, 3)
 
 
 def _likeness(face: Array, around: Array, colours: Array) -> Array:

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from polypuzzle.vision.colours import same_material
+from polypuzzle.vision.colours import alike, same_material
 from polypuzzle.vision.rings import (
     Array,
     disc,
@@ -33,6 +33,7 @@ PLAIN, MOSTLY = 0.25, 70  # of the way to the table's colour, within which this 
 NEARLY_ALL, PLAIN_SET = 90, 0.85  # the same for curves, which are mostly printed; of the pieces
 DARKEST = 80  # levels; the noise in a darker face is no less
 JUDGED = 20  # pieces, which stand for all
+STRIP, AGREEMENT = 12, 0.7  # its length over its width; what two masks share, to show the same
 ALPHA_ACROSS = 1000  # at most, in the copy of a picture whose alpha is traced
 SOCKETED = 0.88  # of its hull, which it fills at most
 TRUSTED, LIKELY = 0.6, 0.3  # the sureness of a piece; the same where there is no surer one
@@ -130,6 +131,15 @@ class Look:
         cells = cv2.GaussianBlur(cells, (0, 0), LIGHT_CELLS)
         return np.rint(cells[..., :3] / cells[..., 3:]).astype(np.uint8)
 
+    def keyed(self) -> "Look":
+        """By colour alone, if that shows nearly the same: the network sees no ends of a strip."""
+        is_face, was = ~alike(self.pixels * 1.0, self.taken_for_table), self.labels > 0
+        if (is_face & was).sum() < AGREEMENT * (is_face | was).sum():
+            return self
+        face = cv2.GaussianBlur(np.float32(is_face), (3, 3), 0)
+        core = cv2.erode(face, disc(1))
+        return replace(self, maps=(maps := Maps(face, core, 0 * face)), labels=labelled(maps))
+
     def filled(self) -> "Look":
         """With the broad patches that have a plain piece's colour, where the network left a gap.
 
@@ -175,10 +185,18 @@ class Look:
         return bool(some) and bool(np.median([piece.corners for piece in some]) >= KNOBBED)
 
     @cached_property
+    def are_strips(self) -> bool:
+        """Whatever seams the network has seen in them."""
+        mask = (self.labels > 0).view(np.uint8)
+        rings = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+        boxes = [cv2.minAreaRect(ring)[1] for ring in rings if cv2.contourArea(ring) > self.size**2]
+        return len(boxes) > 2 and bool(np.median([max(b) / (1 + min(b)) for b in boxes]) > STRIP)
+
+    @cached_property
     def is_jigsaw(self) -> bool:
         """Whether they have knobs and sockets too, unlike shards and torn paper."""
         filled = (p.area / cv2.contourArea(cv2.convexHull(p.rings[0])) for p in self.pieces)
-        is_loose = not all(piece.is_frame for piece in self.pieces)
+        is_loose = not (all(piece.is_frame for piece in self.pieces) or self.are_strips)
         return self.is_curved and is_loose and bool(np.median(list(filled)) < SOCKETED)
 
     @property
