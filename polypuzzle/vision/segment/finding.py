@@ -83,7 +83,7 @@ def segment(small: Array, picture: Array) -> Look:
             under = None
     if not jigsaw and (best := _at_best_size(look, glance, most)) is not glance:
         jigsaw = as_jigsaw(best)
-    if best.are_strips and (keyed := best.keyed()) is not best:
+    if not jigsaw and best.are_strips and (keyed := best.keyed()) is not best:
         return replace(keyed, under=under, surfaces=len(tables))
     best = _confirmed(jigsaw or best)
     if best.pieces and best.are_plain and not best.is_curved:

@@ -16,6 +16,7 @@ from polypuzzle.vision.rings import (
 from polypuzzle.vision.segment.network import Maps, predict
 from polypuzzle.vision.segment.regions import (
     KNOBBED,
+    RIM,
     Region,
     labelled,
     large_patches,
@@ -187,7 +188,7 @@ class Look:
     @cached_property
     def are_strips(self) -> bool:
         """Whatever seams the network has seen in them."""
-        mask = (self.labels > 0).view(np.uint8)
+        mask = cv2.morphologyEx((self.labels > 0).view(np.uint8), cv2.MORPH_CLOSE, disc(RIM))
         rings = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         boxes = [cv2.minAreaRect(ring)[1] for ring in rings if cv2.contourArea(ring) > self.size**2]
         return len(boxes) > 2 and bool(np.median([max(b) / (1 + min(b)) for b in boxes]) > STRIP)
