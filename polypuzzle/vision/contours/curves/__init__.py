@@ -20,6 +20,7 @@ from polypuzzle.vision.roles.sorting import SortedFigures
 BENDS = 6  # slight corners between others, from which an outline may be curved
 SLIGHT_IN_SET = 5  # slight corners of the median piece, from which all may be; polygons have 1 or 2
 BOWED = 0.3  # pixels; a polygon's edges keep nearer to three quarters of its boundary
+TORN = 8, 0.0045  # corners, and a share of its size: a polygon with more fits its edges closer
 DETAIL = 250  # pixels across a piece; twice as many show nothing more but its fibres
 LONGEST = 20_000  # pixels round a ring; OpenCV samples no more at once
 BOW_SAMPLES, BOW_PERCENTILE = 50, 75  # to a piece's width; the rest may be nicks and blunt tips
@@ -63,7 +64,10 @@ def _show_their_sides(pieces: list[Figure]) -> bool:
 
 
 def _is_curved(outline: Outline, factor: int) -> bool:
-    return bends(outline.corners / factor) >= BENDS and _bow(outline) > BOWED * factor
+    if bends(outline.corners / factor) >= BENDS:
+        return _bow(outline) > BOWED * factor
+    is_rough = outline.path is not None and len(outline.corners) > TORN[0]
+    return is_rough and _bow(outline) > max(2 * BOWED * factor, TORN[1] * outline.area**0.5)
 
 
 def _are_curved(outlines: list[Outline], factor: int) -> bool:
