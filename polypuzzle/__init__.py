@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from polypuzzle.api import (
+        Candidate,
         Cutting,
         DoubtWarning,
         Enumeration,
@@ -24,8 +25,10 @@ if TYPE_CHECKING:
         Placement,
         Puzzle,
         Result,
+        Ruling,
         Shape,
         Text,
+        ask,
         compare,
         convex_shapes,
         difficulty,
@@ -36,6 +39,7 @@ if TYPE_CHECKING:
         load_result,
         pack,
         save,
+        save_candidates,
         save_finished,
         save_sheets,
         solve,
@@ -44,6 +48,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 __all__ = [
+    "Candidate",
     "Cutting",
     "DoubtWarning",
     "Enumeration",
@@ -54,8 +59,10 @@ __all__ = [
     "Placement",
     "Puzzle",
     "Result",
+    "Ruling",
     "Shape",
     "Text",
+    "ask",
     "compare",
     "convex_shapes",
     "difficulty",
@@ -66,6 +73,7 @@ __all__ = [
     "load_result",
     "pack",
     "save",
+    "save_candidates",
     "save_finished",
     "save_sheets",
     "solve",

@@ -17,9 +17,18 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from backtrack.parallel import cores
 from polypuzzle import formats, loading, report
-from polypuzzle.files import DoubtWarning, PathLike, Warn, blame, warn_of_doubt, write_whole
+from polypuzzle.files import (
+    DoubtWarning,
+    PathLike,
+    Warn,
+    blame,
+    refuse_overwrite,
+    warn_of_doubt,
+    write_whole,
+)
 from polypuzzle.formats.cut.cutting import PLAIN, Cutting
 from polypuzzle.model import (
+    Candidate,
     Enumeration,
     InputError,
     Joint,  # noqa: F401
@@ -30,12 +39,14 @@ from polypuzzle.model import (
     Point,
     Puzzle,
     Result,
+    Ruling,  # noqa: F401
     Shape,
     Strategy,
     Text,  # noqa: F401
 )
 
 if TYPE_CHECKING:
+    from polypuzzle.search.questions import Questions
     from polypuzzle.truth import Comparison
     from polypuzzle.verify import Verdict
 
@@ -58,6 +69,7 @@ def load(
     packing: bool = False,
     copies: int | Mapping[str, int] = 1,
     tiles: tuple[int, int] | None = None,
+    picture: PathLike | None = None,
 ) -> Puzzle:
     """Read pictures, drawings, JSON and text, all together, as one puzzle.
 
@@ -66,7 +78,8 @@ def load(
     dropped. `drop` holds the ids of pieces to leave out. `cut` names the colours and layers of a
     drawing that are cuts. `unit` is that of files that name none. With `packing`, drawings are
     read as `pack` reads them. `copies` is how many of each piece, or maps files and ids to that.
-    `tiles` takes one picture as so many columns and rows of shuffled tiles.
+    `tiles` takes one picture as so many columns and rows of shuffled tiles. `picture` is the
+    finished one, as on the box, in which each piece is looked for. It takes the place of a frame.
 
     >>> puzzle = load("samples/tangram.json", drop=[6, 7])
     >>> len(puzzle.frame), [piece.id for piece in puzzle.pieces]
@@ -84,6 +97,7 @@ def load(
         packing=packing,
         copies=copies,
         tiles=tiles,
+        picture=picture,
         warn=doubts.append,
     )
     for doubt in doubts:
@@ -108,8 +122,7 @@ def load_result(path: PathLike) -> Result:
         places = folder / name, folder / Path(name).name, Path(name)
         return next((str(place) for place in places if os.path.isfile(place)), name)
 
-    pictures = tuple(replace(each, path=locate(each.path)) for each in result.puzzle.pictures)
-    return replace(result, puzzle=replace(result.puzzle, pictures=pictures))
+    return replace(result, puzzle=result.puzzle.with_paths(locate))
 
 
 def solve(
@@ -156,6 +169,25 @@ def solve(
     )
 
 
+def ask(given: Puzzle | Result) -> Questions:
+    """Make a puzzle ready for questions: `at` a spot, `beside` a piece, and `where` one goes.
+
+    Each gives a few candidates, the likeliest first, or none if nothing fits. A result's sure
+    joints count as known. Its `puzzle` is the one that the candidates are of, with mended cameras.
+
+    >>> questions = ask(generate(12, "jigsaw").puzzle)
+    >>> best = questions.beside("1")[0]
+    >>> best.beside, best.probability > 0.9
+    ('1', True)
+    >>> solve(questions.puzzle.ruled(best.ruling(accepted=True))).status
+    'solved'
+    """
+    ready_search()
+    from polypuzzle.search.questions import Questions
+
+    return Questions(given)
+
+
 def pack(
     puzzle: Puzzle,
     *,
@@ -196,7 +228,7 @@ def pack(
 
         search = partial(pack_sheets, sheet=sheet)
     return search(
-        leave_open(puzzle, leave),
+        leave_open(_shapes_alone(puzzle), leave),
         most=most,
         spacing=spacing,
         margin=margin,
@@ -207,6 +239,11 @@ def pack(
         executor=executor,
         progress=progress,
     )
+
+
+def _shapes_alone(puzzle: Puzzle) -> Puzzle:
+    """A packing or a count has no use for what says which arrangement is meant."""
+    return replace(puzzle, reference=None, rulings=())
 
 
 def _check_choice(what: str, given: str, choices: Any) -> None:
@@ -252,7 +289,7 @@ def enumerate_solutions(
     if not puzzle.frame:
         raise InputError("the puzzle has no frame to fill. Add one, or use convex_shapes.")
     found = ready_search().enumerate_solutions(
-        leave_open(puzzle, leave),
+        leave_open(_shapes_alone(puzzle), leave),
         limit=limit,
         time_limit=time_limit,
         jobs=jobs or cores(),
@@ -283,7 +320,11 @@ def convex_shapes(
     [3, 4, 4]
     """
     return ready_search().convex_shapes(
-        puzzle, time_limit=time_limit, jobs=jobs or cores(), executor=executor, progress=progress
+        _shapes_alone(puzzle),
+        time_limit=time_limit,
+        jobs=jobs or cores(),
+        executor=executor,
+        progress=progress,
     )
 
 
@@ -441,6 +482,26 @@ def save_finished(result: Result, path: PathLike, *, turn: int = 0) -> None:
     suffix_of(path, [".png"])
     with blame(path):
         write_whole(path, finished.render(result, turn))
+
+
+def save_candidates(
+    puzzle: Puzzle, candidates: Sequence[Candidate], path: PathLike, *, places: bool = False
+) -> None:
+    """Write the photos with some candidates lit up, as a .png or a .jpg.
+
+    With `places`, as for the answer to `where`, it is where they would go that is lit.
+
+    >>> save(generate(6, "jigsaw").puzzle, "scan.png")
+    >>> questions = ask(load("scan.png"))
+    >>> save_candidates(questions.puzzle, questions.beside("1"), "lit.png")
+    """
+    from polypuzzle.report.candidates import render
+
+    suffix = suffix_of(path, SCAN_SUFFIXES)
+    refuse_overwrite([path], puzzle.paths)
+    with blame(path):
+        content = render(puzzle, candidates, places, suffix)
+    write_whole(path, content)
 
 
 def save_sheets(

@@ -1,17 +1,37 @@
-"""Plane geometry that several stages share: true corners, and closing seams."""
+"""Plane geometry that several stages share: true corners, closing seams, and parts."""
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import shapely
 
+from polypuzzle.model import Puzzle
+
 # Points simplified at a time. On a zigzag, GEOS recurses once for each, and overflows the stack.
 STRETCH = 500
 LONGEST_MITRE = 50  # times the growth: a corner as sharp as 2.3° keeps its tip
+# Most of a jigsaw's pieces are within a share of the usual area, and have so many corners or more.
+MOSTLY, ALIKE, KNOBBED = 0.8, 0.35, 30
+PART = 1.8  # times that area: no one piece is so large
 
 # GEOS raises these flags, harmlessly, at some mitres, and numpy would pass them on as warnings.
 quiet_mitres = np.errstate(invalid="ignore", divide="ignore")
+
+
+def assembled_parts(puzzle: Puzzle) -> set[str]:
+    """The pieces that are several of a jigsaw's, put together: the rest are intricate and alike."""
+    shapes = puzzle.shapes
+    areas = shapely.area([shape.polygon for shape in shapes.values()])
+    if not len(areas):
+        return set()
+    ratios = areas / np.quantile(areas, 0.5, method="lower")
+    corners = np.array([len(shape.outline) for shape in shapes.values()])[ratios < PART]
+    are_alike = np.mean(abs(ratios[ratios < PART] - 1) < ALIKE) >= MOSTLY
+    return (
+        {*compress(shapes, ratios >= PART)} if are_alike and np.median(corners) > KNOBBED else set()
+    )
 
 
 def thinned(points: np.ndarray, slack: float) -> np.ndarray:

@@ -39,14 +39,25 @@ def read(
     packing: bool = False,
     copies: int | Mapping[str, int] = 1,
     tiles: tuple[int, int] | None = None,
+    picture: PathLike | None = None,
     warn: Warn = warn_of_doubt,
 ) -> tuple[Puzzle, Extraction | None]:
     """Whatever frame and pieces the files hold, and what was seen in those that are pictures.
 
     `need_frame` is None if there may be a frame or not. For `packing`, the pieces need not fill
     it. `copies` is a count for all pieces, or one for each file or id, and for the rest under "".
-    `tiles` is the columns and rows that one picture is cut into.
+    `tiles` is the columns and rows that one picture is cut into. `picture` is the finished one,
+    which takes the place of a frame. It may be among the `paths`, as in `*.jpg --picture box.jpg`.
     """
+    if picture and frames:
+        raise InputError(f"{picture}: the finished picture takes the place of a frame. Give one.")
+    if picture:
+        if not is_picture(picture):
+            raise InputError(f"{picture}: the finished picture must be one of {images.KINDS}.")
+        images.page_numbers(picture)  # a file that cannot be read is named before the long work
+        if paths and not (paths := _each_once(paths, but=[picture])):
+            raise InputError(f"{picture}: this is the finished picture. Add those of the pieces.")
+        need_frame = False
     # In the order in which pieces are named. The paths may hold a frame: `*.png --frame f.png`.
     files = [os.fspath(path) for path in _each_once([*_each_once(frames, but=paths), *paths])]
     if not files:
@@ -90,7 +101,19 @@ def read(
     puzzle = _combine(parts, seen.believable_cover) if seen and own else parts[0][1]
     with blame(_names(files)):
         puzzle = formats.without_pieces(puzzle, map(str, drop)) if drop else puzzle
-        return _copied(puzzle, own, copies) if copies not in (1, {}) else puzzle, seen
+        puzzle = _copied(puzzle, own, copies) if copies not in (1, {}) else puzzle
+    for file in (f for f in own if own[f].reference and not (picture or puzzle.reference)):
+        warn(f"{file}: beside other files, its finished picture is not used unless it is named.")
+    return with_picture(puzzle, picture, warn) if picture and puzzle.pieces else puzzle, seen
+
+
+def with_picture(puzzle: Puzzle, picture: PathLike, warn: Warn = warn_of_doubt) -> Puzzle:
+    """The puzzle with the places of its pieces in the finished picture, and with no frame."""
+    from polypuzzle.vision.reference import with_reference
+
+    if puzzle.placed or any(each.openings for each in puzzle.pictures):
+        warn(f"{picture}: it takes the place of the frame, and of pieces that were placed there.")
+    return with_reference(replace(formats.without_frame(puzzle), placed=()), os.fspath(picture))
 
 
 def _copied(puzzle: Puzzle, own: Mapping[str, Puzzle], copies: int | Mapping[str, int]) -> Puzzle:

@@ -7,7 +7,7 @@ toward +y) looks clockwise.
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, compress
@@ -106,6 +106,24 @@ class Shape:
     @property
     def rings(self) -> tuple[Ring, ...]:
         return (self.outline, *self.holes)
+
+    def spots(self, points: np.ndarray) -> np.ndarray:
+        """The spots on its edges that are nearest to some points, in a form that no camera changes.
+
+        The spot 7.25 is a quarter along edge 7, counted from 0 round the outline and each hole.
+        """
+        along = shapely.line_locate_point(self.polygon.boundary, shapely.points(points))
+        return np.interp(along, self._lengths, range(len(self._lengths)))
+
+    def points(self, spots: Sequence[float] | np.ndarray) -> np.ndarray:
+        """Where some spots lie, shaped (n, 2)."""
+        along = np.interp(spots, range(len(self._lengths)), self._lengths)
+        return shapely.get_coordinates(shapely.line_interpolate_point(self.polygon.boundary, along))
+
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        edges = np.vstack([np.roll(ring, -1, axis=0) - ring for ring in self.rings])
+        return np.append(0, np.hypot(*edges.T).cumsum())
 
     @classmethod
     def of(cls, polygon: shapely.Polygon) -> "Shape":
@@ -276,11 +294,85 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class Place:
+    """Where a piece may lie in the finished picture: turned by `rotation` degrees, with its
+    centroid at `centre`. `odds` are the log odds of that against all places that are not listed.
+    """
+
+    piece: str
+    rotation: float
+    centre: Point
+    odds: float
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The finished picture, as on the box, and the places in it that each piece looks like.
+
+    `camera` takes its pixels to the plane of the finished puzzle, where it fills `bounds`.
+    """
+
+    path: str
+    camera: Camera
+    bounds: tuple[float, float, float, float]  # left, top, right, bottom
+    places: tuple[Place, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A person's word that two pieces join, or that they do not.
+
+    `seam` says where: pairs of spots that meet, one on each piece, as `Shape.spots` gives them.
+    With none, the pieces join nowhere. If `flipped`, they lie opposite ways up.
+    """
+
+    pieces: tuple[str, str]
+    accepted: bool
+    seam: tuple[tuple[float, float], ...] = ()
+    flipped: bool = False
+
+    def __post_init__(self) -> None:
+        if self.pieces[0] == self.pieces[1]:
+            raise InputError(f"piece {self.pieces[0]!r} has no joint with itself")
+        if (self.accepted or self.seam) and len(set(self.seam)) < 2:
+            raise InputError("a seam needs two different pairs of spots, or more")
+
+    def overrules(self, old: "Ruling") -> bool:
+        """Two pieces may be forbidden many seams, but have only one."""
+        is_another = not (self.accepted or old.accepted) and self.seam not in ((), old.seam)
+        return {*self.pieces} == {*old.pieces} and not is_another
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An answer to a question: a piece that may go `beside` another, along a `seam`.
+
+    Its `placement` is in that other's coordinates or, beside none, in the finished picture's.
+    """
+
+    placement: Placement
+    probability: float
+    beside: str | None = None
+    seam: tuple[tuple[float, float], ...] = field(default=(), repr=False)
+
+    @property
+    def piece(self) -> str:
+        return self.placement.piece
+
+    def ruling(self, accepted: bool) -> Ruling:
+        """That this joint is right, or wrong."""
+        if self.beside is None:
+            raise InputError("a place in the picture is no joint, to be accepted or forbidden.")
+        return Ruling((self.beside, self.piece), accepted, self.seam, self.placement.flipped)
+
+
+@dataclass(frozen=True)
 class Puzzle:
     """Pieces, and the openings of the frame that they should fill (none, for loose shards).
 
     `placed` holds hints, which a search keeps. `scale_known` is false when nothing ties the frame's
     scale to the pieces', as with separate photos; the search may then resize the frame.
+    A `reference` takes the place of a frame. Solving keeps to the `rulings`.
     """
 
     frame: tuple[Shape, ...]
@@ -290,6 +382,8 @@ class Puzzle:
     placed: tuple[Placement, ...] = ()
     scale_known: bool = True
     pictures: tuple[Picture, ...] = ()
+    reference: Reference | None = None
+    rulings: tuple[Ruling, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.pieces) > MAX_PIECES:
@@ -309,6 +403,37 @@ class Puzzle:
                 raise InputError(f'"placed" names {name!r}, which is not a piece')
             if count > 1:
                 raise InputError(f'"placed" names {name!r} {count} times')
+        if self.reference and (self.frame or self.placed):
+            raise InputError('a puzzle with a "reference" has no "frame", and nothing "placed"')
+        named = [("rulings", name) for ruling in self.rulings for name in ruling.pieces]
+        named += [("places", p.piece) for p in (self.reference.places if self.reference else ())]
+        for key, name in named:
+            if name not in self.shapes:
+                raise InputError(f'"{key}" names {name!r}, which is not a piece')
+
+    def with_paths(self, locate: Callable[[str], str]) -> "Puzzle":
+        """With each of its `paths` changed."""
+        pictures = tuple(replace(each, path=locate(each.path)) for each in self.pictures)
+        box = self.reference and replace(self.reference, path=locate(self.reference.path))
+        return replace(self, pictures=pictures, reference=box)
+
+    def camera_of(self, piece: str) -> Camera:
+        """From the pixels of the first picture that shows a piece to its own coordinates."""
+        picture = next(each for each in self.pictures if piece in each.pieces)
+        camera = picture.camera or Camera(picture.size)
+        return camera.onto(picture.pieces[piece], self.shapes[piece].outline)
+
+    def ruled(self, *rulings: Ruling) -> "Puzzle":
+        """With more rulings. Each takes the place of those that it goes against, or repeats."""
+        kept = self.rulings
+        for new in rulings:
+            kept = (*(old for old in kept if not new.overrules(old)), new)
+        return replace(self, rulings=kept)
+
+    @property
+    def paths(self) -> list[str]:
+        """Those of the pictures that it was read from, the finished one too."""
+        return [each.path for each in (*self.pictures, self.reference) if each]
 
     @cached_property
     def shapes(self) -> Mapping[str, Shape]:

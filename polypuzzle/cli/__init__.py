@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from polypuzzle import __version__
-from polypuzzle.cli import bench, generate, pictures, results, searches, serve
+from polypuzzle.cli import bench, generate, pictures, questions, results, searches, serve
 from polypuzzle.cli.console import die_at_ctrl_c, note, say
 
 INTERRUPTED = 130
@@ -28,6 +28,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(searches.solve)
+app.command()(questions.ask)
 app.command()(searches.pack)
 app.command()(serve.serve)
 app.command()(pictures.extract)

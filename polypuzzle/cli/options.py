@@ -19,17 +19,28 @@ class Most(StrEnum):
     area = "area"
 
 
-def points(texts: list[str] | None) -> list[tuple[float, float]]:
-    """The points that --leave names."""
+def points(texts: list[str] | None, option: str = "--leave") -> list[tuple[float, float]]:
+    """The points that an option names."""
     found = []
     for text in texts or ():
         try:
             x, y = map(float, text.strip("()[] ").split(","))
         except ValueError:
             raise typer.BadParameter(
-                f"{text!r} is not a point. Write it as 30,12.5.", param_hint="--leave"
+                f"{text!r} is not a point. Write it as 30,12.5.", param_hint=option
             ) from None
         found.append((x, y))
+    return found
+
+
+def pairs(texts: list[str] | None, option: str) -> list[tuple[str, str]]:
+    """The pairs of pieces that an option names."""
+    found = []
+    for text in texts or ():
+        one, *others = (name.strip() for name in text.split(","))
+        if len(others) != 1 or one in ("", *others):
+            raise typer.BadParameter(f"{text!r} is not two pieces, as 12,47 is.", param_hint=option)
+        found.append((one, others[0]))
     return found
 
 
@@ -141,6 +152,10 @@ Reports = Annotated[
 Tiles = Annotated[
     str | None,
     typer.Option(metavar="COLUMNSxROWS", help="Take one picture as a grid of shuffled tiles."),
+]
+Picture = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="The finished picture: a photo of the box, or the artwork."),
 ]
 Finished = Annotated[
     str | None,

@@ -25,6 +25,7 @@ def extract(
     ] = None,
     frame: options.Frames = None,
     no_frame: options.NoFrame = False,
+    picture: options.Picture = None,
     tiles: options.Tiles = None,
     drop: options.Drop = None,
     cut: options.Cut = None,
@@ -40,7 +41,7 @@ def extract(
 
     frames, path = frame or [], None if output == "-" else output
     outputs = [(path, api.PUZZLE_SUFFIXES), (overlay, api.SCAN_SUFFIXES)]
-    stages.check_outputs(outputs, files + frames)
+    stages.check_outputs(outputs, [*files, *frames, *filter(None, [picture])])
     if overlay and (tiles or not any(map(loading.is_picture, files + frames))):
         raise api.InputError(f"{overlay}: there is no picture to draw on. Leave out --overlay.")
     to_cut_file = (path or "").lower().endswith(api.CUT_SUFFIXES)
@@ -48,7 +49,14 @@ def extract(
     need_frame = stages.frame_need(no_frame, bool(frames))
     try:
         puzzle, seen = stages.read(
-            files, frames, need_frame, drop, cut, unit=unit, tiles=options.grid(tiles)
+            files,
+            frames,
+            need_frame,
+            drop,
+            cut,
+            unit=unit,
+            tiles=options.grid(tiles),
+            picture=picture,
         )
     except api.InputError:
         if overlay:  # never more wanted than when the frame or the pieces were not found
@@ -63,7 +71,7 @@ def extract(
     found = f"Found {words.count(len(puzzle.pieces), 'piece')}"
     if puzzle.frame:
         found += f" and a frame with {words.count(len(puzzle.frame), 'opening')}"
-    elif not no_frame:
+    elif not (no_frame or picture):
         found += " and no frame"
     if path:
         stages.save(puzzle, path, cutting=cutting)

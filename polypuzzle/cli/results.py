@@ -77,7 +77,7 @@ def report(
     result = replace(result, puzzle=with_unit(result.puzzle, unit))
     pictures = [picture.path for picture in result.puzzle.pictures if picture.pieces]
     suffixes = api.CUT_SUFFIXES if cut else (*SUFFIXES, ".dxf")
-    inputs = [file, *(picture.path for picture in result.puzzle.pictures)]
+    inputs = [file, *result.puzzle.paths]
     outputs = [(path, suffixes) for path in output or ()]
     stages.check_outputs([*outputs, stages.check_finished(finished, turn)], inputs)
     sheets = (name for path in cut_files for name in sheet_names(result, path, cutting))
@@ -94,6 +94,8 @@ def report(
     for picture in dict.fromkeys(pictures):
         if not (cut or os.path.isfile(picture)):
             warn(f"{picture}: not found, so only outlines are drawn. Put it beside {file}.")
+    if (box := result.puzzle.reference) and not (cut or os.path.isfile(box.path)):
+        warn(f"{box.path}: not found, so it is not drawn under the pieces. Put it beside {file}.")
     for path in output or ():
         if path not in cut_files:
             stages.save(result, path)

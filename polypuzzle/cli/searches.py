@@ -1,7 +1,7 @@
 """`solve`, `pack` and `enumerate`."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
@@ -31,6 +31,7 @@ def solve(
         ),
     ] = None,
     frame: options.Frames = None,
+    picture: options.Picture = None,
     json: options.Json = None,
     report: options.Reports = None,
     finished: options.Finished = None,
@@ -49,6 +50,14 @@ def solve(
             metavar="RESULT",
             help="Go on from this earlier result. With no FILE, on its own puzzle.",
         ),
+    ] = None,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(metavar="12,47", help="These two pieces join. May be repeated."),
+    ] = None,
+    forbid: Annotated[
+        list[str] | None,
+        typer.Option(metavar="12,48", help="These two do not. May be repeated."),
     ] = None,
     tolerance: Annotated[
         float | None,
@@ -71,27 +80,44 @@ def solve(
     Ctrl-C stops the search, with the best arrangement so far.
     """
     from polypuzzle import api
+    from polypuzzle.geometry import assembled_parts
 
     if no_frame and (frame or leave):
         raise api.InputError(f"--no-frame cannot go with {'--frame' if frame else '--leave'}.")
     if not (files := files or ([start] if start else [])):
         raise api.InputError("no file was given. Name the puzzle's files.")
+    ruled = [(*pair, True) for pair in options.pairs(accept, "--accept")]
+    ruled += [(*pair, False) for pair in options.pairs(forbid, "--forbid")]
+    if both := {frozenset(r[:2]) for r in ruled if r[2]} & {
+        frozenset(r[:2]) for r in ruled if not r[2]
+    }:
+        raise api.InputError(f"{' and '.join(sorted(both.pop()))} are both accepted and forbidden.")
     earlier = api.load_result(start) if start else None
     need_frame = stages.frame_need(no_frame, bool(frame or leave))
 
     def read(files: list[str], frames: list[str]) -> "Puzzle":
         how: dict[str, Any] = {"drop": drop, "cut": cut, "unit": unit, "tiles": options.grid(tiles)}
-        puzzle = stages.read_whole(files, frames, need_frame, flip, **how)
+        puzzle = stages.read_whole(files, frames, need_frame, flip, picture=picture, **how)
+        if earlier:  # its rulings stand, though the pieces are read again
+            rulings = (r for r in earlier.puzzle.rulings if puzzle.shapes.keys() >= {*r.pieces})
+            puzzle = puzzle.ruled(*rulings)
         if finished and not puzzle.pictures:
             raise api.InputError(f"{finished}: no piece is from a picture. Leave out --finished.")
-        if not (puzzle.frame or no_frame):
+        if not (puzzle.frame or no_frame or puzzle.reference or assembled_parts(puzzle)):
             _spare_the_frame(report or [])
             note("Found no frame, so the pieces are joined to each other.")
         return puzzle
 
+    def as_ruled(puzzle: "Puzzle", **how: Any) -> "Result":
+        if ruled:
+            is_same = earlier and earlier.puzzle.shapes == puzzle.shapes
+            questions = api.ask(earlier if earlier and is_same else puzzle)
+            puzzle = puzzle.ruled(*(questions.ruling(*each) for each in ruled))
+        return api.solve(puzzle, **how)
+
     search = partial(
-        api.solve,
-        strategy=strategy.value,  # type: ignore[arg-type]
+        as_ruled,
+        strategy=strategy.value,
         time_limit=time_limit,
         node_limit=node_limit,
         guess=guess,
@@ -111,7 +137,7 @@ def solve(
         json,
         report,
         verbose,
-        start,
+        [*filter(None, [start, picture])],
         (finished, turn),
     )
 
@@ -223,10 +249,10 @@ def _place(
     json: str | None,
     drawings: list[str] | None,
     verbose: bool,
-    earlier: str | None = None,
+    others: Sequence[str] = (),
     finished: tuple[str | None, int] = (None, 0),
 ) -> None:
-    """Read a puzzle, search, and give the result. `earlier` is the file that it goes on from."""
+    """Read a puzzle, search, and give the result. `others` are further files that it reads."""
     from polypuzzle.files import blame
     from polypuzzle.formats import json_file
     from polypuzzle.report import terminal
@@ -234,11 +260,11 @@ def _place(
     frames, drawings = frames or [], drawings or []
     outputs: list[stages.Output] = [(json, ()), *((path, reports.SUFFIXES) for path in drawings)]
     outputs.append(stages.check_finished(*finished))
-    stages.check_outputs(outputs, [*files, *frames, *filter(None, [earlier])])
+    stages.check_outputs(outputs, [*files, *frames, *others])
 
     began = time.perf_counter()
     puzzle = read(files, frames)
-    stages.check_outputs(outputs, [picture.path for picture in puzzle.pictures])
+    stages.check_outputs(outputs, puzzle.paths)
     seconds = {"read": time.perf_counter() - began}
     with stages.cluster(scheduler) as executor:
         start()

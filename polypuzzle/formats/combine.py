@@ -1,19 +1,20 @@
 """Puzzles made from others: several files' as one, in another unit, or less some parts."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
 from polypuzzle.files import blame
 from polypuzzle.formats.units import MILLIMETRES, real_unit
-from polypuzzle.model import MAX_PIECES, InputError, Piece, Puzzle, Ring, Shape
+from polypuzzle.model import MAX_PIECES, InputError, Piece, Place, Puzzle, Reference, Ring, Shape
 
 
 def combine(parts: Sequence[tuple[str, Puzzle]]) -> Puzzle:
     """The openings and pieces of all `parts`, each a file name and its puzzle.
 
-    Lengths are converted to the first unit given. Ids are kept apart by `named_apart`.
+    Lengths are converted to the first unit given. Ids are kept apart by `named_apart`. Places in a
+    finished picture are not kept: all the pieces are looked for in it together.
     """
     if len(parts) == 1:
         return parts[0][1]
@@ -32,6 +33,7 @@ def combine(parts: Sequence[tuple[str, Puzzle]]) -> Puzzle:
             placed=tuple(hint for puzzle in puzzles for hint in puzzle.placed),
             scale_known=all(puzzle.scale_known for puzzle in puzzles),
             pictures=tuple(picture for puzzle in puzzles for picture in puzzle.pictures),
+            rulings=tuple(ruling for puzzle in puzzles for ruling in puzzle.rulings),
         )
 
 
@@ -67,6 +69,7 @@ def in_unit(puzzle: Puzzle, unit: str | None) -> Puzzle:
             replace(each, camera=each.camera and each.camera.scaled(scale))
             for each in puzzle.pictures
         ),
+        reference=None,
     )
 
 
@@ -94,7 +97,14 @@ def without_pieces(puzzle: Puzzle, names: Iterable[str]) -> Puzzle:
             replace(each, pieces={k: ring for k, ring in each.pieces.items() if k not in gone})
             for each in puzzle.pictures
         ),
+        reference=_with_places(puzzle, lambda place: None if place.piece in gone else place),
+        rulings=tuple(each for each in puzzle.rulings if gone.keys().isdisjoint(each.pieces)),
     )
+
+
+def _with_places(puzzle: Puzzle, change: Callable[[Place], Place | None]) -> Reference | None:
+    old = puzzle.reference
+    return old and replace(old, places=tuple(filter(None, map(change, old.places))))
 
 
 def with_copies(puzzle: Puzzle, counts: Mapping[str, int]) -> Puzzle:
@@ -133,5 +143,10 @@ def named_apart(puzzle: Puzzle, file: str, taken: Set[str]) -> Puzzle:
         pictures=tuple(
             replace(picture, pieces={prefix + name: ring for name, ring in picture.pieces.items()})
             for picture in puzzle.pictures
+        ),
+        reference=_with_places(puzzle, lambda place: replace(place, piece=prefix + place.piece)),
+        rulings=tuple(
+            replace(each, pieces=(prefix + each.pieces[0], prefix + each.pieces[1]))
+            for each in puzzle.rulings
         ),
     )

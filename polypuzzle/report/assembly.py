@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +12,17 @@ import shapely
 
 from polypuzzle.images import SAME_SHAPE, read_page
 from polypuzzle.layout import spread
-from polypuzzle.model import Camera, InputError, Picture, Placement, Result, Ring, Shape
+from polypuzzle.model import (
+    Camera,
+    InputError,
+    Picture,
+    Placement,
+    Puzzle,
+    Reference,
+    Result,
+    Ring,
+    Shape,
+)
 from polypuzzle.report import prints, scene, words
 from polypuzzle.report.labels import labels, letter
 from polypuzzle.report.prints import Raster, SeenFace
@@ -68,7 +79,7 @@ def assemble(result: Result) -> AssemblyPlan:
 
     panels, unseen, scan = [], dict(result.puzzle.shapes), dict[str, str]()
     for index, source in enumerate(sources):
-        lying = {piece: shapely.polygons(ring) for piece, ring in source.rings.items()}
+        lying = {piece: _lying(result.puzzle, piece, ring) for piece, ring in source.rings.items()}
         shown = _on_print(scene.panel(source.title, result, colour, name, lying), seen)
         if source.raster:
             shown = replace(shown, raster=source.raster, bounds=source.raster.bounds)
@@ -82,14 +93,32 @@ def assemble(result: Result) -> AssemblyPlan:
 
     solution = _on_print(scene.solution(result, colour), seen)
     printed = any(tile.printed for tile in solution.tiles)
+    ground = _faint(result.puzzle.reference, solution.bounds)
     solution = replace(
         solution,
+        ground=ground,
         title=solution.title + ", turned over" * turned,
         tiles=[replace(tile, scan=scan.get(tile.piece, "")) for tile in solution.tiles],
-        raster=prints.mosaic(result, seen, solution.bounds) if printed else None,
+        raster=prints.mosaic(result, seen, solution.bounds, ground) if printed else ground,
         groups=_groups(solution, order),
     )
     return AssemblyPlan(result, order, panels, solution, turned)
+
+
+def _lying(puzzle: Puzzle, piece: str, ring: Ring) -> shapely.Polygon:
+    """As a picture shows it, with its holes, in which other pieces may lie."""
+    holes = [puzzle.camera_of(piece).pixels(np.array(hole)) for hole in puzzle.shapes[piece].holes]
+    whole = shapely.Polygon(ring, holes)
+    return whole if whole.is_valid else shapely.Polygon(ring)
+
+
+def _faint(reference: Reference | None, bounds: prints.Bounds) -> Raster | None:
+    """A faint copy of the finished picture, unless its file is gone."""
+    with suppress(InputError):
+        if reference:
+            pixels = read_page(reference.path, 0, prints.GROUND_SIDE).pixels
+            return prints.faint(pixels, reference, bounds)
+    return None
 
 
 def flipped_share(result: Result) -> float:

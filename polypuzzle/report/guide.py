@@ -52,7 +52,9 @@ def render(result: Result, captions: Sequence[tuple[str, Point]] = ()) -> bytes:
         turned=assembly.turned,
         offer_turn="" if captions else offer_to_turn(result),
         captions=captions,
-        ground=[] if result.puzzle.frame else _ground(assembly.solution),
+        ground=[]
+        if result.puzzle.frame or assembly.solution.ground
+        else _ground(assembly.solution),
         digest=hashlib.sha256(repr((assembly.steps, result.placements)).encode()).hexdigest()[:16],
         numeric=all(piece.isascii() and piece.isdigit() for piece in pieces),
         policy=_policy(),
@@ -122,12 +124,11 @@ class DrawnPanel:
         size = self.scale * (1.2 * least if tile.printed else max(tile.spot[1], least))
         return math.ceil(min(size, LABEL[1] * self.side))
 
-    def jpeg(self) -> str:
+    def jpeg(self, raster: prints.Raster) -> str:
         """A data address of the pixels alone, without the camera's record of time and place."""
-        assert self.panel.raster
-        height, width = self.panel.raster.pixels.shape[:2]
+        height, width = raster.pixels.shape[:2]
         shrink, buffer = min(1, math.sqrt(self.pixels / (width * height))), io.BytesIO()
-        pixels = self.panel.raster.resized(shrink * width, shrink * height)
+        pixels = raster.resized(shrink * width, shrink * height)
         Image.fromarray(pixels).save(buffer, "JPEG", quality=80, optimize=True)
         return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()
 
@@ -168,15 +169,19 @@ def _turn(step: Step, turned_over: bool = False) -> str:
     way = f"{degrees}° clockwise" if degrees <= 180 else f"{360 - degrees}° anticlockwise"
     if step.flipped != turned_over:
         return "Flip it left to right" + (f", then turn it {way}." if degrees else ".")
+    if step.is_part and not (step.against or step.on_frame):
+        return f"Leave it where it is; it is shown turned {way}." if degrees else "Leave it there."
     return f"Turn it {way}." if degrees else "Keep it as it lies."
 
 
 def _against(step: Step) -> str:
     names = ["the frame"] * step.on_frame
     names += [f"piece {words.plain(name)}" for name in step.against[:MOST_NEIGHBOURS]]
+    if step.is_part and not names:
+        return "It is already assembled. Start from it."
     if not names:
         return f"It starts group {step.group}." if step.group else "Put it where it is shown."
-    text = f"Put it against {_listed(names)}."
+    text = "It is already assembled. " * step.is_part + f"Put it against {_listed(names)}."
     if guessed := [f"piece {words.plain(name)}" for name in step.unsure]:
         text += f" That it joins {_listed(guessed)} is a guess."
     return text

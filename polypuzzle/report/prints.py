@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import shapely
 
-from polypuzzle.model import Camera, Placement, Point, Result, Ring, Shape, transformed
+from polypuzzle.model import Camera, Placement, Point, Reference, Result, Ring, Shape, transformed
 
 Bounds = tuple[float, float, float, float]  # left, top, right, bottom
 
@@ -24,6 +24,8 @@ HALF_PIXEL = 0.48  # nearly: a mask has every pixel that its outline touches
 LONGEST_SIDE = 16_000  # pixels: the most that browsers draw
 ONE_PLANE = 0.02  # of the pieces' spread: a homography that misses by less lacks only the lens
 SEAMS_ACROSS = 40  # a gap that fits into a piece fewer times than this is not painted over
+GROUND_SIDE, FAINT = 1200, 0.3  # the pixels along the copy of a finished picture, and its strength
+WHITE = 255, 255, 255
 
 
 @dataclass(frozen=True)
@@ -131,13 +133,32 @@ def _samples(face: SeenFace) -> np.ndarray:
     return face.scan.pixels[y, x]
 
 
-def mosaic(result: Result, seen: Mapping[str, SeenFace], bounds: Bounds) -> Raster:
-    """The faces in their places, on white. Each is spread a little, to close the seams."""
+def faint(pixels: np.ndarray, reference: Reference, bounds: Bounds) -> Raster:
+    """The finished picture, flat and pale, on white. `pixels` are its file's, at any size."""
+    size = np.subtract(bounds[2:], bounds[:2])
+    width, height = np.ceil(size * GROUND_SIDE / size.max()).astype(int)
+    x, y = np.meshgrid(np.linspace(*bounds[::2], width), np.linspace(*bounds[1::2], height))
+    spots = reference.camera.pixels(np.column_stack([x.ravel(), y.ravel()]))
+    spots = (spots * pixels.shape[1] / reference.camera.size[0] - 0.5).reshape(height, width, 2)
+    left, top, right, bottom = reference.bounds
+    spots[(x < left) | (x > right) | (y < top) | (y > bottom)] = -2
+    flat = cv2.remap(
+        pixels, *spots.astype(np.float32).transpose(2, 0, 1), cv2.INTER_LINEAR, None, 0, WHITE
+    )  # type: ignore[call-overload]
+    return Raster(cv2.convertScaleAbs(flat, None, FAINT, 255 * (1 - FAINT)), bounds)
+
+
+def mosaic(
+    result: Result, seen: Mapping[str, SeenFace], bounds: Bounds, ground: Raster | None = None
+) -> Raster:
+    """The faces in their places, on white or a `ground`. Each is spread to close the seams."""
     placed = [placement for placement in result.placements if placement.piece in seen]
     areas = [seen[placement.piece].shape.polygon.area for placement in placed]
     size: Point = bounds[2] - bounds[0], bounds[3] - bounds[1]
     scale = math.sqrt(pixel_budget(len(placed)) / max(sum(areas), math.prod(size) / 2))
     canvas = Canvas(result, bounds, min(scale, LONGEST_SIDE / max(size)))
+    if ground:
+        canvas.whole.pixels[:] = ground.resized(*canvas.whole.pixels.shape[1::-1])
     for placement in placed:
         canvas.paint(seen[placement.piece], placement)
     return canvas.whole

@@ -83,7 +83,10 @@ class Seam:
 
 @dataclass(frozen=True)
 class Panel:
-    """`raster`, if any, lies under the tiles. `groups` has the bounds of each of several groups."""
+    """`raster`, if any, lies under the tiles, and `ground` is the finished picture in it, alone.
+
+    `groups` has the bounds of each of several groups.
+    """
 
     title: str
     bounds: Bounds
@@ -93,6 +96,7 @@ class Panel:
     raster: Raster | None = None
     groups: Sequence[Bounds] = ()
     seams: Sequence[Seam] = ()
+    ground: Raster | None = None
 
     @property
     def size(self) -> Point:
@@ -144,6 +148,9 @@ def solution(result: Result, colour: Mapping[str, str]) -> Panel:
     openings = [opening.polygon for opening in puzzle.frame]
     title = "The frame" if openings else "Joined"
     shown = panel(title, result, colour, labels(puzzle.shapes), placed, openings)
+    if puzzle.reference:
+        whole = [shapely.box(*puzzle.reference.bounds), *placed.values()]
+        shown = replace(shown, title="The picture", bounds=around(whole))
     tiles = {tile.piece: tile for tile in shown.tiles}
     seams = [
         Seam(joint, _meeting([tiles[name].polygon for name in joint.pieces], result.tolerance))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from polypuzzle.geometry import assembled_parts
 from polypuzzle.model import Result
 
 FRAME = -1  # stands for the frame among the indices of placements
@@ -24,6 +25,7 @@ class Step:
     frame if `on_frame`. `beside` is its closest neighbour, earlier or later. Where the answer is
     several groups with no frame, `group` counts them from 1, the largest first. Its joints with
     the pieces in `unsure`, which are earlier ones, are guesses.
+    If `is_part`, it is already assembled.
     """
 
     piece: str
@@ -34,6 +36,7 @@ class Step:
     beside: str | None = None
     group: int = 0
     unsure: tuple[str, ...] = ()
+    is_part: bool = False
 
 
 def turns(result: Result) -> dict[str, float]:
@@ -56,7 +59,8 @@ def turns(result: Result) -> dict[str, float]:
 def steps(result: Result) -> list[Step]:
     """The placements in order: hints first, then always the piece held on most of its boundary.
 
-    Groups are built one after another, each from the piece that has least around it: a corner.
+    Groups are built one after another, each from its largest part that is already assembled, or
+    else from the piece that has least around it: a corner.
     """
     placements, turn = result.placements, turns(result)
     if not placements:
@@ -71,6 +75,12 @@ def steps(result: Result) -> list[Step]:
         guessed[first].append(second)
         guessed[second].append(first)
     held = [share.get(FRAME, 0.0) for share in shares]
+
+    parts = assembled_parts(result.puzzle)
+    sizes = shapely.area(polygons) * [each.piece in parts for each in placements]
+    firsts = {groups[index]: index for index in sizes.argsort().tolist() if sizes[index]}
+    for index in firsts.values():
+        held[index] = math.inf
 
     def rank(index: int) -> tuple[bool, int, float, float, float, int]:
         is_hint, around = placements[index].piece in hints, sum(shares[index].values())
@@ -90,6 +100,7 @@ def steps(result: Result) -> list[Step]:
         order[index] = Step(
             placement.piece, placement.flipped, turn[placement.piece], against, FRAME in share,
             placements[near[0]].piece if near else None, groups[index], unsure,
+            placement.piece in parts,
         )  # fmt: skip
         for other in near:
             held[other] += shares[other][index]

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 from rich.cells import cell_len
 
-from polypuzzle.model import Result
+from polypuzzle.model import Candidate, Puzzle, Result
 from polypuzzle.report import words
 from polypuzzle.report.steps import turns
 from polypuzzle.truth import Comparison
@@ -44,6 +45,24 @@ def joints(found: Comparison, result: Result) -> list[str]:
         claim = claims.get(frozenset(pair))
         lines.append(f"  {_pair(pair)}" + (f" (given as {words.odds(claim)})" if claim else ""))
     return lines
+
+
+def candidates(puzzle: Puzzle, found: Sequence[Candidate], places: bool) -> list[str]:
+    """A table of the answers to a question, with the pixel to look at for each."""
+    from polypuzzle.report.candidates import lights
+
+    if not found:
+        return [words.NO_PLACE if places else words.NOTHING_FITS]
+    spots = {}
+    for light in (each for each in lights(puzzle, found, places) if not each.is_seam):
+        x, y = light.rings[0].mean(axis=0)
+        spots[light.rank] = f"{Path(light.path).name}:{x:.0f},{y:.0f}"
+    rows = [
+        [str(rank), each.piece, each.beside or "-", words.odds(each), spots.get(rank, "")]
+        for rank, each in enumerate(found, 1)
+    ]
+    heading = ("Goes at" if places else "Lies at") * bool(spots)
+    return _table([["", "Piece", "Beside", "Probability", heading], *rows])
 
 
 def _pair(pieces: tuple[str, str]) -> str:

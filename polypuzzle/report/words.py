@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from polypuzzle.model import Enumeration, Joint, Result
+    from polypuzzle.model import Candidate, Enumeration, Joint, Result
 
 # Controls, line separators, direction overrides, surrogates, and what XML cannot hold.
 _UNSAFE = (
@@ -32,9 +32,9 @@ def listing(names: Sequence[str], most: int) -> str:
 
 
 def without_lone_pieces(result: Result) -> Result:
-    """With no frame, a group of one is a piece that fits nowhere. Reports show it as left over."""
+    """With no frame or picture, a group of one fits nowhere. Reports show it as left over."""
     lone = {group[0] for group in result.groups if len(group) == 1}
-    if result.puzzle.frame or not lone:
+    if result.puzzle.frame or result.puzzle.reference or not lone:
         return result
     return replace(
         result,
@@ -49,17 +49,20 @@ def unsure_joints(result: Result) -> list[Joint]:
     return sorted(unsure, key=lambda joint: joint.probability)
 
 
-def odds(joint: Joint) -> str:
+def odds(joint: Joint | Candidate) -> str:
     """Rounded down, so that a guess never looks sure."""
     return f"{int(round(100 * joint.probability, 6))}%"
+
+
+NOTHING_FITS = "Nothing fits. The piece may be missing, or in no photo yet."
+NO_PLACE = "No place was found for it. Its neighbours may be missing, or in no photo yet."
 
 
 def headline(result: Result) -> str:
     """What happened, for someone at a table."""
     total, placed = len(result.puzzle.pieces), len(without_lone_pieces(result).placements)
-    progress = (
-        f"{placed:,} of {count(total, 'piece')} {'placed' if result.puzzle.frame else 'joined'}"
-    )
+    verb = "placed" if result.puzzle.frame or result.puzzle.reference else "joined"
+    progress = f"{placed:,} of {count(total, 'piece')} {verb}"
     if result.packed:
         outcome = {"solved": "Packed", "partial": "Partly packed", "impossible": "Not all can fit"}
         return f"{outcome[result.status]}: {progress}"

@@ -158,7 +158,7 @@ class Draft:
 
     @cached_property
     def puzzle(self) -> Puzzle:
-        """With its whole frame. Hints and marks last for as long as a piece keeps its shape."""
+        """With its whole frame. Hints, marks and rulings last while a piece keeps its shape."""
         same = {
             item.id for item in self.pieces if item.shape == self.source.shapes.get(str(item.id))
         }
@@ -175,6 +175,7 @@ class Draft:
             scale_known=self.scale_known,
             pieces=pieces,
             placed=tuple(hint for hint in self.source.placed if framed and hint.piece in same),
+            rulings=tuple(each for each in self.source.rulings if same.issuperset(each.pieces)),
             pictures=tuple(self._picture(sheet) for sheet in self.sheets if sheet.picture),
         )
 

@@ -21,7 +21,8 @@ def read_draft(paths: Sequence[str], frames: Sequence[str] = (), unit: str | Non
     puzzle, seen = loading.read(paths, frames, need_frame=None, unit=unit, warn=warnings.append)
     # A puzzle file may name any path as its picture. Only those that were given are ever opened.
     given = {*paths, *frames}
-    puzzle = replace(puzzle, pictures=tuple(p for p in puzzle.pictures if p.path in given))
+    pictures = tuple(picture for picture in puzzle.pictures if picture.path in given)
+    puzzle = replace(puzzle, pictures=pictures, reference=None)
     draft = draft_of(puzzle)
     sheets = {(s.picture.path, s.picture.page): s for s in draft.sheets if s.picture}
     placed = {doubt.message: doubt for doubt in seen.doubts} if seen else {}

@@ -4,13 +4,14 @@ Mates have equal edges, and a jigsaw's pieces have about one area and square cor
 keeps a pose of its own, so a wrong one spoils no other.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product, starmap
 
 import numpy as np
 
-from polypuzzle.model import Camera, Piece, Puzzle, Shape
+from polypuzzle.cameras import with_cameras
+from polypuzzle.geometry import assembled_parts
+from polypuzzle.model import Camera, Puzzle
 from polypuzzle.search.assembly import Matches
 from polypuzzle.search.evidence.sides import ALONG
 from polypuzzle.search.geometry.instance import Instance
@@ -145,8 +146,10 @@ def _of_shapes(views: Views, growths: np.ndarray) -> list[Block]:
     areas, columns = np.log(abs(across * down)), views.columns(every)
     is_photo = np.array([bool(camera.focal) for camera in views.cameras])
     beliefs = (is_photo | (np.bincount(views.of, minlength=len(is_photo)) >= FEWEST))[views.of]
+    is_single = ~np.isin(views.instance.names, [*assembled_parts(views.instance.puzzle)])
+    areas, beliefs = areas - areas[is_single].mean(), beliefs & is_single
     return [
-        (columns, 2 * growths[:, None], (areas - areas.mean())[:, None], beliefs, AREAS),
+        (columns, 2 * growths[:, None], areas[:, None], beliefs, AREAS),
         (columns, turns[:, None], np.angle(down / across / 1j)[:, None], beliefs, CORNERS),
     ]
 
@@ -183,35 +186,4 @@ def _of_matches(views: Views, matches: Matches) -> Block:
         rows[kept, :, -1],
         beliefs[kept],
         LEAST_GAP * views.instance.piece_size,
-    )
-
-
-def with_cameras(puzzle: Puzzle, cameras: Mapping[int, Camera]) -> Puzzle:
-    """The puzzle as other cameras see it, by the numbers of their pictures."""
-    pieces, pictures = {piece.id: piece for piece in puzzle.pieces}, list(puzzle.pictures)
-    for number, camera in cameras.items():
-        old = pictures[number].camera
-        pictures[number] = replace(pictures[number], camera=camera)
-        for name in pictures[number].pieces.keys() & pieces.keys():
-            pieces[name] = _seen_anew(pieces[name], old or Camera(camera.size), camera)
-    return replace(puzzle, pieces=tuple(pieces.values()), pictures=tuple(pictures))
-
-
-def _seen_anew(piece: Piece, old: Camera, new: Camera) -> Piece:
-    outline, *holes = (new(old.pixels(np.array(ring))).tolist() for ring in piece.shape.rings)
-    shape = Shape(outline, tuple(holes))
-    before, after = (
-        np.append(0, np.hypot(*np.diff(each.polygon.exterior.xy)).cumsum())
-        for each in (piece.shape, shape)
-    )
-
-    def even(ring: bytes) -> bytes:
-        colours = np.frombuffer(ring, np.uint8).reshape(-1, 3)
-        steps = np.interp(
-            np.arange(len(colours)) / max(len(colours), 1), after / after[-1], before / before[-1]
-        )
-        return colours.take(np.rint(steps * len(colours)).astype(int), 0, mode="wrap").tobytes()
-
-    return replace(
-        piece, shape=shape, edge_print=even(piece.edge_print), inner_print=even(piece.inner_print)
     )

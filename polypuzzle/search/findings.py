@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from random import Random
 from typing import NamedTuple
+
+import shapely
 
 from polypuzzle.model import Cause, Result
 from polypuzzle.search.assembly import Assembly
@@ -65,6 +67,7 @@ class Findings:
     ) -> None:
         self.goal, self.instance, self.hypotheses = goal, goal.instance, hypotheses
         self.start, self.random = start, Random(0)
+        self.told = Part(goal.standard, Assembly(ErrorModel(0.0), []))  # with no search at all
         self.leaders: dict[type, Assembly] = {}  # of each kind, the one with the most merit
         self.best = Incumbent()  # the same, for the repairs of polygons,
         self.best_whole = Incumbent()  # among those in which all pieces fit together,
@@ -74,6 +77,7 @@ class Findings:
         self.doubt = math.inf  # how loose the answer is, over what is usual for pieces like these
         self.no_exact_solution = self.is_settled = False
         self.work = self.last_progress = 0
+        self._gains: dict[int, int] = {}  # the work by which so many pieces were first placed
         self.finder = Finder()  # of the answer, or else of the leader
         self.weights: dict[Hypothesis, float] = {}
         self.part_of = lru_cache(maxsize=4)(partial(Part, goal.standard))
@@ -107,6 +111,7 @@ class Findings:
             return self.part_of(whole)  # blank pieces add nothing to the leader
         rivals = [each for each in self._leaders if each.is_telling or each.precision.is_exact]
         parts = [self.part_of(each) for each in (*self.leaders.values(), *rivals)]
+        parts += [self.told] * self.instance.is_told
         return max(parts, key=lambda part: (part.explains_all, part.held), default=None)
 
     def reweigh(self) -> None:
@@ -205,6 +210,12 @@ class Findings:
         )
         if self.is_settled or (self.doubt <= 1 and (has_opened or is_evident)):
             return True
+        if self._is_scattered and (has_opened or not self.instance.is_curved):
+            self._gains.setdefault(self.placed, self.work)
+            idle_since = self._gains[max(self._gains)]
+            patience = TUNING.scattered_look[self.instance.is_curved] * len(self.instance.pieces)
+            if self.work - idle_since > patience:
+                return True
         if not has_opened:
             return False
         branchings = min(len(self.instance.pieces), TUNING.most_branchings)
@@ -215,6 +226,14 @@ class Findings:
             looks = (self.doubt**3 - 1) * max(1.0, self.doubt - 1) ** 2
             return idle > min(TUNING.second_look * looks, TUNING.longest_look)
         return idle > TUNING.short_look and idle > self._patience()
+
+    @cached_property
+    def _is_scattered(self) -> bool:
+        """Whether the picture shows that the pieces are far too few to close into a whole."""
+        if not (self.instance.puzzle.reference and self.told.groups):
+            return False
+        hull = shapely.multipolygons(self.instance.shapes(self.told.groups[0])).convex_hull
+        return sum(self.instance.areas) < TUNING.mostly * hull.area
 
     def _patience(self) -> float:
         """The work for each piece to go on for, by the signs that the puzzle is at fault."""

@@ -9,9 +9,11 @@ from functools import partial
 
 from backtrack import Limits, Meter
 from backtrack.parallel import InFlight, open_executor, worker_count
+from polypuzzle.geometry import assembled_parts
 from polypuzzle.model import Cause, InputError, Puzzle, Result, Strategy
 from polypuzzle.search import cameras
 from polypuzzle.search.assembly import Matches
+from polypuzzle.search.evidence.rulings import Rulings
 from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.sides import jigsaw_sides
@@ -58,12 +60,14 @@ def solve(
     check(puzzle, tolerance, kerf)
     instance = Instance(puzzle, by_print=True)
     if not start or start.puzzle.shapes != puzzle.shapes:
-        instance = _straightened(instance, meter, methods)
+        instance = straightened(instance, meter, methods)
     puzzle, standard = instance.puzzle, Standard.given(instance, tolerance, kerf, guess)
+    # What the search is newly told may overturn the start.
+    is_told_alike = start and _told(start.puzzle) == _told(puzzle)
     hypotheses, start = Hypotheses(standard), start and carried_over(start, puzzle)
     given = groups_of_poses(start, standard.instance) if start else []
     portfolio = Portfolio(Findings(Goal(standard, hypotheses.noises), hypotheses, given), methods)
-    floor = floor_of(start, tolerance) if start else None
+    floor = floor_of(start, tolerance) if start and is_told_alike else None
     if progress and floor:
         progress = partial(_at_least, progress, len(floor.placements))
     is_greedy = strategy == "greedy" and not standard.instance.is_curved
@@ -75,10 +79,27 @@ def solve(
     return replace(floor, nodes=result.nodes, seconds=result.seconds, methods=result.methods)
 
 
-def _straightened(instance: Instance, meter: Meter, methods: Methods) -> Instance:
-    """Photographed pieces under their true cameras. Better ones give more matches, and so on."""
+def _told(puzzle: Puzzle) -> object:
+    return puzzle.rulings, puzzle.reference and puzzle.reference.camera
+
+
+def straightened(instance: Instance, meter: Meter, methods: Methods) -> Instance:
+    """Photographed pieces under their true cameras."""
+    instance = _with_pieces_measured(instance, meter, methods)
+    if cameras.are_unknown(instance) and assembled_parts(instance.puzzle):
+        from polypuzzle.search.parts import with_parts_measured  # and with it, scipy
+
+        with meter, suppress(InputError):
+            puzzle = with_parts_measured(instance.puzzle, meter)
+            return instance if puzzle is instance.puzzle else Instance(puzzle, by_print=True)
+    return instance
+
+
+def _with_pieces_measured(instance: Instance, meter: Meter, methods: Methods) -> Instance:
+    """Better cameras give more matches, and so on."""
     is_jigsaw = cameras.are_unknown(instance) and instance.remember(jigsaw_sides)
-    if not (is_jigsaw or (cameras.are_unknown(instance) and not instance.is_curved)):
+    are_polygons = not (instance.is_curved or instance.puzzle.reference)  # which shows more
+    if not (is_jigsaw or (cameras.are_unknown(instance) and are_polygons)):
         return instance
     with meter, suppress(InputError):  # cameras under which an outline crosses itself are wrong
         for step in range(TUNING.camera_rounds[len(instance.pieces) > 2 * TUNING.many]):
@@ -181,6 +202,8 @@ def check(puzzle: Puzzle, tolerance: float | None, kerf: float | None) -> None:
     for name, value in (("tolerance", tolerance), ("kerf", kerf)):
         if value is not None and not 0 <= value <= most:
             raise InputError(f"the {name} must be between 0 and {most:.3g} for this puzzle")
+    if puzzle.rulings:
+        Rulings(Instance(puzzle))
     if puzzle.placed:
         claim = Result("partial", puzzle, puzzle.placed, most if tolerance is None else tolerance)
         if problems := verify(claim).problems:

@@ -13,6 +13,7 @@ from polypuzzle.search.geometry.graphs import graph_of, groups
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.verdict.results import checked, completed
+from polypuzzle.search.verdict.told import ruled
 
 SAME = 0.05  # of a piece's size: its outline may differ by so much, if it was read again
 STEPS = 24  # round an outline, at which it is compared
@@ -57,7 +58,8 @@ def carried_over(start: Result, puzzle: Puzzle) -> Result:
     if start.packed:
         raise InputError("the result to start from is a packing, which has no joints.")
     joints = tuple(each for each in start.joints if each.is_sure and names.issuperset(each.pieces))
-    is_given = not start.groups or (start.puzzle.frame and all(j.is_sure for j in start.joints))
+    is_given = not start.groups or _is_placed_surely(start)
+    is_given &= bool(puzzle.reference or not start.puzzle.reference)
     held = names if is_given else {name for joint in joints for name in joint.pieces}
     placements = tuple(carried(each) for each in start.placements if each.piece in held)
     is_fitted = puzzle.frame and (puzzle.pictures or not puzzle.scale_known)
@@ -109,9 +111,8 @@ def groups_of_poses(start: Result, instance: Instance) -> list[list[Pose]]:
     poses = {each.piece: each for each in map(instance.pose, start.placements)}
     graph = graph_of([instance.numbers[name] for name in joint.pieces] for joint in start.joints)
     every = [set(poses)] if instance.frame or not graph else groups(graph)
-    return sorted(
-        ([poses[n] for n in sorted(each)] for each in every if each), key=len, reverse=True
-    )
+    every = [set(poses)] if instance.puzzle.reference and len(start.groups) == 1 else every
+    return ruled(instance, [[poses[n] for n in sorted(each)] for each in every])
 
 
 def floor_of(start: Result, tolerance: float | None) -> Result | None:
@@ -128,5 +129,10 @@ def floor_of(start: Result, tolerance: float | None) -> Result | None:
 def worth(result: Result) -> tuple[bool, int]:
     """Whether it is solved, and its pieces, less those that are guessed."""
     sure = {name for joint in result.joints if joint.is_sure for name in joint.pieces}
-    is_given = result.puzzle.frame and all(joint.is_sure for joint in result.joints)
-    return result.status == "solved", len(result.placements if is_given else sure)
+    return result.status == "solved", len(result.placements if _is_placed_surely(result) else sure)
+
+
+def _is_placed_surely(result: Result) -> bool:
+    """Whether a frame or the finished picture holds its pieces, and none is guessed."""
+    is_held = result.puzzle.frame or result.puzzle.reference
+    return bool(is_held) and all(joint.is_sure for joint in result.joints)

@@ -27,6 +27,7 @@ class Tuning:
     second_look: int = 400  # for a proof's best arrangement, and as the unit for a doubtful answer
     long_look: int = 3000  # when there is one sign of a fault
     longest_look: int = 30_000  # for an answer, however doubtful
+    scattered_look: Range = (30, 700)  # for more than the picture gives: of polygons, and of curves
     small_look: float = 150.0  # times `branching` for each piece: few pieces are soon exhausted
     branching: float = 2.0
     most_branchings: int = 30  # by when no search would end anyway

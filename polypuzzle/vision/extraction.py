@@ -11,13 +11,14 @@ import numpy as np
 import shapely
 from shapely import affinity
 
+from polypuzzle.geometry import uncrossed
 from polypuzzle.model import Camera, InputError, Picture, Piece, Puzzle, Ring, Shape, transformed
 from polypuzzle.vision.camera.scale import MILLIMETRES, PictureScale, believable_cover, scale_scenes
 from polypuzzle.vision.figures import Figure
 from polypuzzle.vision.overlay import Doubt, draw_overlay
 from polypuzzle.vision.reading import Scene, read_pictures
 from polypuzzle.vision.rings import Array, signed_area
-from polypuzzle.vision.roles.assigning import Roles, are_fragments, assign_roles
+from polypuzzle.vision.roles.assigning import Roles, assign_roles
 from polypuzzle.vision.roles.bites import without_bites
 from polypuzzle.vision.roles.cropping import take_in_cropped
 from polypuzzle.vision.roles.doubts import doubts_about
@@ -26,6 +27,7 @@ from polypuzzle.vision.roles.stitch import frame_parts, stitch
 PLAUSIBLE_COVER = (0.5, 1.5)  # the pieces' area over the frame's, with some missing or surplus
 ROW_HEIGHT = 0.7  # of a piece's size: centres that lie within it are numbered as one row
 APART = 0.1  # of an opening's width, between it and those from another picture
+HAIR = 1e-5  # of a piece's size, by which its holes are kept from touching
 WHOLE_FRAME = "A frame must be whole in one picture, or in scans that overlap by a third."
 
 Paths = Iterable[str | os.PathLike[str]]
@@ -41,7 +43,12 @@ class Extraction:
 
     def overlay(self) -> Array:
         """The pictures side by side as RGB, with what was seen in them outlined and numbered."""
-        return draw_overlay(self.puzzle.pictures, self.doubts)
+        puzzle = self.puzzle
+        holes = {
+            name: [puzzle.camera_of(name).pixels(np.array(hole)) for hole in shape.holes]
+            for name, shape in puzzle.shapes.items()
+        }
+        return draw_overlay(puzzle.pictures, self.doubts, holes)
 
 
 def extract(
@@ -69,8 +76,7 @@ def extract(
     joined = {} if any(scene.found.frames for scene in candidates) else stitch(candidates)
     for scene in scenes:
         take_in_cropped(scene, is_named=scene in frame_scenes)
-    guess = bool(named or not are_fragments(scenes)) if need_frame is None else need_frame
-    roles = without_bites(assign_roles(scenes, frame_scenes, guess))
+    roles = without_bites(assign_roles(scenes, frame_scenes, need_frame))
     _check_complete(scenes, roles, bool(need_frame))
 
     scales = scale_scenes(scenes, roles.pieces)
@@ -129,7 +135,7 @@ def overlay_of(paths: Paths) -> Array:
         pictures.append(Picture(scene.path, scene.page, scene.size, outlines, openings))
         left_out = found.rejected + found.remnants
         doubts += [Doubt(f.fault, pictures[-1], _ring(f.outline.corners)) for f in left_out]
-    return draw_overlay(pictures, doubts)
+    return draw_overlay(pictures, doubts, {})
 
 
 def _read_scenes(paths: list[str]) -> list[Scene]:
@@ -203,7 +209,19 @@ def _shape(figure: Figure, camera: Camera) -> Shape:
         (ring.refitted() if camera.distortion else ring).corners.tolist()
         for ring in (flat.outline, *flat.holes)
     )
-    return Shape(outline, tuple(holes) if shapely.Polygon(outline, holes).is_valid else ())
+    if not shapely.Polygon(outline, holes).is_valid:
+        holes = _apart(outline, holes)
+    return Shape(outline, tuple(holes))
+
+
+def _apart(outline: Ring, holes: list[Ring]) -> list[Ring]:
+    """Holes that were measured over each other, as where two meet at a corner, made one."""
+    whole = uncrossed(shapely.Polygon(outline))
+    inside = whole.buffer(-HAIR * math.sqrt(whole.area))
+    opened = shapely.union_all(uncrossed([*map(shapely.Polygon, holes)])) & inside
+    filled = shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(opened)))
+    apart = shapely.union_all(filled).buffer(-HAIR * math.sqrt(whole.area), join_style="bevel")
+    return [each.exterior.coords for each in shapely.get_parts(apart) if not each.is_empty]
 
 
 def _frame(roles: Roles, scales: dict[Scene, PictureScale]) -> list[Shape]:

@@ -7,6 +7,7 @@ from functools import cached_property
 import shapely
 
 from polypuzzle.vision.contours.polygons import Outline
+from polypuzzle.vision.knobs import is_knobbed
 from polypuzzle.vision.rings import Array
 
 
@@ -43,6 +44,11 @@ class Figure:
     @property
     def centre(self) -> Array:
         return (self.outline.corners.min(axis=0) + self.outline.corners.max(axis=0)) / 2
+
+    @property
+    def is_part(self) -> bool:
+        """Whether it has holes where pieces of a jigsaw are missing."""
+        return any(is_knobbed(hole.corners) for hole in self.holes)
 
     @cached_property
     def polygon(self) -> shapely.Geometry:

@@ -1,7 +1,7 @@
 """The pictures with what was seen in them drawn on top."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -21,6 +21,8 @@ FRACTION = 4  # bits of a coordinate that OpenCV takes as sub-pixel
 PEN_EVERY = 900  # pixels of a picture's side, for each pixel of a line's width
 LABEL_ROOM, SMALLEST_FONT = 130, 0.45  # pixels across a piece for a full label; the least legible
 
+Holes = Mapping[str, Sequence[Array]]  # those of each piece, in the pixels of its picture
+
 
 @dataclass(frozen=True)
 class Doubt:
@@ -31,11 +33,13 @@ class Doubt:
     outline: Ring
 
 
-def draw_overlay(pictures: Sequence[Picture], doubts: Sequence[Doubt]) -> Array:
+def draw_overlay(pictures: Sequence[Picture], doubts: Sequence[Doubt], holes: Holes) -> Array:
     """Pieces in green with their numbers, openings in blue, doubts in red; as RGB."""
     columns = math.ceil(math.sqrt(len(pictures)))
     panels = [
-        _panel(picture, [d for d in doubts if d.picture is picture], min(SIDE, WIDTH // columns))
+        _panel(
+            picture, [d for d in doubts if d.picture is picture], holes, min(SIDE, WIDTH // columns)
+        )
         for picture in pictures
     ]
     height, width = (max(panel.shape[axis] for panel in panels) + GUTTER for axis in (0, 1))
@@ -47,11 +51,11 @@ def draw_overlay(pictures: Sequence[Picture], doubts: Sequence[Doubt]) -> Array:
     return sheet
 
 
-def _panel(picture: Picture, doubts: list[Doubt], side: int) -> Array:
+def _panel(picture: Picture, doubts: list[Doubt], holes: Holes, side: int) -> Array:
     panel = read_page(picture.path, picture.page, side).pixels.copy()
     scale, pen = panel.shape[1] / picture.size[0], max(1, round(max(panel.shape) / PEN_EVERY))
 
-    def draw(ring: Ring, colour: tuple[int, int, int], weight: int) -> None:
+    def draw(ring: Ring | Array, colour: tuple[int, int, int], weight: int) -> None:
         corners = ((np.array(ring) * scale - 0.5) * 2**FRACTION).round().astype(np.int32)
         cv2.polylines(panel, [corners], True, colour, weight, cv2.LINE_AA, FRACTION)
         is_curve = np.median(edge_lengths(np.array(ring))) * scale < CROWDED * (pen + 2)
@@ -60,12 +64,15 @@ def _panel(picture: Picture, doubts: list[Doubt], side: int) -> Array:
 
     for ring in picture.openings:
         draw(ring, OPENING, pen)
-    for ring in picture.pieces.values():
+    for name, ring in picture.pieces.items():
         draw(ring, PIECE, pen)
+        for hole in holes.get(name, ()):
+            draw(hole, PIECE, pen)
     for doubt in doubts:
         draw(doubt.outline, DOUBT, 2 * pen + 1)
     for name, ring in picture.pieces.items():
-        _label(panel, name, shapely.Polygon(np.array(ring) * scale))
+        inner = [hole * scale for hole in holes.get(name, ())]
+        _label(panel, name, shapely.Polygon(np.array(ring) * scale, inner))
     return panel
 
 

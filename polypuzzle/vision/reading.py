@@ -48,6 +48,7 @@ class Scene:
     thumbnail: Array
     markers: Markers | None = None
     paper: Outline | None = None
+    is_cut_out: bool = False  # on a transparent ground
 
     @property
     def name(self) -> str:
@@ -97,7 +98,8 @@ def read_scene(picture: Page, path: str, page: int) -> Scene:
     thumbnail = shrunk(work, math.ceil(max(work.shape) / THUMBNAIL))
     camera = picture.dpi, picture.scanned, picture.focal
     scene = Scene(path, page, (width, height), *camera, SortedFigures(), thumbnail)
-    if min(width, height) < SMALLEST_SIDE:
+    scene.is_cut_out = picture.opaque is not None
+    if min(width, height) < SMALLEST_SIDE and not scene.is_cut_out:
         return scene
     if markers := find_markers(work):
         scene.markers = replace(markers, seen=_enlarger(factor)(markers.seen))

@@ -21,6 +21,7 @@ from polypuzzle.model import (
     MAX_PIECES,
     Anchor,
     Camera,
+    Candidate,
     Cause,
     Enumeration,
     InputError,
@@ -29,11 +30,14 @@ from polypuzzle.model import (
     MarkKind,
     Picture,
     Piece,
+    Place,
     Placement,
     Point,
     Puzzle,
+    Reference,
     Result,
     Ring,
+    Ruling,
     Shape,
     Status,
     Tally,
@@ -103,7 +107,20 @@ def puzzle_to_json(puzzle: Puzzle) -> dict[str, Any]:
         data["placed"] = [_motion_to_json(hint) for hint in puzzle.placed]
     if puzzle.pictures:
         data["pictures"] = [_picture_to_json(picture) for picture in puzzle.pictures]
+    if puzzle.reference:
+        data["reference"] = _reference_to_json(puzzle.reference)
+    if puzzle.rulings:
+        data["rulings"] = [asdict(ruling) for ruling in puzzle.rulings]
     return data
+
+
+def candidates_to_json(candidates: Iterable[Candidate]) -> dict[str, Any]:
+    rows = [
+        _motion_to_json(each.placement)
+        | {"beside": each.beside, "probability": each.probability, "seam": each.seam}
+        for each in candidates
+    ]
+    return {"format": FORMAT, "candidates": rows}
 
 
 def result_to_json(result: Result) -> dict[str, Any]:
@@ -179,6 +196,8 @@ def puzzle_from_json(data: Any) -> Puzzle:
         placed=record.get("placed", _each(_placement, "entry"), ()),
         scale_known=record.get("scale_known", _flag, True),
         pictures=record.get("pictures", _each(_picture, "picture"), ()),
+        reference=record.get("reference", _reference, None),
+        rulings=record.get("rulings", _each(_ruling, "ruling", MAX_CORNERS), ()),
     )
     for hint in puzzle.placed:
         if hint.flipped and not puzzle.flips:
@@ -285,6 +304,16 @@ def _picture_to_json(picture: Picture) -> dict[str, Any]:
 def _camera_to_json(camera: Camera) -> dict[str, Any]:
     focal = {"focal": float(camera.focal)} if camera.focal else {}
     return {"distortion": float(camera.distortion), "matrix": [*map(list, camera.matrix)], **focal}
+
+
+def _reference_to_json(reference: Reference) -> dict[str, Any]:
+    return {
+        "path": reference.path,
+        "size": list(reference.camera.size),
+        "camera": _camera_to_json(reference.camera),
+        "bounds": list(reference.bounds),
+        "places": [asdict(place) for place in reference.places],
+    }
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -406,14 +435,24 @@ def _one_of(choices: Any) -> Callable[[Any], Any]:
     return read
 
 
-def _joint(value: Any) -> Joint:
-    record = _Record(value)
+def _pair(record: _Record) -> tuple[str, str]:
     pieces = record.get("pieces", _each(_name, "piece"))
     if len(pieces) != 2 or pieces[0] == pieces[1]:
         raise InputError('"pieces" must name two different pieces')
+    return pieces[0], pieces[1]
+
+
+def _ruling(value: Any) -> Ruling:
+    record = _Record(value)
+    seam, flipped = record.get("seam", _ring, ()), record.get("flipped", _flag, False)
+    return Ruling(_pair(record), record.get("accepted", _flag), seam, flipped)
+
+
+def _joint(value: Any) -> Joint:
+    pieces = _pair(record := _Record(value))
     if not 0 <= (probability := record.get("probability", _number)) <= 1:
         raise InputError(f'"probability" must be from 0 to 1, but is {probability:g}')
-    return Joint((pieces[0], pieces[1]), probability)
+    return Joint(pieces, probability)
 
 
 def _point(value: Any) -> Point:
@@ -495,12 +534,39 @@ def _camera(size: tuple[int, int], value: Any) -> Camera:
     return Camera(size, distortion, matrix, focal)
 
 
-def _picture(value: Any) -> Picture:
-    record = _Record(value)
+def _size(record: _Record) -> tuple[int, int]:
     width, height = record.get("size", _point)
     if min(width, height) < 1:
         raise InputError('"size" must be at least one pixel each way')
-    size = int(width), int(height)
+    return int(width), int(height)
+
+
+def _place(value: Any) -> Place:
+    record = _Record(value)
+    place = Placement(
+        record.get("piece", _name),
+        False,
+        record.get("rotation", _number),
+        record.get("centre", _point),
+    )
+    return Place(place.piece, place.rotation, place.translation, record.get("odds", _number))
+
+
+def _reference(value: Any) -> Reference:
+    record = _Record(value)
+    bounds = record.get("bounds", _each(_number, "number"))
+    if len(bounds) != 4 or not all(0 < bounds[k + 2] - bounds[k] < MAX_COORDINATE for k in (0, 1)):
+        raise InputError('"bounds" must be left, top, right and bottom')
+    return Reference(
+        record.get("path", _text),
+        record.get("camera", partial(_camera, _size(record))),
+        (bounds[0], bounds[1], bounds[2], bounds[3]),
+        record.get("places", _each(_place, "place", MAX_CORNERS), ()),
+    )
+
+
+def _picture(value: Any) -> Picture:
+    size = _size(record := _Record(value))
     picture = Picture(
         record.get("path", _text),
         record.get("page", _whole, 0),

@@ -13,7 +13,9 @@ import numpy as np
 
 from polypuzzle.search.adjust import BODY, FIXED, INSET, PULL, adjust
 from polypuzzle.search.assembly import Assembly, Chance, Matches, Pair, Seam
+from polypuzzle.search.evidence.places import Places
 from polypuzzle.search.evidence.prints.rivals import UNIT, Prints, log_mean_but_best
+from polypuzzle.search.evidence.rulings import Rulings
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
@@ -34,6 +36,7 @@ SHORTLIST = 32  # the best mates of a side, which are looked at closely
 MOST_DOUBT = 4.5  # against one match: a few sides in a hundred are misread
 RIM = 9.0  # against a straight side that lies on another
 BORDERED = 0.7  # of the sides along an edge of the whole: a few straight ones are misread
+PICTURE = 2.5  # the weight of its log odds, which are truer than these
 ROUNDS = 2, 6  # of fitting the poses: point to point, and then each point to the nearest
 STRIDE = 2  # points between the pulls of a side
 SLIDING = 0.02  # the weight of a slip, once points have found their nearest
@@ -80,6 +83,10 @@ def table_of(instance: Instance) -> np.ndarray:
         )
         on_rim = np.maximum.outer(straightness[rows], straightness)
         table[rows] = found * (1 - on_rim) - UNIT * RIM * on_rim
+    if instance.puzzle.reference:
+        middles = (sides.points[..., 0] + sides.points[..., -1]) / 2
+        table += (UNIT * PICTURE * instance.remember(Places).of_sides(middles)).astype(np.int16)
+    instance.remember(Rulings).on_sides(table, sides.points, UNIT)
     return table
 
 

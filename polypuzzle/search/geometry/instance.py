@@ -34,6 +34,7 @@ class Instance:
         self.puzzle = puzzle
         self.size, self.is_curved = size(puzzle), is_curved(puzzle)
         self.is_printed = by_print and is_printed(puzzle)
+        self.is_told = bool(puzzle.reference or puzzle.rulings)  # of its joints, by more than those
         corners = [complex(*point) for shape in puzzle.frame for point in shape.outline]
         self.origin = sum(corners) / len(corners) if corners else 0j
         openings = _openings(puzzle)

@@ -26,6 +26,7 @@ from polypuzzle.search.verdict.prints import clashes, has_rival
 from polypuzzle.search.verdict.results import named, solved
 from polypuzzle.search.verdict.rim import Rim, raggedness
 from polypuzzle.search.verdict.sureness import Probabilities, at_least, groups_of, in_frame
+from polypuzzle.search.verdict.told import keeps_rulings
 
 WORTH_A_CHECK = 0.01, 0.15  # the share of the frame left bare, with pieces to spare and with none
 IN_AN_ANSWER = 0.999  # the least probability of its joints: the whole bears each of them out
@@ -88,6 +89,8 @@ class Answer:
 
 
 def answer_of(standard: Standard, found: Assembly) -> Answer | None:
+    if not keeps_rulings(standard.instance, found):
+        return None
     return (_filling if standard.instance.frame else _whole)(standard, found)
 
 

@@ -19,13 +19,12 @@ from polypuzzle.search.verdict.sureness import (
     groups_of,
     in_frame,
 )
+from polypuzzle.search.verdict.told import Groups, in_picture, ruled, still_made
 from polypuzzle.verify import RESOLUTION
 
 # Once sure pieces fill so much of a frame, or all plainly fit, another is placed if its joints are
 # so probable, or if this share of its outline is in contact, with some evidence.
 FILLED, PROBABLE, SNUG, SOME = 0.5, 0.9, 0.6, 1.5
-
-Groups = list[list[Pose]]
 
 
 class Part:
@@ -96,17 +95,30 @@ class Part:
         poses |= {pose.piece: pose for pose in self.account.poses}
         every = self._groups(0.0) if self.standard.guess else self.sure
         groups = [[poses[number] for number in sorted(each)] for each in every if each]
+        groups = self._as_told(groups, 0.0 if self.standard.guess else SURE)
+        if self.instance.puzzle.reference:
+            return [each for each in groups[:1] if each]
         return groups if self.instance.is_curved else self._without_overlaps(groups)
 
     @property
     def likely(self) -> Groups:
         """The groups that another method may go on from."""
         poses = {pose.piece: pose for pose in self.found.poses}
-        return [[poses[number] for number in sorted(each)] for each in self._groups(PROBABLE)]
+        groups = [[poses[n] for n in sorted(each) if n in poses] for each in self._groups(PROBABLE)]
+        return [each for each in self._as_told(groups, PROBABLE) if each]
+
+    def _as_told(self, groups: Groups, least: float) -> Groups:
+        instance = self.instance
+        groups = ruled(instance, groups) if instance.puzzle.rulings else groups
+        return (
+            in_picture(instance, groups, self.joints, least)
+            if instance.puzzle.reference
+            else groups
+        )
 
     @property
     def held(self) -> int:
-        return sum(map(len, self.sure))
+        return sum(map(len, self.groups if self.instance.is_told else self.sure))
 
     def _groups(self, least: float) -> list[set[int]]:
         """A frame holds one: its own block, and the largest that lies in it."""
@@ -136,7 +148,11 @@ class Part:
     def result(self) -> Result:
         least = 0.0 if self.standard.guess else SURE
         joints = {pair: self.joints[pair] for pair in at_least(self.joints, least)}
-        of = partial(verified, "partial", self.account, joints, self.account.tolerance)
+        tolerance = self.account.tolerance
+        if self.instance.is_told:  # pieces may lie where no contact has settled them
+            joints = still_made(self.instance, joints, self.account.poses, self.groups)
+            tolerance = self.instance.loosest if self.standard.tolerance is None else tolerance
+        of = partial(verified, "partial", self.account, joints, tolerance)
         result = of(self.groups) or of(self._without_overlaps(self.groups))
         return result or bare(self.standard, self.instance.loosest)
 

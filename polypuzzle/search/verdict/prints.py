@@ -15,6 +15,7 @@ from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.outlines import main_corners
 from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.geometry.settling import settle
+from polypuzzle.search.verdict.told import vouched
 
 # The log odds against a seam that clashes: at least, and for each piece size of it, since glare or
 # a shadow leaves more of a likeness. The second is halved where a usual seam has the third for it.
@@ -30,6 +31,11 @@ def clashes(instance: Instance, found: Assembly) -> set[Pair]:
     if not instance.is_printed:
         return set()
     joints = {pair: seam for pair, seam in found.joints.items() if pair[1] < len(instance.pieces)}
+    joints = (
+        {pair: joints[pair] for pair in sorted(joints.keys() - vouched(instance, found))}
+        if instance.is_told
+        else joints
+    )
 
     usual = np.quantile([0.0, *(seam.print / seam.length for seam in joints.values())], 0.6)
     if instance.is_curved and instance.puzzle.unit == "px":

@@ -106,7 +106,9 @@ def _listed(
     for (one, two), probability in sorted(joints.items()):
         if two in (names := group_of.get(one, {})):
             shorter = min(instance.perimeters[one], instance.perimeters[two]) / instance.piece_size
-            if lengths[one, two] > ALONG * shorter:  # rounded down, to make no joint sure
+            if (
+                lengths.get((one, two), math.inf) > ALONG * shorter
+            ):  # rounded down, to make no joint sure
                 yield Joint(
                     (names[one], names[two]), math.floor(probability * STEPS + 1e-6) / STEPS
                 )

@@ -18,6 +18,7 @@ from polypuzzle.search.evidence.sides import SideAssembly
 from polypuzzle.search.geometry.graphs import bridges, graph_of, groups
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.verdict.prints import clashes
+from polypuzzle.search.verdict.told import VOUCHED, told_odds
 
 
 class Features(NamedTuple):
@@ -75,6 +76,11 @@ def probabilities(instance: Instance, found: Assembly) -> Probabilities:
     elif instance.is_printed and not instance.is_curved:  # however alike their shapes are
         odds = np.maximum(odds, by_rivals)
     unlikely = held.straight | clashes(instance, found)
+    if instance.is_told:
+        told = told_odds(instance, found)
+        unlikely -= {pair for pair in told if told[pair] > VOUCHED}
+        if not isinstance(found, SideAssembly):  # whose table has it already
+            odds = odds + [told.get(pair, 0.0) for pair in found.joints]
     is_unlikely = [pair in unlikely for pair in found.joints]
     each = np.minimum(1 / (1 + np.exp(-odds)), np.where(is_unlikely, UNLIKELY, LIKELIEST))
     return by_best_path(dict(zip(found.joints, each.tolist(), strict=True)))

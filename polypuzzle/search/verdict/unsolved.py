@@ -27,6 +27,8 @@ def unsolved(standard: Standard, part: Part | None, stopped: Cause) -> Result:
     result = completed(part.result() if part else bare(standard, instance.loosest))
     placed = {instance.numbers[each.piece] for each in result.placements}
     sure = [each & placed for each in part.sure] if part else []
+    if instance.is_told and not standard.guess:
+        sure = [{instance.numbers[name] for name in group} for group in result.groups]
     held, count = sum(map(len, sure)), len(instance.pieces)
     # The tolerance is known once every piece has shown how well it fits.
     is_known = standard.tolerance is not None or held == count
@@ -41,7 +43,7 @@ def unsolved(standard: Standard, part: Part | None, stopped: Cause) -> Result:
         cause, reason = "room-to-spare", _too_little(standard)
     joined |= {hint.piece for hint in instance.puzzle.placed}
     doubtful = [each.piece for each in result.placements if each.piece not in joined]
-    if doubtful and len(placed) > 1 and not standard.guess:
+    if doubtful and len(placed) > 1 and not (standard.guess or instance.puzzle.reference):
         reason += f"; {named(doubtful)} may belong elsewhere than shown"
     return replace(result, status="impossible" if proven else "partial", cause=cause, reason=reason)
 
@@ -74,6 +76,10 @@ def _cause(
         return "missing-pieces", _too_little(standard)
     if stopped:
         return stopped, STOPS[stopped]
+    if instance.puzzle.reference and left:
+        return "unsure", f"neither the picture nor a neighbour gives {named(left)} a sure place"
+    if instance.puzzle.reference:
+        return "missing-pieces", "each piece has its place, but they do not close into the whole"
     if instance.is_printed and instance.frame and left and not result.open:
         return "unsure", f"the print does not tell where {named(left)} go"
     if len(sure) > 1:

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from polypuzzle.layout import spread
+from polypuzzle.search.evidence.places import Places
 from polypuzzle.search.geometry.congruence import symmetries
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
@@ -20,7 +21,13 @@ LIKE_FRAME = 0.03  # of a piece's size: a frame that is turned may differ from i
 
 
 def side_by_side(instance: Instance, groups: Sequence[Sequence[Pose]]) -> list[Pose]:
-    """The groups upright and clear of each other. One in a frame, or with hints, stays as it is."""
+    """The groups upright and clear of each other. One in a frame, or with hints, stays as it is.
+
+    With the finished picture there is one group, and it lies as it does there.
+    """
+    if instance.puzzle.reference and groups:
+        for poses, _ in instance.remember(Places).located(groups[0])[:1]:
+            return poses
     hinted = {hint.piece for hint in instance.hints}
     stays = [bool(instance.frame) or any(pose.piece in hinted for pose in each) for each in groups]
     fixed = [pose for group in compress(groups, stays) for pose in group]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ from polypuzzle.vision.camera.pairing import scale_from_edges
 from polypuzzle.vision.camera.perspective import Tilt, find_tilt, lens_distortion, quadrilateral
 from polypuzzle.vision.contours.polygons import INTRICATE
 from polypuzzle.vision.figures import Figure
+from polypuzzle.vision.knobs import PIECES, piece_size
 from polypuzzle.vision.reading import Scene
 from polypuzzle.vision.rings import Array, disc, signed_area
 
@@ -27,6 +29,7 @@ SAME_SHAPE = 0.05  # by which that ratio of two sheets of one size may differ
 CLAIMED_COVER = (0.97, 1.01)  # the pieces' area over the frame's, with a kerf and no more
 SCANNED_COVER = (0.3, 2.0)  # the same with whole sheets missing or surplus; half the size is 0.25
 FAR_OFF = 2.5  # a ratio of piece widths between sheets that sorting by size hardly explains
+KNOBS_FROM = 60  # pieces of a photo, whose knobs give its scale to a few in a hundred
 FEWEST_TO_COMPARE = 6  # pieces, for their mean size to say anything
 
 
@@ -39,6 +42,7 @@ class PictureScale:
 
 
 MILLIMETRES = "mm"
+FRAGMENTS = "cut out"  # one to a file, as from one picture
 
 
 def scale_scenes(
@@ -56,6 +60,8 @@ def scale_scenes(
             scales[scene] = PictureScale(lens.then(matrix), MILLIMETRES)
         elif scene.dpi and (scene.size, scene.dpi) not in photos:
             scales[scene] = PictureScale(Camera(scene.size).scaled(25.4 / scene.dpi), MILLIMETRES)
+        elif scene.is_cut_out and len(pieces[scene]) == 1:
+            scales[scene] = PictureScale(lens, FRAGMENTS)
         elif tilt:
             camera = lens.then(tilt.matrix) if tilt.skew > SQUARE else lens
             scales[scene] = PictureScale(camera, scene)
@@ -63,6 +69,7 @@ def scale_scenes(
             scales[scene] = PictureScale(_borrowed_camera(scene, lens, tilts, scales), scene)
     _share_paper(scales, tilts)
     _join_by_edges(scales, pieces)
+    _join_by_knobs(scales, pieces)
     return scales
 
 
@@ -89,8 +96,9 @@ def _distortion(scene: Scene, scenes: list[Scene]) -> float:
 
 
 def _tilt(scene: Scene, lens: Camera) -> Tilt | None:
-    """From the frame's outer rectangle, or else from a sheet of paper."""
-    outline = next((frame.outline for frame in scene.found.frames), scene.paper)
+    """From the frame's outer rectangle or that of a jigsaw's rim, or else from a sheet of paper."""
+    rims = (piece for piece in scene.found.pieces if piece.is_part and not scene.paper)
+    outline = next((frame.outline for frame in chain(scene.found.frames, rims)), scene.paper)
     if outline is None or (corners := quadrilateral(outline.moved(lens), scene.size)) is None:
         return None
     tilt = find_tilt(corners, scene.size, scene.focal)
@@ -167,6 +175,26 @@ def _join_by_edges(scales: dict[Scene, PictureScale], pieces: dict[Scene, list[F
         for scale in scales.values():
             if scale.basis == basis:
                 scale.camera = scale.camera.scaled(factor)
+
+
+def _join_by_knobs(scales: dict[Scene, PictureScale], pieces: dict[Scene, list[Figure]]) -> None:
+    """Scale a photo of nothing but parts of a jigsaw, until its knobs are as large as the rest's.
+
+    The search mends what is left, once the parts have neighbours.
+    """
+    shown = {scene: figures for scene, figures in pieces.items() if figures}
+    if len(shown) < 2 or not any(scales[scene].basis is scene for scene in shown):
+        return
+    sizes, alone = {}, []
+    for scene, figures in shown.items():
+        some = figures[:: 1 + len(figures) // KNOBS_FROM]
+        if size := piece_size(ring.corners for f in some for ring in (f.outline, *f.holes)):
+            zoom = math.sqrt(abs(some[0].moved(scales[scene].camera).area / some[0].area))
+            sizes[scene] = size * zoom
+            alone += [scene] * (min(figure.area for figure in figures) > PIECES * size**2)
+    if others := [size for scene, size in sizes.items() if scene not in alone]:
+        for scene in (each for each in alone if scales[each].basis is each):
+            scales[scene].camera = scales[scene].camera.scaled(np.median(others) / sizes[scene])
 
 
 def _mean_area(outlines: list[Array]) -> float:

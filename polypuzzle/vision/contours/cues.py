@@ -11,6 +11,7 @@ from functools import partial
 import cv2
 import numpy as np
 
+from polypuzzle.vision.knobs import is_knobbed
 from polypuzzle.vision.rings import Array, disc
 from polypuzzle.vision.segment.looks import BARE, Look
 from polypuzzle.vision.segment.regions import Region
@@ -71,7 +72,7 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
             values.astype(np.float32), onto, size, None, flags, cv2.BORDER_REPLICATE
         )
 
-    if look.shows_true_edges and region.is_knobbed:
+    if look.shows_true_edges and (region.is_knobbed or any(map(is_knobbed, region.rings[1:]))):
         is_filled = (depth > DEEP / 2) | (own & (belief < BARE))
         face = np.maximum(belief, is_filled) * (room >= 0) * (outward < DEEP)
         values = (255 * enlarged(face, cv2.INTER_CUBIC)).clip(0, 255).astype(np.uint8)

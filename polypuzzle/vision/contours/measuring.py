@@ -1,6 +1,7 @@
 """From the regions that the network finds to figures, measured in the picture itself."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from polypuzzle.vision.contours.cues import Cue, cue_for
 from polypuzzle.vision.contours.polygons import CHORD, INTRICATE, JITTER, Outline
 from polypuzzle.vision.contours.ruler import blur_along, measure, measure_printed
 from polypuzzle.vision.figures import Figure
+from polypuzzle.vision.knobs import is_knobbed
 from polypuzzle.vision.rings import (
     Array,
     contains,
@@ -71,6 +73,8 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
             continue
         gaps = [(ring.mean(axis=0) + region.corner + 0.5) * zoom for ring in region.rings[1:]]
         least = max(SPECK, PINHOLE * zoom**2 * min(region.area, typical or math.inf))
+        if look.is_jigsaw:  # a large part may lack a single piece
+            least = min(least, CRUMB * (zoom * look.size) ** 2 / 2)
         holes = [
             hole
             for hole in rings[1:]
@@ -85,7 +89,11 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
         if region.sureness < HOPELESS and (fault or not (stands_out and is_on_table)):
             continue
         is_rough = bool(fault) or (are_curves and not holes)
-        outline, *inner = (_outline(cue, r, is_rough, zoom * look.size) for r in (rings[0], *holes))
+        is_part = any(map(is_knobbed, holes))  # of a jigsaw. Its rim, if whole, shows the tilt
+        size, is_rim = zoom * look.size, is_part and not is_knobbed(rings[0])
+        outer = replace(cue, is_final=False, is_plain=False) if is_rim and cue.is_final else cue
+        outline = _outline(outer, rings[0], is_rough or (is_part and not is_rim), size)
+        inner = [_outline(cue, h, is_rough or is_part, size) for h in holes]
         low, high = rings[0].min(axis=0) + cue.corner, rings[0].max(axis=0) + cue.corner
         figure = Figure(
             outline,

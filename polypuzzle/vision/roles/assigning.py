@@ -34,10 +34,15 @@ class Roles:
     silhouette: bool = False
 
 
-def assign_roles(scenes: list[Scene], named: list[Scene], guess: bool) -> Roles:
-    """`named` are the scenes said to show the frame. `guess` lets a silhouette be looked for."""
+def assign_roles(scenes: list[Scene], named: list[Scene], need_frame: bool | None) -> Roles:
+    """`named` are the scenes said to show the frame. `need_frame` is as for `extract`."""
+    guess = bool(named or not _are_fragments(scenes)) if need_frame is None else need_frame
     roles = Roles(pieces={scene: list(scene.found.pieces) for scene in scenes})
-    framed = [scene for scene in named or scenes if scene.found.frames]
+    framed = [
+        scene
+        for scene in named or scenes
+        if any(named or not _is_border(frame, need_frame) for frame in scene.found.frames)
+    ]
     for scene in scenes:
         if scene in framed:
             roles.openings[scene] = [o for frame in scene.found.frames for o in _openings(frame)]
@@ -62,11 +67,23 @@ def assign_roles(scenes: list[Scene], named: list[Scene], guess: bool) -> Roles:
     return roles
 
 
-def are_fragments(scenes: list[Scene]) -> bool:
+def _is_border(frame: Figure, need_frame: bool | None) -> bool:
+    """Whether what looks like a frame is a jigsaw's own border, and so one large piece.
+
+    It has knobs inside, and a print. If no frame is wanted, it need not have the print.
+    """
+    is_joined = frame.is_part and not frame.at_border
+    return is_joined and (frame.printed if need_frame is None else not need_frame)
+
+
+def _are_fragments(scenes: list[Scene]) -> bool:
     """Whether the pieces are a jigsaw's, or torn or broken. Those come with no silhouette, and one
     that stands out from them is a part that has been put together."""
     pieces = [piece for scene in scenes for piece in scene.found.pieces]
     corners = [len(piece.outline.corners) for piece in pieces]
+    figures = (figure for scene in scenes for figure in scene.found.frames + scene.found.pieces)
+    if any(_is_border(figure, None) for figure in figures):
+        return True
     return bool(pieces) and (is_jigsaw(pieces) or bool(np.median(corners) > RAGGED))
 
 

@@ -37,6 +37,8 @@ def take_in_cropped(scene: Scene, is_named: bool) -> None:
     is_cropped = span > (TIGHT if is_hollow else CLOSE)
     rim = shapely.box(0, 0, *scene.size).exterior
     flush = (rim & whole.buffer(JOINED * max(scene.size))).length / rim.length
+    if scene.is_cut_out and len(figures) == 1:  # it was trimmed to its own bounds
+        is_cropped, flush = True, 0.0
     if whole.area < LONE * shapely.area(shapes).sum() or flush > FLUSH:
         return
     if is_cropped or (is_named and (is_part.sum() > 1 or not is_hollow)):

@@ -1,5 +1,7 @@
 """What the user should look at: things that may be misread, and things that are left out."""
 
+from itertools import compress
+
 import numpy as np
 
 from polypuzzle.vision.colours import alike
@@ -7,6 +9,7 @@ from polypuzzle.vision.figures import Figure
 from polypuzzle.vision.reading import Scene
 from polypuzzle.vision.roles.assigning import Roles
 from polypuzzle.vision.roles.die import is_jigsaw
+from polypuzzle.vision.segment.jigsaws import MOST_IN_CLUSTER
 from polypuzzle.vision.segment.regions import typical_area
 
 SMALLEST = 1 / 8  # of a typical piece's area: anything less that is left out is not named
@@ -70,7 +73,8 @@ def _doubles(pieces: list[Figure]) -> list[Figure]:
         return []
     sizes = np.array([(piece.area, len(piece.outline.corners)) for piece in pieces])
     ratios = sizes / np.median(sizes, axis=0)
-    return [piece for piece, ratio in zip(pieces, ratios, strict=True) if (ratio > DOUBLE).all()]
+    are_two = (ratios > DOUBLE).all(axis=1) & (ratios[:, 0] < MOST_IN_CLUSTER)
+    return list(compress(pieces, are_two))
 
 
 def _piece_sized(figures: list[Figure], pieces: list[Figure]) -> list[Figure]:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from polypuzzle.geometry import PART
 from polypuzzle.vision.colours import alike, same_material
 from polypuzzle.vision.contours.polygons import SLIGHT
 from polypuzzle.vision.contours.tips import with_tips
 from polypuzzle.vision.figures import Figure
+from polypuzzle.vision.knobs import is_knobbed
 from polypuzzle.vision.rings import Array, contains, edge_lengths, norm, turns
 from polypuzzle.vision.roles.die import is_jigsaw
 from polypuzzle.vision.segment.looks import SOCKETED
@@ -156,6 +158,9 @@ def _judged(figures: list[Figure], unsure: list[Figure]) -> list[Figure]:
 
     def judged(figure: Figure) -> Figure:
         """No one oddity rules a piece out, nor does being both small and set apart."""
+        is_large = in_jigsaw and figure.area > PART * typical and not figure.unclear
+        if is_large and (figure.is_part or is_knobbed(figure.outline.corners)):
+            return figure  # it has been put together, and is odd for that alone
         lengths = edge_lengths(figure.outline.corners)
         breadth, is_small = 2 * figure.area / lengths.sum(), figure.area < SMALL * typical
         is_frayed = len(lengths) > 2 * corners + 2 and lengths.max() < NO_SIDE * lengths.sum()

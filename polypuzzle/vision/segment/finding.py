@@ -40,11 +40,13 @@ BARE = 0.3  # the least share of a mat that shows
 LAID_SURENESS = 0.7  # of the pieces on a mat; patches of print have less
 ALL = 0.95  # of the picture; what reaches round more is the desk
 LAID, MAT = 0.2, 0.05  # of a mat's edge: the least that its pieces have; what its desk then counts
+HOLES = 2.5  # times the smallest of them: the largest hole in a jigsaw that is half done
 WORSE = 0.8  # of a glance's worth: a look with less has gone astray
 ONE_COLOUR, COMMON, MOST_TABLES = 16, 0.1, 3  # levels; the least share that a table has; tried
 LEAST_PART = 0.08  # of a region, for the core of a second piece in it
 NOTCHED = 0.96  # of its hull, which such a region fills at most
 MANY = 20  # regions that are too small to be told, for which a closer glance is taken
+CROWD = 100  # likewise, the cores of one region, in which such pieces have run together
 SECOND_OPINION = 800  # across a look at print that is cheap enough to take twice
 SHADE = 0.25  # by which the ratios of two colours' channels differ, if one is the other in shadow
 TWO_PAINTS = 0.15, 0.1  # the least share of each, and the most that it varies, of their distance
@@ -102,7 +104,8 @@ def _best_glance(
     """The glance that shows most, and one in which the pieces' mat lies on a desk, if any."""
     glances = [[look(across, table) for across in GLANCES[:2]] for table, _ in tables]
     is_empty = all(p.at_border for own in glances for glance in own for p in glance.pieces)
-    if is_empty or len(glances[0][1].regions) > MANY * (1 + len(glances[0][1].pieces)):
+    is_crowd = any(len(piece.cores) > CROWD for piece in glances[0][1].pieces)
+    if is_empty or is_crowd or len(glances[0][1].regions) > MANY * (1 + len(glances[0][1].pieces)):
         glances[0].append(look(GLANCES[2], tables[0][0]))
     worth, under = dict[Look, float](), None
     for own, (_, share) in zip(glances, tables, strict=True):
@@ -111,7 +114,25 @@ def _best_glance(
         if any(_is_mat_under(own[0], rival) for rival in rivals):
             share, under = share * MAT, own[0]
         worth |= {glance: share * glance.worth for glance in own}
-    return max(worth, key=worth.__getitem__), under
+    best = max(worth, key=worth.__getitem__)
+    right_way = [glance for glance in worth if _is_inside_out(best, glance)]
+    best = max(right_way or [best], key=worth.__getitem__)
+    # From afar, a part that is assembled passes for one piece with no knobs.
+    closer = next(own[1] for own in glances if best in own)
+    return closer if closer.size_in_parts else best, None if right_way else under
+
+
+def _is_inside_out(look: Look, other: Look) -> bool:
+    """Whether its pieces are the holes in a plain jigsaw, through which the other's table shows.
+
+    That table goes all round the picture, and holes differ in size as pieces never do.
+    """
+    table, areas = other.taken_for_table, [piece.area for piece in look.pieces]
+    if not (areas and other.pieces) or max(areas) < HOLES * min(areas) or not look.is_curved:
+        return False
+    within = np.vstack([look.pixels[piece.window][piece.mask > 0] for piece in look.pieces])
+    seen = (abs(each - table).max(axis=1) < ONE_COLOUR for each in (within, border(look.pixels)))
+    return all(each.mean() > SQUARE for each in seen)
 
 
 def _confirmed(look: Look) -> Look:

@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from polypuzzle.vision import knobs
 from polypuzzle.vision.colours import alike, same_material
 from polypuzzle.vision.rings import (
     Array,
@@ -81,7 +82,7 @@ class Look:
         pixels = resized(picture, min(1, ALPHA_ACROSS / math.sqrt(picture[..., 0].size)))
         alpha = cv2.resize(opaque, pixels.shape[1::-1], interpolation=cv2.INTER_AREA)
         face = alpha.astype(np.float32) / 255
-        labels = large_patches(face > 0.5, SMALLEST**2)
+        labels = large_patches(face > 0.5, min(SMALLEST**2, np.count_nonzero(face > 0.5) / 2))
         look = cls(pixels, pixels[0, 0], Maps(face, face, np.zeros_like(face)), labels)
         if len(look.regions) == 1:
             outline = simplified(look.regions[0].rings[0], STRAIGHT * look.regions[0].size)
@@ -177,13 +178,25 @@ class Look:
 
     @property
     def size(self) -> float:
-        return math.sqrt(typical_area([piece.size**2 for piece in self.pieces] or [0]))
+        return self.size_in_parts or math.sqrt(
+            typical_area([piece.size**2 for piece in self.pieces] or [0])
+        )
+
+    @cached_property
+    def size_in_parts(self) -> float | None:
+        """That of one piece, if all that shows is of a jigsaw that has been put together."""
+        if not 0 < len(self.pieces) < JUDGED:
+            return None
+        rings = [ring for piece in self.pieces for ring in piece.rings]
+        size = knobs.piece_size(rings) or knobs.piece_size(rings, knobs.BLURRED, knobs.MANY)
+        return size if size and min(p.area for p in self.pieces) > knobs.PIECES * size**2 else None
 
     @cached_property
     def is_curved(self) -> bool:
         """Whether the pieces are plainly no polygons, even at this size."""
         some = self.pieces[:: 1 + len(self.pieces) // JUDGED]
-        return bool(some) and bool(np.median([piece.corners for piece in some]) >= KNOBBED)
+        corners = np.median([piece.corners for piece in some] or [0])
+        return bool(corners >= KNOBBED or self.size_in_parts)
 
     @cached_property
     def are_strips(self) -> bool:
@@ -198,7 +211,8 @@ class Look:
         """Whether they have knobs and sockets too, unlike shards and torn paper."""
         filled = (p.area / cv2.contourArea(cv2.convexHull(p.rings[0])) for p in self.pieces)
         is_loose = not (all(piece.is_frame for piece in self.pieces) or self.are_strips)
-        return self.is_curved and is_loose and bool(np.median(list(filled)) < SOCKETED)
+        is_socketed = self.is_curved and is_loose and np.median(list(filled)) < SOCKETED
+        return bool(is_socketed or self.size_in_parts)
 
     @property
     def shows_true_edges(self) -> bool:

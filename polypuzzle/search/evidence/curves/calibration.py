@@ -6,12 +6,14 @@ from random import Random
 
 import numpy as np
 
+from polypuzzle.geometry import assembled_parts
 from polypuzzle.search.assembly import Chance
 from polypuzzle.search.evidence.curves import bias, pool
 from polypuzzle.search.evidence.curves.groups import Groups, places_of
 from polypuzzle.search.evidence.curves.kernel.records import JOINT, Curves, Errors
 from polypuzzle.search.evidence.curves.sampling import Samples, sample
 from polypuzzle.search.evidence.curves.tuning import CURVES
+from polypuzzle.search.evidence.rulings import Rulings
 from polypuzzle.search.geometry.error_model import LENS_ERROR, deficit
 from polypuzzle.search.geometry.instance import Instance
 
@@ -43,7 +45,8 @@ class Calibration:
         )
         places = places_of(instance) if places is None else places
         contacts = np.empty(0, JOINT) if contacts is None else contacts
-        return Groups(samples, curves, self.errors, places, contacts, instance.fixed)
+        rulings = instance.remember(Rulings)
+        return Groups(samples, curves, self.errors, places, contacts, instance.fixed, rulings)
 
     def charge(self, discount: float, factor: float = 1.0) -> Chance:
         """What a seam is charged for chance, so many times over."""
@@ -100,6 +103,7 @@ def calibrate(
     elif not is_first:
         guess = growth = random.choice((0.0, growth, random.uniform(*CURVES.growths)))
     expected = growth * bias.KERF
+    finest = CURVES.part_noise if assembled_parts(instance.puzzle) else CURVES.finest_noise
     pieces = min(len(instance.pieces), CURVES.calibration_pieces)
     found = Calibration(guess * bias.KERF, _errors(CURVES.first_noise))
     groups = found.groups(instance)
@@ -115,7 +119,7 @@ def calibrate(
         if not len(best := pool.surest(joints, pieces)):
             break
         fit = bias.fit(groups, best, found.strengths, expected)
-        noise = max(CURVES.finest_noise, noise_factor * fit.noise)
+        noise = max(finest, noise_factor * fit.noise)
         found = Calibration(fit.strengths, _errors(noise), fit.noise)
         groups = found.groups(instance)
         joints = pool.compete(groups, pool.fitted(spend, groups, joints))

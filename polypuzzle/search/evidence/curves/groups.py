@@ -1,6 +1,7 @@
 """Pieces in groups: where each lies in its group, and the contacts that hold them together."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -10,10 +11,12 @@ from polypuzzle.search.evidence.curves.kernel import joints as kernels
 from polypuzzle.search.evidence.curves.kernel.records import GAP, JOINT, PLACE, Curves, Errors
 from polypuzzle.search.evidence.curves.motions import MOTION, assign, composed, moved, undone
 from polypuzzle.search.evidence.curves.sampling import Samples
+from polypuzzle.search.evidence.rulings import Rulings
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
 
 TAKEN_STRIDE = 3  # points between those that are tested for contact
+LONG = 5  # times the usual outline
 
 
 class Groups:
@@ -27,7 +30,9 @@ class Groups:
         places: np.ndarray,
         contacts: np.ndarray,
         fixed: np.ndarray,
+        rulings: Rulings,
     ) -> None:
+        self.rulings = rulings
         self.samples, self.curves, self.errors, self.fixed = samples, curves, errors, fixed
         self.places, self.sizes = places.copy(), np.ones(len(places), int)
         self._found, self._system = np.zeros(8 * len(places) + 8, JOINT), np.zeros((3, 4))
@@ -113,6 +118,9 @@ class Groups:
         if not (joint["evidence"][0] >= least and joint["contacts"][0]):
             return self._found[:0]
         contacts = self._found[: joint["contacts"][0]].copy()
+        if (self.rulings.on_joints(contacts) < 0).any():
+            joint["evidence"] = kernels.NEVER
+            return contacts[:0]
         one, two = contacts["one"][0], contacts["two"][0]
         small, large = places["group"][[one, two]]
         members = np.flatnonzero(places["group"] == small)
@@ -134,17 +142,26 @@ class Groups:
     def is_open(self, joints: np.ndarray) -> np.ndarray:
         """Which joints might still be made."""
         free = ~(self.taken[joints["one_middle"]] | self.taken[joints["two_middle"]])
+        free &= self.rulings.on_joints(joints) >= 0
         return free & self.apart(joints) & (joints["evidence"] > kernels.NEVER)
 
     def between_bodies(self, joints: np.ndarray) -> np.ndarray:
         """Joints whose motions take one group to another, as motions of their bodies."""
         one, two = self.places[joints["one"]], self.places[joints["two"]]
         assign(joints, slice(None), composed(undone(two), composed(joints, one)))
-        swapped = np.flatnonzero(joints["one"] > joints["two"])
+        swapped = np.flatnonzero(self.ranks[joints["one"]] > self.ranks[joints["two"]])
         assign(joints, swapped, undone(joints[swapped]))
         for a, b in (("one", "two"), ("one_middle", "two_middle")):
             joints[a][swapped], joints[b][swapped] = joints[b][swapped], joints[a][swapped]
         return joints
+
+    @cached_property
+    def ranks(self) -> np.ndarray:
+        """The order of a joint's bodies. A fit goes round the first, so a large part comes late."""
+        bodies = self.curves.bodies
+        lengths = bodies["last"] - bodies["first"]
+        is_long = bodies["is_frame"] | (lengths > LONG * np.quantile(lengths, 0.5, method="lower"))
+        return np.arange(len(bodies)) + len(bodies) * is_long
 
 
 def places_of(instance: Instance, poses: Iterable[Pose] = ()) -> np.ndarray:

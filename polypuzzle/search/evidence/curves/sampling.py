@@ -148,7 +148,7 @@ def sample(instance: Instance, frame_scale: float) -> Samples:
     starts, counts = (sizes.cumsum() - sizes).repeat(sizes), sizes.repeat(sizes)
     samples = Samples(points, bodies, np.concatenate(grids), starts, counts, step, cell, inks)
     points["before"], points["after"], points["corner"] = samples.along(-1), samples.along(1), -1
-    points["is_straight"] = samples.straight()
+    points["is_straight"], points["beyond"] = samples.straight(), starts + counts
     return samples
 
 

@@ -32,7 +32,7 @@ def review(groups: Groups) -> None:
             pairs = np.vstack([pairs, np.column_stack([framed, np.full(len(framed), len(pieces))])])
         pairs = np.unique(np.sort(pairs[pairs[:, 0] != pairs[:, 1]]), axis=0)
         joints = np.zeros(len(pairs), JOINT)
-        joints["one"], joints["two"] = pairs.T
+        joints["one"], joints["two"] = np.take_along_axis(pairs, groups.ranks[pairs].argsort(), 1).T
         kernels.refit(groups.table, joints)
         groups.keep(joints[joints["length"] > kernels.SHORTEST])
     settle(groups)

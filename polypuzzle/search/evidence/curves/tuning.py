@@ -54,6 +54,7 @@ class CurveTuning:
     calibration_rounds: int = 3
     first_noise: float = 0.01
     finest_noise: float = 0.0015  # what the spacing of the points leaves
+    part_noise: float = 0.005  # the least beside an assembled part, whose pieces have some play
     noise_factor: float = 1.3  # the surest pairs fit better than the rest,
     noise_factors: Range = (1.0, 2.2)  # by a factor that later starts vary
     slip: Range = (0.005, 2.0)  # the least, and so many noises more

@@ -87,11 +87,9 @@ class Grow(Method):
         if self.findings.start and not number:
             return self.findings.start
         laid = self.findings.leaders.get(SideAssembly)
-        return (
-            self.findings.part_of(laid).likely
-            if laid and number % 2 != self.instance.is_printed
-            else ()
-        )
+        if laid and number % 2 != self.instance.is_printed:
+            return self.findings.part_of(laid).likely
+        return self.findings.told.likely if self.instance.is_told else ()
 
     def _follow_up(
         self, restart: Restart, step: Callable[..., Outcome], joints: Any, **more: Any

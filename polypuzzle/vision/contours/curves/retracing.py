@@ -20,6 +20,7 @@ CLEAR = 0.05  # of a piece's size: how far outside it the background is sampled
 BARE = 0.15  # of the usual strength of a piece's edge; a weaker one is none
 BRIEF = 0.3  # of a piece's size: the longest stretch with no edge that is cut short
 LAST_REACH = 3.0  # pixels, for the second look
+PINCH = 1.0, 0.7  # pixels by which the parts of a hole grow to meet, and shrink again
 CLOSE = 0.5  # pixels, for both, beyond the width of the edge itself
 
 
@@ -63,5 +64,8 @@ def _untangled(ring: Array) -> Array:
     if len(ring) < 3 or shapely.is_valid(polygon := shapely.Polygon(ring)):
         return ring
     parts = shapely.get_parts(shapely.make_valid(polygon, method="structure", keep_collapsed=False))
+    if signed_area(ring) < 0:  # holes that meet at a corner stay one
+        grown = shapely.union_all(shapely.buffer(parts, PINCH[0], quad_segs=2))
+        parts = shapely.get_parts(grown.buffer(-PINCH[1], 2))
     main = shapely.orient_polygons(max(parts, key=shapely.area), exterior_cw=signed_area(ring) < 0)
     return shapely.get_coordinates(main.exterior)[:-1]

@@ -83,6 +83,13 @@ def locate(curves: Curves, body: Record, at: complex, reach: float) -> tuple[int
 
 
 @kernel
+def onward(curves: Curves, index: int, stride: int, clearance: float) -> int:
+    """The next point that may touch, after one that is so far from it. A hole starts anew."""
+    skip = max(stride, int((clearance - curves.cell) / curves.step))
+    return min(index + skip, curves.points[index].beyond)
+
+
+@kernel
 def _add_row(system: Array, lever: complex, normal: complex, gap: float, weight: float) -> None:
     """One more gap to close, by a shift and a turn: `system` is 3 normal equations, 4 wide."""
     row = (normal.real, normal.imag, dot(1j * lever, normal), -gap)
@@ -120,7 +127,7 @@ def touch(
         at = move(motion, point.at)
         near, gap = locate(curves, two, at, reach)
         depth = max(depth, -gap)
-        index += max(stride, int((abs(gap) - reach - curves.cell) / curves.step))
+        index = onward(curves, index, stride, abs(gap) - reach)
         mate = points[near]
         cosine = dot(move(turning, point.normal), mate.normal)
         facing = abs(gap) < reach and cosine < FACING

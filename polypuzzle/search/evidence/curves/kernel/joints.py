@@ -13,6 +13,7 @@ from polypuzzle.search.evidence.curves.kernel.contact import (
     locate,
     move,
     nudged,
+    onward,
     reach_of,
     restart,
     solve,
@@ -232,5 +233,5 @@ def find_gaps(curves: Curves, errors: Errors, joints: Array, stride: int, gaps: 
                 gap = gaps[count]
                 gap.joint, gap.point, gap.mate, gap.width = number, index, near, width
                 count += 1
-            index += max(stride, int((abs(width) - reach - curves.cell) / curves.step))
+            index = onward(curves, index, stride, abs(width) - reach)
     return count

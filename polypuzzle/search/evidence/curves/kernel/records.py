@@ -8,10 +8,11 @@ from polypuzzle.search.evidence.prints.kernel import Inks
 # A point of an outline, in its body's coordinates. `worth` is the evidence in a unit of perfect
 # contact there, and `corner` the nearest sharp corner, or -1. Straight is said of a point with
 # far less relief than is usual in the puzzle, as on its rim. `ink` is its sample of print, or -1.
+# `beyond` is the first point past its loop.
 POINT = record(
     c16="at normal",
     f4="worth",
-    i4="before after corner body ink",
+    i4="before after beyond corner body ink",
     b1="is_straight",
 )
 # A piece or the frame: its points and corners, and its part of the grid of nearest points.

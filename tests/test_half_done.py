@@ -1,0 +1,164 @@
+"""A jigsaw that is partly assembled: its parts, questions about it, and a person's rulings."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+from PIL import Image
+
+import polypuzzle
+from polypuzzle import InputError, Ruling
+from polypuzzle.generate import render_scan
+from polypuzzle.report import render
+from polypuzzle.report.steps import steps
+from polypuzzle.vision.knobs import is_knobbed
+from tests import begun
+
+NODES = 60_000
+
+
+@pytest.fixture(scope="module")
+def bordered(tmp_path_factory):
+    """The border of 20 pieces is done, and scanned apart from the six that go inside."""
+    folder, table = tmp_path_factory.mktemp("bordered"), begun.Table(20, begun.Table.is_inside)
+    paths = table.shoot(folder / "border.jpg", [table.part]), table.shoot(folder / "loose.jpg")
+    return table, polypuzzle.ask(polypuzzle.load(*paths))
+
+
+def test_a_border_is_one_piece_that_the_rest_fill_and_the_guide_starts_from(bordered):
+    table, puzzle = bordered[0], bordered[1].puzzle
+    assert not puzzle.frame and [len(s.holes) for s in puzzle.shapes.values()] == [1] + [0] * 6
+    result = polypuzzle.solve(puzzle, node_limit=NODES, jobs=1)
+    assert result.status == "solved" and table.worst_miss(result) < 0.1
+    assert [step.is_part for step in steps(result)] == [True] + [False] * 6
+    assert b"It is already assembled. Start from it." in render(result, ".html")
+
+
+def test_a_plain_part_with_many_holes_is_not_read_inside_out(tmp_path):
+    table = begun.Table(108, lambda table, name: table.is_inside(name) and int(name) % 5 == 0)
+    alone = replace(table.answer.puzzle, frame=(), pieces=(table.part,))
+    render_scan(alone, dpi=70).save(tmp_path / "part.png")
+    [part] = polypuzzle.load(tmp_path / "part.png", need_frame=False).pieces
+    read, true = (
+        each.area / each.envelope.area for each in (part.shape.polygon, table.places["part"])
+    )
+    assert read == pytest.approx(true, rel=0.01)
+
+
+def test_a_part_in_a_photo_from_another_height_is_brought_to_the_pieces_scale(tmp_path):
+    table = begun.Table(20, begun.Table.is_inside)
+    paths = table.shoot(tmp_path / "a.png", [table.part], dpi=140), table.shoot(tmp_path / "b.png")
+    for path in paths:
+        Image.open(path).copy().save(path, dpi=(72, 72))
+    result = polypuzzle.solve(polypuzzle.load(*paths), node_limit=NODES, jobs=1)
+    assert result.status == "solved" and table.worst_miss(result) < 0.1
+
+
+def test_the_bays_of_a_frame_are_no_knobs():
+    comb = shapely.union_all(
+        [
+            shapely.box(0, 0, 900, 100),
+            *(shapely.box(x, 0, x + 100, 300) for x in range(0, 900, 200)),
+        ]
+    )
+    hourglass = shapely.Polygon([(0, 0), (400, 0), (250, 200), (400, 400), (0, 400), (150, 200)])
+    for opening in (comb, hourglass, comb.buffer(15), hourglass.buffer(30)):
+        assert not is_knobbed(shapely.get_coordinates(opening)[:-1])
+
+
+def test_the_right_piece_is_first_at_each_spot_and_knows_where_it_goes(bordered):
+    table, questions = bordered
+    for name, true in list(table.names(questions.puzzle).items())[1:]:
+        first = questions.at(*table.spot("border.jpg", true), 0)[0]
+        assert (first.piece, first.beside) == (name, "border")
+    assert [(c.piece, c.beside) for c in questions.where(name)[:1]] == [(name, "border")]
+
+
+def test_nothing_fits_where_the_piece_is_lost(bordered, polypuzzle_command):
+    table, questions = bordered
+    polypuzzle.save(questions.puzzle, "puzzle.json")
+    corner = max(
+        table.pieces, key=lambda p: (table.places[p.id].buffer(1) & table.places["part"]).area
+    )
+    [name] = [name for name, true in table.names(questions.puzzle).items() if true == corner.id]
+    at = "--at border.jpg:{:.0f},{:.0f}".format(*table.spot("border.jpg", corner.id))
+    printed = polypuzzle_command(f"ask puzzle.json {at} --report lit.png --json found.json")
+    with open("found.json") as file:
+        assert printed.status == 0 and json.load(file)["candidates"][0]["piece"] == name
+    assert (np.asarray(Image.open("lit.png")) == (255, 230, 0)).all(axis=2).sum() > 200
+    printed = polypuzzle_command(f"ask puzzle.json {at} --drop {name} --report lit.png")
+    assert (printed.status, printed.out[:12]) == (1, "Nothing fits")
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("ask samples/tangram.json", "ask one question"),
+        ("ask samples/tangram.json --where 9", "there is no piece '9'"),
+        ("ask samples/tangram.json --beside 1 --report samples/tiles.png", "is not replaced"),
+        ("solve samples/tangram.json --accept 1,1", "not two pieces"),
+        ("solve samples/tangram.json --accept 1,2 --forbid 2,1", "both accepted and forbidden"),
+    ],
+)
+def test_a_question_or_a_ruling_that_makes_no_sense_is_refused(polypuzzle_command, line, said):
+    printed = polypuzzle_command(line)
+    assert printed.status == 2 and said in printed.err
+
+
+@pytest.fixture(scope="module")
+def blank():
+    answer = polypuzzle.generate(6, "jigsaw")
+    return answer, polypuzzle.ask(replace(answer.puzzle, frame=()))
+
+
+def pairs(result):
+    return {frozenset(joint.pieces) for joint in result.joints}
+
+
+def test_a_forbidden_joint_is_not_made_even_from_a_solved_start(blank, polypuzzle_command):
+    answer, questions = blank
+    polypuzzle.save(polypuzzle.solve(questions.puzzle, jobs=1), "solved.json")
+    pair = answer.joints[0].pieces
+    line = (
+        f"solve --start solved.json --forbid {','.join(pair)} --node-limit 6000 --json ruled.json"
+    )
+    assert polypuzzle_command(line).status == 1
+    result = polypuzzle.load_result("ruled.json")
+    assert result.puzzle.rulings == (Ruling(pair, False),)
+    assert frozenset(pair) not in pairs(result) and len(result.placements) >= 4
+    again = polypuzzle.ask(result)
+    assert pair[1] not in {each.piece for each in again.beside(pair[0])}
+    mended = result.puzzle.ruled(again.ruling(*pair, accepted=True))
+    assert (
+        len(mended.rulings) == 1
+        and polypuzzle.solve(mended, start=result, jobs=1).status == "solved"
+    )
+
+
+def test_an_accepted_joint_is_given_with_no_search_and_kept_in_json(blank, tmp_path):
+    answer, questions = blank
+    pair = answer.joints[0].pieces
+    polypuzzle.save(questions.puzzle.ruled(questions.ruling(*pair, True)), tmp_path / "ruled.json")
+    result = polypuzzle.solve(polypuzzle.load(tmp_path / "ruled.json"), node_limit=0, jobs=1)
+    assert pairs(result) == {frozenset(pair)} and not polypuzzle.compare(result, answer).wrong
+
+
+def test_accepted_joints_that_put_two_pieces_in_one_place_are_refused(blank):
+    answer, questions = blank
+    ruling = questions.ruling(*answer.joints[0].pieces, True)
+    [twin] = [replace(p, id="twin") for p in answer.puzzle.pieces if p.id == ruling.pieces[1]]
+    puzzle = replace(questions.puzzle, pieces=(*questions.puzzle.pieces, twin))
+    with pytest.raises(InputError, match="over each other"):
+        polypuzzle.solve(puzzle.ruled(ruling, replace(ruling, pieces=(ruling.pieces[0], "twin"))))
+
+
+def test_a_ruling_on_polygons_holds_too():
+    answer = polypuzzle.generate(6, "cuts", seed=1)
+    questions, pair = polypuzzle.ask(answer), answer.joints[0].pieces
+    assert pair[1] in {each.piece for each in questions.beside(pair[0])}
+    for accepted in (True, False):
+        puzzle = answer.puzzle.ruled(questions.ruling(*pair, accepted))
+        result = polypuzzle.solve(puzzle, node_limit=1500, jobs=1)
+        assert (frozenset(pair) in pairs(result)) == accepted == (result.status == "solved")
