@@ -53,10 +53,18 @@ def renamed(result: Result, ids: Mapping[str, str]) -> Result:
         replace(each, id=ids[each.id]) for each in result.puzzle.pieces if each.id in ids
     )
     groups = (tuple(ids[name] for name in group if name in ids) for group in result.groups)
+    box = result.puzzle.reference and replace(result.puzzle.reference, places=())
+    rulings = tuple(
+        replace(each, pieces=(ids[each.pieces[0]], ids[each.pieces[1]]))
+        for each in result.puzzle.rulings
+        if ids.keys() >= {*each.pieces}
+    )
     return replace(
         result,
         status=result.status if len(pieces) == len(result.puzzle.pieces) else "partial",
-        puzzle=replace(result.puzzle, pieces=pieces, placed=(), pictures=()),
+        puzzle=replace(
+            result.puzzle, pieces=pieces, placed=(), pictures=(), reference=box, rulings=rulings
+        ),
         placements=tuple(
             replace(each, piece=ids[each.piece]) for each in result.placements if each.piece in ids
         ),

@@ -68,6 +68,8 @@ def state(workspace: Workspace) -> Json:
         "sheets": _sheets(workspace),
         "remarks": _remarks(workspace),
         "draft": draft and _draft(workspace, draft),
+        "question": _question(workspace),
+        "rulings": [ruling.accepted for ruling in workspace.record.rulings],
         "progress": asdict(workspace.record.progress),
         "answer": answer
         and {
@@ -96,6 +98,34 @@ def _activity(workspace: Workspace) -> Json | None:
     }
 
 
+def _question(workspace: Workspace) -> Json | None:
+    if workspace.suggestions is None:
+        return None
+    numbers = {file.name: number for number, file in enumerate(workspace.record.files)}
+    candidates = [
+        {
+            "piece": words.plain(each.candidate.piece),
+            "beside": each.candidate.beside and words.plain(each.candidate.beside),
+            "odds": words.odds(each.candidate),
+            "isPlace": each.is_place,
+            "isJoint": bool(each.edges),
+            "lights": [
+                {
+                    "file": numbers[Path(light.path).name],
+                    "page": light.page,
+                    "size": light.size,
+                    "rings": list(map(_rounded, light.rings)),
+                    "isSeam": light.is_seam,
+                }
+                for light in each.lights
+                if Path(light.path).name in numbers
+            ],
+        }
+        for each in workspace.suggestions
+    ]
+    return {"number": workspace.asked, "candidates": candidates}
+
+
 def _files(workspace: Workspace) -> list[Json]:
     return [
         {
@@ -104,7 +134,8 @@ def _files(workspace: Workspace) -> list[Json]:
             "frame": file.is_frame,
             "removed": file.state == "removed",
             "isPhoto": file.is_photo,
-            "unread": file not in workspace.read_files,
+            "box": file == workspace.record.box_file,
+            "unread": file in workspace.record.used and file not in workspace.read_files,
             "leftOut": file.name in workspace.problems,
         }
         for number, file in enumerate(workspace.record.files)

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import shapely
 from PIL import Image
@@ -21,13 +22,18 @@ from polypuzzle.review.cells import cell_at
 from polypuzzle.review.draft import Draft, Sheet
 from polypuzzle.review.reading import read_draft
 from polypuzzle.review.tapping import outline_at
-from polypuzzle.vision.prints import with_prints
-from polypuzzle.web import calendar, carrying, record, uploads
+from polypuzzle.web import asking, calendar, carrying, record, uploads
+from polypuzzle.web.asking import Given, Suggestion
 from polypuzzle.web.record import Answer
 from polypuzzle.web.worker import Reporter
 
+if TYPE_CHECKING:
+    from polypuzzle.search.questions import Questions
+
 GUIDE = "guide.html"
-DOWNLOADS = (GUIDE, "answer.png", "result.json", *(f"cut-file{s}" for s in api.CUT_SUFFIXES))
+FINISHED = "finished.png"
+CUT_FILES = tuple(f"cut-file{suffix}" for suffix in api.CUT_SUFFIXES)
+DOWNLOADS = (GUIDE, "answer.png", FINISHED, "result.json", *CUT_FILES)
 PREVIEWS = {"large": 3000, "small": 240}  # pixels along the longer side
 PROSE = ": line 1: expected the number of openings"  # what is said of text that is no puzzle
 
@@ -85,7 +91,7 @@ class Question:
     """What a search is given. `answer` is what it is to fill in, and `earlier` the one before."""
 
     folder: Path
-    puzzle: Puzzle
+    given: Given
     leave: Sequence[Point]
     seconds: float
     answer: Answer
@@ -95,7 +101,7 @@ class Question:
 def search(reporter: Reporter, question: Question) -> tuple[Answer, dict[str, str]]:
     """Search, and keep the result. With it come the new ids of the pieces that have not moved."""
     answer, earlier, aim = question.answer, question.earlier, question.answer.aim
-    puzzle = loading.whole(with_prints(question.puzzle), (), need_frame=aim != "join")
+    puzzle = loading.whole(question.given.whole(), (), need_frame=aim != "join")
     before, ids = None, {}
     with suppress(InputError):  # a result that is damaged must not stand in the way of a new one
         if earlier:
@@ -104,7 +110,7 @@ def search(reporter: Reporter, question: Question) -> tuple[Answer, dict[str, st
             before = carrying.renamed(before, ids)
     start = before if earlier and earlier.terms == answer.terms else None
     with _telling_of_compiling(reporter):
-        result = _searched(reporter, replace(question, puzzle=puzzle), start)
+        result = _searched(reporter, question, puzzle, start)
     reporter.stage("drawing")
     answer = replace(
         answer,
@@ -112,7 +118,11 @@ def search(reporter: Reporter, question: Question) -> tuple[Answer, dict[str, st
         is_solved=result.status == "solved",
         cause=result.cause,
     )
-    if start and answer.was_cut_short and _placed(result) < _placed(start):
+    is_told_alike = start and start.puzzle.rulings == puzzle.rulings
+    is_told_alike = (
+        start and is_told_alike and bool(start.puzzle.reference) == bool(puzzle.reference)
+    )
+    if start and is_told_alike and answer.was_cut_short and _placed(result) < _placed(start):
         raise InputError("The search got no further than the answer so far, which stays.")
     (question.folder / record.ANSWERS).mkdir(exist_ok=True)
     api.save(_with_pictures_in(Path(), result), question.folder / answer.path)
@@ -120,8 +130,10 @@ def search(reporter: Reporter, question: Question) -> tuple[Answer, dict[str, st
     return answer, {was: now for was, now in ids.items() if now not in moved}
 
 
-def _searched(reporter: Reporter, question: Question, start: Result | None) -> Result:
-    puzzle, seconds = api.leave_open(question.puzzle, question.leave), question.seconds
+def _searched(
+    reporter: Reporter, question: Question, puzzle: Puzzle, start: Result | None
+) -> Result:
+    puzzle, seconds = api.leave_open(puzzle, question.leave), question.seconds
     if question.answer.aim == "pack":
         begun = start.placements if start else ()
         return api.pack(puzzle, start=begun, time_limit=seconds, progress=reporter.progress)
@@ -129,6 +141,25 @@ def _searched(reporter: Reporter, question: Question, start: Result | None) -> R
         if start:
             return api.solve(puzzle, start=start, time_limit=seconds, progress=reporter.progress)
     return api.solve(puzzle, time_limit=seconds, progress=reporter.progress)
+
+
+def ask(
+    reporter: Reporter,
+    folder: Path,
+    given: Given,
+    answer: Answer | None,
+    sheet: Picture,
+    tap: Point,
+) -> list[Suggestion]:
+    """What fits at a tap on a picture. The `answer` counts, if there is one to this very puzzle."""
+    with _telling_of_compiling(reporter):
+        questions = _questions(folder, given, answer)
+    return asking.suggestions(questions, sheet, tap)
+
+
+@asking.remembering_the_last
+def _questions(folder: Path, given: Given, answer: Answer | None) -> "Questions":
+    return api.ask(_stored(folder, answer) if answer else given.whole())
 
 
 def _placed(result: Result) -> int:
@@ -143,7 +174,10 @@ def _with_pictures_in(folder: Path, result: Result) -> Result:
         for picture, name in zip(result.puzzle.pictures, names, strict=True)
         if uploads.is_harmless(name)
     )
-    return replace(result, puzzle=replace(result.puzzle, pictures=tuple(pictures)))
+    if box := result.puzzle.reference:
+        name = Path(box.path).name
+        box = replace(box, path=str(folder / name) if uploads.is_harmless(name) else "")
+    return replace(result, puzzle=replace(result.puzzle, pictures=tuple(pictures), reference=box))
 
 
 def _stored(folder: Path, answer: Answer) -> Result:
@@ -169,7 +203,10 @@ def export(_: Reporter, folder: Path, answer: Answer, name: str) -> tuple[bytes,
         path = Path(scratch, name)
         cut = path.suffix in api.CUT_SUFFIXES
         try:
-            api.save(_stored(folder, answer), path, cut=cut, warn=warnings.append)
+            if name == FINISHED:
+                api.save_finished(_stored(folder, answer), path)
+            else:
+                api.save(_stored(folder, answer), path, cut=cut, warn=warnings.append)
         except InputError as error:
             raise InputError(str(error).replace(str(path), name)) from None
         return path.read_bytes(), [each.replace(str(path), name) for each in warnings]

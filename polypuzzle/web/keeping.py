@@ -83,7 +83,7 @@ class Keeper:
         return new
 
     def change_file(self, old: File, new: File) -> None:
-        """A deleted file takes its corrections with it, and all that was drawn."""
+        """A deleted file takes its corrections and rulings with it, and all that was drawn."""
         files = tuple(new if file is old else file for file in self.record.files)
         if new.state != "deleted":
             return self.keep(files=files)
@@ -91,7 +91,8 @@ class Keeper:
         shutil.rmtree(self._cache, ignore_errors=True)
         its_sheets = re.compile(rf"{re.escape(old.name)}(, page \d+)?")
         others = (each for each in self.record.corrections if not its_sheets.fullmatch(each.sheet))
-        self.keep(files=files, corrections=tuple(others))
+        rulings = (r for r in self.record.rulings if all(e.name != old.name for e in r.edges))
+        self.keep(files=files, corrections=tuple(others), rulings=tuple(rulings))
 
     async def cached(self, name: str, draw: Callable[[], Awaitable[bytes]]) -> bytes:
         """With a full disk, it is drawn each time."""

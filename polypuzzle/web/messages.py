@@ -16,7 +16,7 @@ async def message(request: Request) -> dict[str, Any]:
     return checks.parsed(await request.body())
 
 
-def _point_on(sheet: Sheet, value: object) -> Point:
+def point_on(sheet: Sheet, value: object) -> Point:
     point = checks.point(value)
     if not all(0 <= along < side for along, side in zip(point, sheet.size, strict=True)):
         raise InputError("That is outside the picture.")
@@ -40,7 +40,7 @@ async def correction(workspace: Workspace, sent: dict[str, Any]) -> Correction:
     if tool == "leave":
         return await workspace.cell_toggled(sheet, checks.point(sent.get("point")))
     if tool == "add" or (tool == "frame" and "item" not in sent):
-        point = _point_on(sheet, sent.get("point"))
+        point = point_on(sheet, sent.get("point"))
         return await workspace.found_at(sheet, point, as_frame=tool == "frame")
     item = nth(sent.get("item"), workspace.draft.items)
     target = sheet.name, item.seen

@@ -15,7 +15,7 @@ from typing import Any, Literal, get_args
 import shapely
 
 from polypuzzle import images
-from polypuzzle.model import InputError, Shape
+from polypuzzle.model import InputError, Ring, Shape
 from polypuzzle.review import corrections
 from polypuzzle.review.corrections import Correction
 from polypuzzle.review.draft import Aim
@@ -95,8 +95,33 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Edge:
+    """Points along an edge of a piece, in the pixels of a page of the file of this `name`."""
+
+    name: str
+    page: int
+    points: Ring
+
+
+@dataclass(frozen=True)
+class SeenRuling:
+    """That two edges meet, point for point, or do not. It outlasts the pieces' numbers."""
+
+    edges: tuple[Edge, ...]
+    accepted: bool
+    flipped: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.edges) != 2 or len(self.edges[0].points) != len(self.edges[1].points):
+            raise MalformedError
+
+
+@dataclass(frozen=True)
 class Record:
-    """`aim` and `flips` are None until they are chosen. `month` and `day` are a calendar's."""
+    """`aim` and `flips` are None until they are chosen. `month` and `day` are a calendar's.
+
+    `box` is the name of the file that shows the finished picture.
+    """
 
     files: tuple[File, ...] = ()
     corrections: tuple[Correction, ...] = ()
@@ -107,15 +132,23 @@ class Record:
     day: int | None = None
     answer: Answer | None = None
     progress: Progress = Progress()
+    box: str | None = None
+    rulings: tuple[SeenRuling, ...] = ()
 
     @property
     def used(self) -> tuple[File, ...]:
-        return tuple(file for file in self.files if file.state == "used")
+        """Those that the pieces and the frame are read from."""
+        return tuple(file for file in self.files if file.state == "used" and file.name != self.box)
+
+    @property
+    def box_file(self) -> File | None:
+        return next((f for f in self.files if f.state == "used" and f.name == self.box), None)
 
     @cached_property
     def basis(self) -> str:
         """A digest of what makes the puzzle."""
-        return digest([self.used, self.corrections, self.unit, self.month, self.day])
+        told = filter(None, (self.box_file, self.rulings))
+        return digest([self.used, self.corrections, self.unit, self.month, self.day, *told])
 
 
 def digest(value: object) -> str:
@@ -172,20 +205,23 @@ READERS: Mapping[str, Callable[[Any], Any]] = {
     "corrections": partial(each, _correction),
     "answer": partial(_made, Answer),
     "progress": partial(_made, Progress),
-    "name": _file_name,
+    "rulings": partial(each, partial(_made, SeenRuling)),
+    "edges": partial(each, partial(_made, Edge)),
+    **dict.fromkeys(("name", "box"), _file_name),
     "state": partial(one_of, choices=get_args(FileState)),
     "unit": partial(one_of, choices=UNITS),
     "aim": partial(one_of, choices=get_args(Aim)),
     "month": partial(one_of, choices=range(1, 13)),
     "day": partial(one_of, choices=range(1, 32)),
-    "number": lambda value: int(checks.number(value)),
+    **dict.fromkeys(("number", "page"), lambda value: int(checks.number(value))),
     "reach": checks.number,
     "shape": partial(_made, Shape),
     "cell": lambda value: _made(Shape, value).polygon,
     "holes": partial(each, checks.ring),
-    **dict.fromkeys(("outline", "corners"), checks.ring),
+    **dict.fromkeys(("outline", "corners", "points"), checks.ring),
     **dict.fromkeys(("point", "start", "end"), checks.point),
     **dict.fromkeys(("ticked", "hints"), partial(each, checks.text)),
     **dict.fromkeys(("sheet", "basis", "terms", "headline", "cause", "look"), checks.text),
     **dict.fromkeys(("is_frame", "as_frame", "flips", "is_solved", "is_calendar"), checks.flag),
+    **dict.fromkeys(("accepted", "flipped"), checks.flag),
 }

@@ -80,6 +80,10 @@ class Routes:
             ("POST", f"{puzzle}/undo", self.undo),
             ("POST", f"{puzzle}/choose", self.choose),
             ("POST", f"{puzzle}/date", self.date),
+            ("POST", f"{puzzle}/box", self.box),
+            ("POST", f"{puzzle}/ask", self.ask),
+            ("POST", f"{puzzle}/rule", self.rule),
+            ("POST", f"{puzzle}/unrule", self.unrule),
             ("POST", f"{puzzle}/search", self.search),
             ("POST", f"{puzzle}/stop", self.stop),
             ("POST", f"{puzzle}/progress", self.progress),
@@ -221,6 +225,33 @@ class Routes:
         messages.tapped_sheet(workspace, sent)
         assert workspace.draft
         workspace.choose(**calendar.choice_at(workspace.draft, checks.point(sent.get("point"))))
+        return await self.state(request)
+
+    async def box(self, request: Request) -> Response:
+        """Say which file shows the box, or with no number that none does."""
+        workspace, number = self._workspace(request), (await message(request)).get("number")
+        workspace.name_box(None if number is None else nth(number, workspace.record.files))
+        return await self.state(request)
+
+    async def ask(self, request: Request) -> Response:
+        """A tap on a hole, an edge or a piece."""
+        workspace, sent = self._workspace(request), await message(request)
+        sheet = messages.tapped_sheet(workspace, sent)
+        await workspace.ask(sheet, messages.point_on(sheet, sent.get("point")))
+        return await self.state(request)
+
+    async def rule(self, request: Request) -> Response:
+        workspace, sent = self._workspace(request), await message(request)
+        if sent.get("question") != workspace.asked or not workspace.suggestions:
+            raise InputError(CHANGED)
+        chosen = nth(sent.get("number"), workspace.suggestions)
+        workspace.rule(chosen, checks.flag(sent.get("accepted")))
+        return await self.state(request)
+
+    async def unrule(self, request: Request) -> Response:
+        """Take the last ruling back."""
+        workspace = self._workspace(request)
+        workspace.choose(rulings=workspace.record.rulings[:-1])
         return await self.state(request)
 
     async def search(self, request: Request) -> Response:

@@ -18,6 +18,7 @@ from polypuzzle.report import words
 from polypuzzle.review.corrections import Add, Correction, Cover, Leave, replayed
 from polypuzzle.review.draft import Aim, Draft, Sheet
 from polypuzzle.web import calendar, carrying, jobs
+from polypuzzle.web.asking import Given, Suggestion
 from polypuzzle.web.keeping import Keeper
 from polypuzzle.web.record import Answer, File, Progress, Record
 from polypuzzle.web.sifting import sift
@@ -46,6 +47,8 @@ class Workspace:
         self.revision = time.time_ns() // 10**6  # so that none comes again after a restart
         self.notices: list[str] = []
         self.activity: Activity | None = None  # of a search
+        self.asked = 0  # the number of the last question,
+        self.suggestions: list[Suggestion] | None = None  # and its answer, while that holds
         self._as_read: Draft | None = None
         self._read_unit = kept.unit
         self._reading: asyncio.Task[None] | None = None
@@ -157,6 +160,7 @@ class Workspace:
         draft = self.steps[-1][1] if self.steps else self._as_read
         self.draft = draft and calendar.dated(draft, self.record.month, self.record.day)
         self.revision += 1
+        self.suggestions = None
 
     @property
     def sheets(self) -> list[tuple[Draft, Sheet]]:
@@ -166,6 +170,8 @@ class Workspace:
     @property
     def aim(self) -> Aim:
         assert self.draft
+        if self.record.box_file:  # it takes the place of a frame
+            return "join"
         return (self.draft.openings and self.record.aim) or self.draft.likely_aim
 
     @property
@@ -219,6 +225,41 @@ class Workspace:
         cell = await self.workers.helper.run(jobs.find_cell, self.draft, sheet, point)
         return Leave(sheet.name, point, cell)
 
+    # Questions
+
+    def name_box(self, file: File | None) -> None:
+        """Say which file shows the finished picture. No pieces are read from it."""
+        if file and not (file.is_photo and file.state == "used"):
+            raise InputError(f"{file.name} is no photo, so it cannot show the box.")
+        self.keeper.keep(box=file and file.name)
+        self.notices, self.suggestions = [], None
+        if file and self.glances.pop(file.name, None):
+            self.revision += 1
+
+    async def _given(self, draft: Draft) -> Given:
+        kept, flips = self.record, self.flips
+        puzzle = await asyncio.to_thread(lambda: replace(draft.puzzle, flips=flips))
+        box = self.keeper.path(kept.box_file) if kept.box_file else None
+        return Given(puzzle, box, kept.rulings)
+
+    async def ask(self, sheet: Sheet, point: Point) -> None:
+        assert self.draft
+        if not sheet.picture:
+            raise InputError("Questions are about photos and scans, and this is a drawing.")
+        answer, revision = self.record.answer, self.revision
+        answer = answer if answer and self.is_answered and answer.aim != "pack" else None
+        asked = self.folder, await self._given(self.draft), answer, sheet.picture, point
+        found = await self.workers.searcher.run(jobs.ask, *asked)
+        if revision != self.revision:
+            raise InputError(CHANGED)
+        self.asked, self.suggestions = self.asked + 1, found
+
+    def rule(self, suggestion: Suggestion, accepted: bool) -> None:
+        """Accept a joint, which ends the question, or forbid it, which leaves the others."""
+        self.keeper.keep(rulings=(*self.record.rulings, suggestion.ruling(accepted)))
+        others = [each for each in self.suggestions or () if each is not suggestion]
+        self.asked, self.suggestions = self.asked + 1, None if accepted else others
+
     # The answer
 
     @property
@@ -271,9 +312,8 @@ class Workspace:
             str(self.terms),
             is_calendar=aim != "join" and bool(calendar.board_of(draft)),
         )
-        puzzle = await asyncio.to_thread(lambda: replace(draft.puzzle, flips=flips))
         leave = [] if aim == "join" else draft.leave
-        return jobs.Question(self.folder, puzzle, leave, seconds, answer, earlier)
+        return jobs.Question(self.folder, await self._given(draft), leave, seconds, answer, earlier)
 
     def stop(self) -> None:
         """End a search with its best so far. Only one that has not begun is given up."""

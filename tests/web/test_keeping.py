@@ -31,7 +31,7 @@ FORMAT_1 = Path(__file__).with_name("format-1.json").read_bytes()
 
 def test_a_record_of_format_1_opens_and_all_its_corrections_are_made(tmp_path):
     kept = record.loaded(FORMAT_1)
-    assert json.loads(record.dumped(kept)) == json.loads(FORMAT_1)
+    assert json.loads(record.dumped(kept)) == json.loads(FORMAT_1) | {"box": None, "rulings": []}
     steps = replayed(read_draft([table.draw(tmp_path / "scan.png")]), kept.corrections)
     assert len(steps) == len(kept.corrections)
     assert len(steps[-1][1].pieces) == 5 and steps[-1][1].cover == pytest.approx(1, abs=0.01)
@@ -143,8 +143,12 @@ def test_a_search_that_is_cut_short_at_once_keeps_the_answer_so_far(tmp_path):
     whole = polypuzzle.generate(12, "cuts", seed=1, frame="random").puzzle
     lacking, quiet = replace(whole, pieces=whole.pieces[2:]), Mock()
     asked = record.Answer(1, "fill", True, basis="", terms="")
-    first, _ = jobs.search(quiet, jobs.Question(tmp_path, lacking, (), 60, asked, None))
-    again = jobs.Question(tmp_path, lacking, (), 1e-9, replace(asked, number=2), first)
+    first, _ = jobs.search(
+        quiet, jobs.Question(tmp_path, jobs.Given(lacking, None, ()), (), 60, asked, None)
+    )
+    again = jobs.Question(
+        tmp_path, jobs.Given(lacking, None, ()), (), 1e-9, replace(asked, number=2), first
+    )
     second, ids = jobs.search(quiet, again)
     assert len(polypuzzle.load_result(tmp_path / second.path).placements) == len(ids) == 10
 

@@ -26,6 +26,7 @@ import polypuzzle
 from polypuzzle.generate import render_scan
 from polypuzzle.model import Piece, Puzzle, Shape
 from polypuzzle.web import guard, record
+from tests import begun
 from tests.review import table
 from tests.web.served import LAPTOP, PHONE, serving
 
@@ -510,3 +511,62 @@ def test_a_jigsaw_outlasts_a_kill_a_full_disk_and_a_move(server, arrive, tmp_pat
     elsewhere.reads_in_guide("#count", "4 of 12")
     elsewhere.press("Pieces")
     elsewhere.sees("#found", "Found 12 pieces")
+
+
+def test_a_half_done_jigsaw_is_helped_by_its_box_by_questions_and_by_rulings(
+    server, arrive, tmp_path
+):
+    jigsaw, person = begun.Table(20, begun.Table.is_inside), arrive(server.addresses[0], PHONE)
+    page, cards = person.page, person.page.locator("#candidates li")
+    scans = (
+        jigsaw.shoot(tmp_path / "border.jpg", [jigsaw.part]),
+        jigsaw.shoot(tmp_path / "loose.jpg"),
+    )
+    person.chooses(*scans, begun.box(jigsaw.art, tmp_path / "lid.jpg"))
+    row = page.locator("#files li", has_text="lid.jpg")
+    row.get_by_label("this is the box").tap()
+    expect(row).to_contain_text("The finished picture")
+    person.sees("#advice", "looked for in the box's picture")
+    person.sees("#found", "Found 7 pieces and no frame")
+
+    # A hole: its piece is lit where it lies, and is gone from the list once it is forbidden.
+    piece = jigsaw.pieces[0].id
+    lying = jigsaw.shown["loose.jpg"][piece].centroid
+    page.locator("#sheets button", has_text="border.jpg").tap()
+    expect(page.locator("#marks .piece")).to_have_count(1)
+    person.press("What fits?")
+    person.tap(jigsaw.spot("border.jpg", piece))
+    expect(cards.first).to_contain_text("99%")
+    expect(page.locator("#lights .seam").first).to_be_attached()
+    name = cards.first.locator("bdi").inner_text()
+    cards.first.get_by_role("button").first.tap()
+    expect(page.locator("#lights .lit").first).to_be_visible()
+    assert shapely.Polygon(outlines(page, "#lights .lit")[0]).contains(lying)
+    assert fits_the_screen(page)
+    person.press(f"No: {name}")
+    person.sees("#rulings", "0 joints accepted, 1 forbidden")
+    expect(cards.filter(has_text=name)).to_have_count(0)
+    person.press("Take the last back")
+    expect(page.locator("#rulings")).to_be_hidden()
+
+    # A piece: its place on the box, and against the border.
+    person.tap(lying.coords[0])
+    expect(cards.filter(has_text="In the picture")).to_have_count(1)
+    person.press("It fits: Beside border")
+    person.sees("#rulings", "1 joint accepted")
+
+    person.press("Join them")
+    person.reads_in_guide("h1", "Solved: 7 of 7")
+    expect(person.guide.locator("#frame image.box")).to_be_attached()
+    puzzle = polypuzzle.load_result(person.downloads("result.json", tmp_path)).puzzle
+    assert puzzle.reference.path == str(tmp_path / "lid.jpg")
+    assert [(r.pieces, r.accepted) for r in puzzle.rulings] == [(("border", name[6:]), True)]
+    finished = np.asarray(Image.open(person.downloads("finished.png", tmp_path)))
+    small = (
+        cv2.resize(each[..., 0], (40, 30), None, 0, 0, 3).ravel() for each in (finished, jigsaw.art)
+    )
+    assert np.corrcoef(*small)[0, 1] > 0.9
+    kept = record.loaded(
+        next(server.folder.rglob("lid.jpg")).parents[1].joinpath(record.RECORD).read_bytes()
+    )
+    assert kept.box == "lid.jpg" and [ruling.accepted for ruling in kept.rulings] == [True]

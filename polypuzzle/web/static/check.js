@@ -1,5 +1,6 @@
 // The second screen: what was found, what to do with it, and the files.
 
+import { showCandidates } from "./candidates.js";
 import { $, all, fill, html, recall, remember, thumbnail, write } from "./dom.js";
 import { contents, showFiles } from "./files.js";
 import { search } from "./guide.js";
@@ -26,7 +27,7 @@ export function showCheck() {
   $("#goal").hidden = !draft;
   for (const input of all("[name=aim]")) {
     input.checked = input.value === draft?.aim;
-    input.disabled = input.value !== "join" && !draft?.openings;
+    input.disabled = input.value !== "join" && (!draft?.openings || hasBox(store.puzzle));
   }
   $("#flips").checked = draft?.flips;
   write($("#solve"), mainAction(store.puzzle));
@@ -35,7 +36,10 @@ export function showCheck() {
   showFiles();
   showTools();
   showSheet();
+  showCandidates(showSheet);
 }
+
+const hasBox = ({ files }) => files.some((file) => file.box);
 
 function headline({ draft, sheets, files, reading }) {
   const unread = files.filter((file) => file.unread && !file.removed && !file.leftOut);
@@ -45,13 +49,16 @@ function headline({ draft, sheets, files, reading }) {
   return draft?.found ?? (reading ? "Reading" : "Nothing found yet");
 }
 
-function advice({ draft, reading }) {
+function advice(puzzle) {
+  const { draft, reading } = puzzle;
   if (reading) return draft ? "The pictures are being put together. You can add the next." : "It takes a second or two for each picture.";
+  if (hasBox(puzzle) && !draft?.pieces) return "Now add a picture of the pieces.";
+  if (hasBox(puzzle)) return "Each piece will be looked for in the box's picture.";
   if (!draft) return "Add a photo. A part of a frame is kept until its other parts come.";
   const { pieces, openings, cover, aim, isCalendar } = draft;
   if (!pieces) return "Now add a picture of the pieces.";
   if (isCalendar) return "The pieces will cover all but the date that is marked.";
-  if (!openings) return "If there is a frame, add its picture, or point it out with Frame.";
+  if (!openings) return "If there is a frame, add its picture, or point it out with Frame. A photo of a jigsaw's box helps too.";
   if (cover && aim === "fill") return `The pieces cover ${Math.floor(100 * cover)}% of the frame. Add any that are missing, or choose “Fit them in”.`;
   return "Each piece should have a green outline, and the frame a blue one.";
 }

@@ -27,18 +27,21 @@ export function showFiles() {
   if (document.activeElement !== $("#unit select")) $("#unit select").value = unit ?? "";
 }
 
-function note({ removed, leftOut, unread }, sheets) {
+function note({ removed, box, leftOut, unread }, sheets) {
   if (removed) return "Removed";
+  if (box) return "The finished picture";
   if (sheets.length) return contents(sheets);
   return leftOut ? "Not used" : unread ? "Reading" : "";
 }
 
-function row({ number, name, src, note, frame, removed, leftOut, alone }) {
+function row({ number, name, src, note, frame, box, isPhoto, removed, leftOut, alone }) {
   const become = (state) => act("file", { number, state });
-  async function change({ target }) {
-    const frame = target.checked;
-    target.checked = !frame; // until the server has agreed
-    await act("file", { number, frame });
+  function choice(text, checked, send) {
+    function change({ target }) {
+      target.checked = checked; // until the server has agreed
+      send(!checked);
+    }
+    return html("label", {}, html("input", { type: "checkbox", checked, change }), text);
   }
   const controls = removed
     ? [
@@ -46,9 +49,9 @@ function row({ number, name, src, note, frame, removed, leftOut, alone }) {
         closeButton(`Delete ${name}`, () => confirm(`Delete ${name} for good?`) && become("deleted")),
       ]
     : [closeButton(`Remove ${name}`, () => become("removed"))];
-  const box = html("input", { type: "checkbox", checked: frame, change });
-  const asFrame = !removed && (frame || !alone) && html("label", {}, box, "use as frame");
-  const words = html("div", {}, html("bdi", {}, name), html("small", {}, note), asFrame);
+  const asFrame = !removed && !box && (frame || !alone) && choice("use as frame", frame, (frame) => act("file", { number, frame }));
+  const asBox = !removed && isPhoto && !frame && choice("this is the box", box, (is) => act("box", { number: is ? number : null }));
+  const words = html("div", {}, html("bdi", {}, name), html("small", {}, note), asFrame, asBox);
   return html("li", { class: removed ? "removed" : leftOut && "left-out" }, thumbnail(src), words, ...controls);
 }
 

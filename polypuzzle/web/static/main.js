@@ -34,6 +34,7 @@ function render() {
   $("#to-guide").href = `#${id}/guide`;
   $("#archive").href = `puzzles/${id}/archive`;
   $("#of-answer").hidden = !puzzle?.answer;
+  $("#finished").hidden = !puzzle?.files.some((file) => file.isPhoto || puzzle.sheets.some((sheet) => sheet.file === file.number));
   for (const link of all("[data-file]")) link.href = `puzzles/${id}/answers/${puzzle?.answer?.number}/${link.dataset.file}`;
 
   const notices = [...(puzzle?.notices ?? []), store.problem].filter(Boolean);

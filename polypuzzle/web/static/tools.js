@@ -1,5 +1,6 @@
-// The corrections. Each tool turns taps and drags into a request; the server does the geometry.
+// The corrections, and questions. Each tool turns taps and drags into a request; the server does the geometry.
 
+import { answerInWords } from "./candidates.js";
 import { cornerTool } from "./corners.js";
 import { $, all, svg, write } from "./dom.js";
 import { listen } from "./gestures.js";
@@ -31,6 +32,7 @@ async function correct(details, action = "correct") {
   viewer.svg.classList.toggle("waiting", (isWaiting = true));
   try {
     await ask(action, { tool: chosen, sheet, revision, ...details });
+    if (action === "ask") usualHint();
   } catch (refusal) {
     viewer.draw();
     TOOLS[chosen]?.refresh?.();
@@ -85,6 +87,13 @@ function splitTool() {
 }
 
 const TOOLS = {
+  ask: {
+    hint: () => answerInWords() ?? "Tap a hole or an edge to see what fits there, or a piece to see where it goes.",
+    tap(point) {
+      hint("Looking. The first time takes longest.");
+      correct({ point }, "ask");
+    },
+  },
   remove: {
     hint: () => "Tap an outline that is not a piece.",
     tap: (point) => onItem(point, (item) => correct({ item: item.number })),
@@ -120,13 +129,15 @@ function choose(name) {
 }
 
 let puzzle = null;
+let asked;
 
 export function showTools() {
   const { corrections, openings, isCalendar } = store.puzzle.draft ?? {};
   $("#undo").setAttribute("aria-disabled", !corrections);
   $("button[data-tool=leave]").disabled = !openings || isCalendar;
   if (puzzle !== store.id || (chosen === "leave" && !openings)) choose("");
-  puzzle = store.id;
+  if (asked !== store.puzzle.question?.number && chosen === "ask") usualHint();
+  [puzzle, asked] = [store.id, store.puzzle.question?.number];
 }
 
 const undo = () => store.puzzle.draft?.corrections && act("undo");
