@@ -126,8 +126,8 @@ class Look:
         """A coarse picture of the bare table, whose colour changes with the lamp."""
         is_bare = cv2.erode((self.maps.face < BARE).view(np.uint8), disc(2))
         zoom = min(1, LIGHT_CELLS / self.size)
-        share = resized(np.float32(is_bare), zoom)[..., None]
-        sums = resized(np.float32(self.pixels * is_bare[..., None]), zoom)
+        share = resized(is_bare.astype(np.float32), zoom)[..., None]
+        sums = resized((self.pixels * is_bare[..., None]).astype(np.float32), zoom)
         is_table = same_material(sums / (share + 1e-6), table)[..., None]
         cells = np.dstack([sums, share]) * is_table + np.float32(UNSEEN * np.append(table, 1))
         cells = cv2.GaussianBlur(cells, (0, 0), LIGHT_CELLS)
