@@ -110,7 +110,7 @@ class Look:
     def with_print_of(self, other: "Look") -> "Look":
         """With what another look adds to each loose piece, unless it takes two for one."""
         size, count = self.labels.shape[::-1], self.labels.max() + 1
-        seen = cv2.resize(other.labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        seen: Array = cv2.resize(other.labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
         pairs, areas = np.unique((seen * count + self.labels)[self.labels > 0], return_counts=True)
         theirs, ours = np.divmod(pairs[areas > SMALLEST**2 / 2], count)
         is_loose = np.isin(ours, [piece.label for piece in self.pieces if not piece.is_frame])
@@ -138,7 +138,7 @@ class Look:
         is_face, was = ~alike(self.pixels * 1.0, self.taken_for_table), self.labels > 0
         if (is_face & was).sum() < AGREEMENT * (is_face | was).sum():
             return self
-        face = cv2.GaussianBlur(np.float32(is_face), (3, 3), 0)
+        face = cv2.GaussianBlur(is_face.astype(np.float32), (3, 3), 0)
         core = cv2.erode(face, disc(1))
         return replace(self, maps=(maps := Maps(face, core, 0 * face)), labels=labelled(maps))
 
