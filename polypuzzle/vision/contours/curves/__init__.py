@@ -30,6 +30,7 @@ def with_curves(found: SortedFigures, pixels: Array, factor: int) -> SortedFigur
     """`found`, which was measured in a copy of `pixels` shrunk by `factor`, with true curves."""
     rings = [p.outline for p in found.pieces] + [hole for p in found.pieces for hole in p.holes]
     in_set = _are_curved([piece.outline for piece in found.pieces], factor)
+    in_set |= len(found.pieces) == 1 and _is_torn(found.pieces[0])
     curved = [ring for ring in rings if in_set or _is_curved(ring, factor)]
     curved += [ring for f in found.frames for ring in f.holes if _is_curved(ring, factor)]
     curved = [ring for ring in curved if edge_lengths(ring.corners).sum() < LONGEST]
@@ -64,10 +65,13 @@ def _show_their_sides(pieces: list[Figure]) -> bool:
 
 
 def _is_curved(outline: Outline, factor: int) -> bool:
-    if bends(outline.corners / factor) >= BENDS:
-        return _bow(outline) > BOWED * factor
-    is_rough = outline.path is not None and len(outline.corners) > TORN[0]
-    return is_rough and _bow(outline) > max(2 * BOWED * factor, TORN[1] * outline.area**0.5)
+    return bends(outline.corners / factor) >= BENDS and _bow(outline) > BOWED * factor
+
+
+def _is_torn(piece: Figure) -> bool:
+    """For one that has no set to go by, and whose bends were put down to its print."""
+    is_rough = piece.printed and len(piece.outline.corners) > TORN[0]
+    return is_rough and _bow(piece.outline) > TORN[1] * piece.area**0.5
 
 
 def _are_curved(outlines: list[Outline], factor: int) -> bool:
