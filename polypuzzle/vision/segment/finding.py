@@ -16,7 +16,7 @@ from polypuzzle.vision.rings import (
     edge_lengths,
     signed_area,
 )
-from polypuzzle.vision.segment.jigsaws import FEWEST, evened
+from polypuzzle.vision.segment.jigsaws import CRUMB, FEWEST, evened
 from polypuzzle.vision.segment.joining import (
     with_gaps_closed,
     with_nooks_filled,
@@ -32,6 +32,7 @@ GLANCES = 160, 420, 1000  # across a picture: for a close-up, a few dozen pieces
 ON_CLOTH = 600  # the same, at which the weights for jigsaws know from a dozen to a hundred
 BEST_SIZES, CHEAP = (54, 76), 400  # of a piece: the larger while the picture is no more across
 NEAR_ENOUGH = 1.2, 1.35  # times too large or too small: a glance, and the first look
+MOST_RETAKES = 3  # of a jigsaw, until its pieces have the right size
 MOST_ENLARGED = 2.0  # more shows the network only blur
 MOST_PIXELS = 10e6
 SHEET, SOLID = 0.15, 0.55  # the least that a mat covers of the picture, and of its own hull
@@ -70,10 +71,13 @@ def segment(small: Array, picture: Array) -> Look:
         return first.pictured(resized(*copy_for(across)))
 
     def as_jigsaw(first: Look) -> Look | None:
-        """A first look may have the size wrong, or take ragged strips for a jigsaw."""
-        closer = pictured(first) if first.is_jigsaw else first
-        if closer.is_jigsaw and abs(math.log(closer.size / PICTURED_SIZE, NEAR_ENOUGH[0])) > 1:
-            closer = pictured(closer)
+        """A first look may have the size wrong, and print may hide the shapes of a few pieces."""
+        if not (first.is_jigsaw or (len(first.pieces) < FEWEST and _bear_print(first))):
+            return None
+        closer = pictured(first)
+        for _ in range(MOST_RETAKES):
+            if closer.pieces and abs(math.log(closer.size / PICTURED_SIZE, NEAR_ENOUGH[0])) > 1:
+                closer = pictured(closer)
         return closer if closer.is_jigsaw else None
 
     tables = _likely_tables(resized(small, min(1, GLANCES[0] / small_width)))
@@ -91,7 +95,8 @@ def segment(small: Array, picture: Array) -> Look:
     if best.pieces and best.are_plain and not best.is_curved:
         best = best.filled()
     best = replace(best, labels=_mended(best, small), under=under, surfaces=len(tables))
-    if best.kind == "pictured" or not _are_printed(best):
+    may_be_tray = len(best.pieces) <= 2 and not best.is_curved
+    if jigsaw or may_be_tray or not _bear_print(best):
         return best
     closer = _confirmed(pictured(best))
     closer = replace(closer, labels=with_nooks_filled(closer, closer.labels, best.is_curved))
@@ -140,11 +145,8 @@ def _confirmed(look: Look) -> Look:
     return look.confirmed() if is_cheap and not look.are_plain else look
 
 
-def _are_printed(look: Look) -> bool:
-    """One or two polygons of many colours may be a tray or a diagram."""
-    if look.are_plain or all(piece.is_frame for piece in look.pieces):
-        return False
-    return look.is_curved or len(look.pieces) > 2
+def _bear_print(look: Look) -> bool:
+    return not (look.are_plain or all(piece.is_frame for piece in look.pieces))
 
 
 def _at_best_size(look: Callable[[float, Array], Look], best: Look, most: float) -> Look:
@@ -180,7 +182,7 @@ def _mended(look: Look, picture: Array) -> Array:
         and look.size**2 > LONE * look.labels.size / 2
     ):
         return with_gaps_closed(look.labels)
-    parts = {piece.label for piece in look.pieces if look.is_jigsaw and not piece.is_knobbed}
+    parts = {p.label for p in look.pieces if look.is_jigsaw and p.area < CRUMB * look.size**2}
     return with_print_joined(look.labels, parts)
 
 
