@@ -20,7 +20,7 @@ from polypuzzle.vision.roles.sorting import SortedFigures
 BENDS = 6  # slight corners between others, from which an outline may be curved
 SLIGHT_IN_SET = 5  # slight corners of the median piece, from which all may be; polygons have 1 or 2
 BOWED = 0.3  # pixels; a polygon's edges keep nearer to three quarters of its boundary
-TORN = 8, 0.0045  # corners, and a share of its size: a polygon with more fits its edges closer
+ROUGH, TORN = 8, (0.0075, 0.0045)  # corners; the bow for its size, if plain and if printed
 DETAIL = 250  # pixels across a piece; twice as many show nothing more but its fibres
 LONGEST = 20_000  # pixels round a ring; OpenCV samples no more at once
 BOW_SAMPLES, BOW_PERCENTILE = 50, 75  # to a piece's width; the rest may be nicks and blunt tips
@@ -69,9 +69,9 @@ def _is_curved(outline: Outline, factor: int) -> bool:
 
 
 def _is_torn(piece: Figure) -> bool:
-    """For one that has no set to go by, and whose bends were put down to its print."""
-    is_rough = piece.printed and len(piece.outline.corners) > TORN[0]
-    return is_rough and _bow(piece.outline) > TORN[1] * piece.area**0.5
+    """For one that has no set to go by, and that straight runs only nearly fit."""
+    is_rough = len(piece.outline.corners) > ROUGH
+    return is_rough and _bow(piece.outline) > TORN[piece.printed] * piece.area**0.5
 
 
 def _are_curved(outlines: list[Outline], factor: int) -> bool:
