@@ -9,6 +9,7 @@ of "pieces". Its cases are counted again after being turned, halved and saved as
 import argparse
 import json
 import math
+import os
 import tempfile
 import time
 from collections.abc import Callable
@@ -49,6 +50,7 @@ def draw(path: Path, megapixels: int, as_photo: bool) -> None:
 def time_extraction(path: Path) -> str:
     seconds = []
     for _ in range(RUNS):
+        os.utime(path)  # or it would not be read again
         start = time.perf_counter()
         puzzle = extract([path]).puzzle
         seconds.append(time.perf_counter() - start)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 import shapely
+import skimage.data
 from PIL import Image
 from shapely import affinity
 
@@ -114,6 +115,19 @@ def test_a_landscape_is_refused_by_name_and_still_has_an_overlay(tmp_path):
     with pytest.raises(InputError, match=r"view\.jpg: .*shows no puzzle"):
         extract([path], need_frame=False)
     assert (overlay_of([path]) == DOUBT).all(axis=2).any()
+
+
+@pytest.mark.parametrize("name", ["astronaut", "rocket"])
+def test_a_subject_that_runs_off_an_ordinary_photo_is_no_fragment(tmp_path, name):
+    Image.fromarray(getattr(skimage.data, name)()).save(tmp_path / "snap.jpg")
+    with pytest.raises(InputError, match=r"snap\.jpg: found no"):
+        extract([tmp_path / "snap.jpg"], need_frame=False)
+
+
+def test_a_jigsaw_is_found_on_a_checked_cloth(tmp_path):
+    table, (y, x) = Table(SIZE, (235, 232, 225)), np.indices(SIZE[::-1])
+    table.pixels -= np.float32((x // 18 % 2 + y // 18 % 2)[..., None] * (20, 85, 85))
+    assert len(read(table, tmp_path).puzzle.pieces) == len(JIGSAW)
 
 
 def test_a_picture_is_read_again_only_when_it_has_changed(tmp_path, monkeypatch):

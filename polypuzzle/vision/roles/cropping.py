@@ -12,6 +12,7 @@ LONE = 0.85  # of all the area in its picture, for a figure to count as alone th
 CLOSE = 0.85  # of the picture's width and height, which a figure cropped close spans at least
 TIGHT = 0.98  # the same for a hollow one, which might else be a part of a frame
 FLUSH = 0.7  # of the picture's edge; along more, a figure shows too little of its own outline
+EVEN = 0.9, 30  # the share of the ground that is within so many levels of its colour
 HOLLOW = 0.6  # of its hull, which such a part fills at most
 
 
@@ -37,6 +38,7 @@ def take_in_cropped(scene: Scene, is_named: bool) -> None:
     is_cropped = span > (TIGHT if is_hollow else CLOSE)
     rim = shapely.box(0, 0, *scene.size).exterior
     flush = (rim & whole.buffer(JOINED * max(scene.size))).length / rim.length
+    is_cropped = is_cropped and _has_even_ground(scene, shapes)
     if scene.is_cut_out and len(figures) == 1:  # it was trimmed to its own bounds
         is_cropped, flush = True, 0.0
     if whole.area < LONE * shapely.area(shapes).sum() or flush > FLUSH:
@@ -48,3 +50,13 @@ def take_in_cropped(scene: Scene, is_named: bool) -> None:
         found.pieces += [
             replace(p, group=group, at_border=p.at_border and not is_cropped) for p in parts
         ]
+
+
+def _has_even_ground(scene: Scene, shapes: np.ndarray) -> bool:
+    """Unlike an ordinary photo, whose subject also runs off it."""
+    step = max(scene.size) / max(scene.thumbnail.shape[:2])
+    y, x = (np.indices(scene.thumbnail.shape[:2]) + 0.5) * step
+    ground = scene.thumbnail[~shapely.contains_xy(shapely.union_all(shapes).buffer(2 * step), x, y)]
+    if not len(ground):
+        return True
+    return bool(np.mean(abs(ground - np.median(ground, axis=0)).max(axis=1) < EVEN[1]) > EVEN[0])
