@@ -12,9 +12,14 @@ STRETCH, IN_HUE, IN_LIGHTNESS = 0.08, 12.0, 50.0
 PRINTED = 0.45  # the share of the pieces that must: a picture has its sky, and wood its scorching
 
 
+def triples(ring: bytes) -> np.ndarray:
+    """A print as rows of red, green and blue."""
+    return np.frombuffer(ring, np.uint8).reshape(-1, 3)
+
+
 def colours_of(ring: bytes) -> np.ndarray:
     """Lightness, red and blue for each of a print's triples."""
-    return np.frombuffer(ring, np.uint8).reshape(-1, 3) @ OPPONENTS
+    return triples(ring) @ OPPONENTS
 
 
 def are_printed(rings: Iterable[bytes]) -> bool:

@@ -14,6 +14,7 @@ from scipy.spatial import KDTree
 
 from polypuzzle.images import SAME_SHAPE, read_page
 from polypuzzle.model import InputError, Picture, Placement, Result
+from polypuzzle.prints import triples
 from polypuzzle.report import FINISHED, prints
 from polypuzzle.report.assembly import FACE_DOWN, flipped_share, turned_over
 from polypuzzle.report.prints import Canvas, Raster
@@ -91,7 +92,7 @@ def _gains(
 ) -> np.ndarray:
     """For each piece, the factors on red, green and blue that make its seams show least."""
     rings = {piece.id: piece.edge_print for piece in result.puzzle.pieces}
-    colours = [np.frombuffer(rings[each.piece], np.uint8).reshape(-1, 3) for each in placed]
+    colours = [triples(rings[each.piece]) for each in placed]
     owners = np.arange(len(placed)).repeat([*map(len, colours)])
     if not len(owners):
         return np.ones((len(placed), 3))

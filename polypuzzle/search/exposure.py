@@ -12,7 +12,7 @@ from scipy.sparse.linalg import spsolve
 from scipy.spatial import KDTree
 
 from polypuzzle.model import Piece
-from polypuzzle.prints import OPPONENTS
+from polypuzzle.prints import OPPONENTS, triples
 from polypuzzle.search.assembly import Matches
 from polypuzzle.search.evidence.prints.rivals import Prints
 from polypuzzle.search.geometry.instance import Instance
@@ -43,7 +43,7 @@ def evenly_lit(instance: Instance, matches: Matches) -> tuple[Piece, ...]:
         light = spsolve((weighted @ across + prior).tocsc(), weighted @ steps)
 
     def lit(ring: bytes, change: np.ndarray) -> bytes:
-        roots = np.sqrt(np.frombuffer(ring, np.uint8).reshape(-1, 3), dtype=float) + change
+        roots = np.sqrt(triples(ring), dtype=float) + change
         return np.rint(roots.clip(0) ** 2).clip(max=255).astype(np.uint8).tobytes()
 
     return tuple(

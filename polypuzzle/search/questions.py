@@ -23,6 +23,7 @@ from polypuzzle.search.evidence.curves.tuning import CURVES
 from polypuzzle.search.evidence.places import ASKEW, Places
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.search.geometry.sides import unrolled
 from polypuzzle.search.methods import METHODS, suited
 from polypuzzle.search.solve import check, solve, straightened
 from polypuzzle.search.start import carried_over, groups_of_poses
@@ -288,8 +289,7 @@ class Questions:
 
 
 def _even_steps(loop: list[complex], step: float) -> np.ndarray:
-    closed = np.array([*loop, loop[0]])
-    lengths = np.append(0, abs(np.diff(closed)).cumsum())
+    lengths, closed = unrolled(loop)
     return np.interp(np.arange(0, lengths[-1], step), lengths, closed)
 
 

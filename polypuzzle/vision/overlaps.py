@@ -17,6 +17,7 @@ from scipy.spatial import KDTree
 
 from polypuzzle.files import Warn
 from polypuzzle.model import Picture, Puzzle, transformed
+from polypuzzle.prints import triples
 
 STEPS, WAVES = 64, 10  # round an outline; and its harmonics, each way, that describe it
 ALIKE = 4  # the pieces that look most like each, which are tried
@@ -68,7 +69,7 @@ def _views(puzzle: Puzzle) -> Iterator[View]:
             if prints[name] or len(ring) >= FEWEST_CORNERS:
                 polygon, shares = shapely.Polygon(ring), np.arange(STEPS) / STEPS
                 points = shapely.line_interpolate_point(polygon.exterior, shares, normalized=True)
-                colour = np.frombuffer(prints[name] or b"\1\1\1", np.uint8).reshape(-1, 3).mean(0)
+                colour = triples(prints[name] or b"\1\1\1").mean(0)
                 yield View(name, number, polygon, shapely.get_coordinates(points) @ (1, 1j), colour)
 
 

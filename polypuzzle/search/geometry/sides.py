@@ -90,7 +90,12 @@ def _straightness(points: np.ndarray) -> np.ndarray:
     return np.interp(np.ptp(strays, axis=-1), STRAIGHT, (1, 0))
 
 
-def _even_steps(loop: Loop) -> np.ndarray:
+def unrolled(loop: Loop) -> tuple[np.ndarray, np.ndarray]:
+    """How far along a loop each corner lies, and the corners, with the first again at the end."""
     closed = np.array([*loop, loop[0]])
-    lengths = np.append(0, np.abs(np.diff(closed)).cumsum())
+    return np.append(0, np.abs(np.diff(closed)).cumsum()), closed
+
+
+def _even_steps(loop: Loop) -> np.ndarray:
+    lengths, closed = unrolled(loop)
     return np.interp(np.arange(STEPS) / STEPS, lengths / lengths[-1], closed)

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from polypuzzle.layout import spread
+from polypuzzle.prints import triples
 from polypuzzle.search.evidence.places import Places
 from polypuzzle.search.geometry.congruence import symmetries
 from polypuzzle.search.geometry.instance import Instance
@@ -97,7 +98,7 @@ def _likelihoods(instance: Instance, poses: Sequence[Pose], turns: np.ndarray) -
     if abs(accord) > min(ACCORD * math.sqrt(len(poses)), 0.9 * len(poses)):
         return (accord * turns).real
     prints = [instance.puzzle.pieces[pose.piece].edge_print for pose in poses]
-    colours = [np.frombuffer(each, np.uint8).reshape(-1, 3) for each in prints]
+    colours = [triples(each) for each in prints]
     sky = np.array([(each @ SKY).mean() if len(each) else 0.0 for each in colours]) * all(prints)
     centres = np.array([pose.centre for pose in poses])
     heights, sky = -(turns[:, None] * (centres - centres.mean())).imag, sky - sky.mean()

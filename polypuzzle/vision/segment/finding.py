@@ -81,13 +81,14 @@ def segment(small: Array, picture: Array) -> Look:
         return closer if closer.is_jigsaw else None
 
     tables = _likely_tables(resized(small, min(1, GLANCES[0] / small_width)))
-    best, under = _best_glance(look, tables)
-    jigsaw = as_jigsaw(glance := best)
+    glance, under = _best_glance(look, tables)
+    jigsaw = as_jigsaw(glance)
     if tables[1:] and not jigsaw:  # a tablecloth's checks pass for plain pieces
         on_cloth = Look.at(*copy_for(ON_CLOTH), np.median(border(small), axis=0), "pictured")
         if len(on_cloth.pieces) >= FEWEST and (jigsaw := as_jigsaw(on_cloth)):
             under = None
-    if not jigsaw and (best := _at_best_size(look, glance, most)) is not glance:
+    best = jigsaw or _at_best_size(look, glance, most)
+    if not jigsaw and best is not glance:
         jigsaw = as_jigsaw(best)
     if not jigsaw and best.are_strips and (keyed := best.keyed()) is not best:
         return replace(keyed, under=under, surfaces=len(tables))
