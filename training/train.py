@@ -45,7 +45,7 @@ def batch(random: Generator, pool: Sequence[Example]) -> tuple[Tensor, Tensor]:
         order = random.permutation(3) if random.random() < 0.4 else np.arange(3)
         both = np.dstack([pixels[..., order], answer])[top : top + CROP, left : left + CROP]
         both = np.rot90(both[:: random.choice([-1, 1])], random.integers(4))
-        shown.append(features(np.ascontiguousarray(both[..., :3]), table[order]))
+        shown.append(features(both[..., :3], table[order]).transpose(1, 2, 0))
         answers.append(both[..., 3:])
     both = [np.stack(shown), np.stack(answers)]
     if random.random() < 0.5:

@@ -6,6 +6,7 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 from shapely import affinity
 
 from polypuzzle.generate import LOOKS, STYLES, generate, render_scan
@@ -172,6 +173,25 @@ def test_chip_in_a_frames_soft_edge_is_no_corner_but_a_small_notch_is(tmp_path):
     table.pixels = cv2.GaussianBlur(table.pixels, (0, 0), 1.3)
     puzzle = extract([table.save(tmp_path / "a.png")], need_frame=False).puzzle
     assert misfit(puzzle.frame, [opening], scale=1) < 1.5
+
+
+@pytest.mark.parametrize(("table", "faint"), [(WHITE, (229, 229, 225)), (GREY, (150, 150, 160))])
+def test_piece_of_nearly_the_tables_colour_is_found_but_a_shadow_is_not(tmp_path, table, faint):
+    laid = in_rows(PIECES)
+    picture = Table((1100, 500), table).lay(*laid[1:]).lay(laid[0], colour=faint, grain=0)
+    picture.shade(lambda x, y: 1 - 0.1 * np.clip((70 - np.hypot(x - 800, y - 360)) / 30, 0, 1))
+    puzzle = extract([picture.save(tmp_path / "a.jpg")], need_frame=False).puzzle
+    assert misfit(puzzle.pieces, laid, scale=1) < 1
+
+
+def test_small_pieces_keep_their_notches_though_their_colour_lags(tmp_path):
+    notched = shapely.box(0, 0, 26, 32) - shapely.box(0, 0, 5, 5)
+    laid = in_rows([affinity.rotate(notched, 47 * turn) for turn in range(6)], 30, 30)
+    image = Table((400, 160), (100, 104, 104)).lay(*laid, colour=(235, 200, 150)).image()
+    video = np.array(image.convert("YCbCr"))
+    video[..., 1:] = np.roll(cv2.GaussianBlur(video[..., 1:], (0, 0), 1), 1, axis=1)
+    Image.frombytes("YCbCr", image.size, video.tobytes()).convert("RGB").save(tmp_path / "a.png")
+    assert misfit(extract([tmp_path / "a.png"], need_frame=False).puzzle.pieces, laid) < 1.5
 
 
 def test_strong_grain_cuts_no_piece(tmp_path):

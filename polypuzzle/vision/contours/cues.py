@@ -31,6 +31,7 @@ LEEWAY = 1.6  # times as uneven as a plain face, which one among plain ones may 
 SCORCHED = 0.92  # under 1, so that a face reaches to under half its tint, as in a burnt corner
 MOTTLED = 60  # a smaller piece is smoothed over its width divided by this
 TINTED = 20  # levels of tint, against the table's, which tell a face from a shadow
+PALE = 1.5  # times as bright as the table, which no grain or sheen of that is half way to
 WIDEST_SIDE = 6.0  # of which the network may take a part for the face
 ROUNDS = 4  # of k-means
 
@@ -125,7 +126,7 @@ def _colours(
     if not is_plain:
         return False, colour, surround, partial(_likeness, _palette(inner), _palette(outer))
     if look.are_plain and (tint := _tint(colour, surround)) is not None:
-        return True, colour, surround, lambda colours: 2 * (colours @ tint) - SCORCHED
+        return True, colour, surround, partial(_tinted, tint, colour.mean(), surround.mean())
     unlike = apart >= min(FACE_LIKE * usual + min(spread, FACE_LIKE * usual), apart.max())
     sides = [SIDE * colour] if look.are_plain and colour.mean() > DARK else []
     around = np.vstack([_palette(outer[unlike]), *sides])
@@ -141,6 +142,17 @@ def _tint(face: Array, table: Array) -> Array | None:
         return None
     own = face - table * (face @ table) / (table @ table)
     return own / (own @ own) if np.linalg.norm(own) > TINTED else None
+
+
+def _tinted(tint: Array, face: float, table: float, colours: Array) -> Array:
+    """How like the face colours are, by their tint, or by being as bright as only a pale face is.
+
+    Files keep tint blurred, and often shifted too, so that it misses a pale face's small steps.
+    """
+    share = colours @ tint
+    if face > PALE * table:
+        share = np.maximum(share, (colours.mean(axis=1) - table) / (face - table))
+    return 2 * share - SCORCHED
 
 
 def _fading_side(pixels: Array, face: Array, table: Array) -> Array:

@@ -27,10 +27,11 @@ from polypuzzle.vision.rings import (
     smoothed,
 )
 from polypuzzle.vision.segment.jigsaws import MOST_IN_CLUSTER, WHOLE
-from polypuzzle.vision.segment.looks import HOPELESS, TRUSTED, Look
+from polypuzzle.vision.segment.looks import HOPELESS, TRUSTED, Look, resized
 from polypuzzle.vision.segment.regions import Region, boundaries, typical_area
 
 PIECE_WIDTH = 90  # pixels that a typical piece should keep in the copy that is measured
+SMALL = 40  # pixels; a smaller polygon is measured at twice the size, or its notches are blunted
 SHARP = 3.5  # pixels of blur; under this, shrinking the picture has cost detail
 PROBES = 3  # pieces whose blur is measured
 SPECK = 30  # square pixels; nothing smaller has a measurable shape
@@ -60,6 +61,14 @@ def measuring_factor(look: Look, work: Array, factor: int) -> int:
 
 def figures_in(look: Look, pixels: Array) -> list[Figure]:
     """In the pixel indices of `pixels`, which is the picture at any size."""
+    size = look.size * len(pixels) / len(look.labels)
+    if look.is_curved or not look.are_plain or size >= SMALL:
+        return _figures(look, pixels)
+    figures = _figures(look, resized(pixels, 2))
+    return [figure.moved(lambda points: (points - 0.5) / 2) for figure in figures]
+
+
+def _figures(look: Look, pixels: Array) -> list[Figure]:
     typical = typical_area([piece.area for piece in look.pieces] or [0])
     regions = [region for region in look.regions if region.area > DUST * typical]
     if len(regions) > MAX_PIECES:

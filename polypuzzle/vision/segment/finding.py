@@ -16,6 +16,7 @@ from polypuzzle.vision.rings import (
     edge_lengths,
     signed_area,
 )
+from polypuzzle.vision.segment.faint import with_faint_pieces
 from polypuzzle.vision.segment.jigsaws import CRUMB, FEWEST, evened
 from polypuzzle.vision.segment.joining import (
     with_gaps_closed,
@@ -92,7 +93,7 @@ def segment(small: Array, picture: Array) -> Look:
         jigsaw = as_jigsaw(best)
     if not jigsaw and best.are_strips and (keyed := best.keyed()) is not best:
         return replace(keyed, under=under, surfaces=len(tables))
-    best = _confirmed(jigsaw or best)
+    best = with_faint_pieces(_confirmed(jigsaw or best))
     if best.pieces and best.are_plain and not best.is_curved:
         best = best.filled()
     best = replace(best, labels=_mended(best, small), under=under, surfaces=len(tables))

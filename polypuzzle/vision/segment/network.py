@@ -34,17 +34,23 @@ class Maps(NamedTuple):
 
 
 def features(pixels: Array, table: Array) -> Array:
-    """Height × width × `CHANNELS`: the colours, and how they differ from the `table`'s.
+    """`CHANNELS` × height × width: the colours, and how they differ from the `table`'s.
 
     That has one colour, or one for each pixel.
     """
-    colours, table = pixels.astype(np.float32), table.astype(np.float32)
-    change = colours - table
+    colours, table = (
+        np.ascontiguousarray(np.array(each, ndmin=3).transpose(2, 0, 1), np.float32)
+        for each in (pixels, table)
+    )
+    shown = np.empty((CHANNELS, *pixels.shape[:2]), np.float32)
+    change = np.subtract(colours, table, out=shown[3:6])
     lifted, shade = colours + BLACK_LEVEL, table + BLACK_LEVEL
-    mean = np.full((1, 3), 1 / 3, np.float32)
-    tint = lifted * (shade @ mean[0] / cv2.transform(lifted, mean))[..., None] - shade
-    apart = np.dstack([change, cv2.transform(abs(change), mean), cv2.transform(abs(tint), mean)])
-    return np.dstack([colours / 64 - 2, np.copysign(cv2.log(1 + abs(apart) / FAINT), apart) / 2])
+    tint = lifted * (shade.sum(axis=0) / lifted.sum(axis=0)) - shade
+    shown[:3] = colours / 64 - 2
+    shown[6:] = abs(change).mean(axis=0), abs(tint).mean(axis=0)
+    for apart in shown[3:]:
+        np.copysign(cv2.log(1 + abs(apart) / FAINT) / 2, apart, out=apart)
+    return shown
 
 
 def predict(pixels: Array, table: Array, kind: str = "anything") -> Maps:
@@ -65,6 +71,6 @@ def predict(pixels: Array, table: Array, kind: str = "anything") -> Maps:
         above = min(top, OVERLAP)
         shown = np.s_[top - above : top + rows + OVERLAP]
         band = features(whole[shown], table[shown] if table.ndim > 1 else table)
-        network.setInput(np.ascontiguousarray(band.transpose(2, 0, 1)[None]))
+        network.setInput(band[None])
         bands.append(network.forward()[0, :, above : above + rows].copy())
     return Maps(*np.hstack(bands)[:, MARGIN:-below, MARGIN:-right])
