@@ -11,7 +11,8 @@ from polypuzzle.vision.segment.network import Maps
 from polypuzzle.vision.segment.regions import RIM, labelled, large_patches, windows
 
 COARSE, AROUND = 5, 21  # cells to a piece's size, and across the square whose median is the table's
-VISIBLE = 4  # levels of difference from the table
+CONTRAST = 8  # levels, at least; a lamp's brightest spot has an edge of one or two
+VISIBLE = CONTRAST / 2
 AREAS = 0.15, 4  # of a typical piece's
 STEP, SHARP = 0.7, 0.9  # of its contrast: the change at its edge; the share of the edge with that
 EVEN = 0.25  # of its contrast: the most by which it, or the table around it, varies
@@ -51,4 +52,5 @@ def _is_cut(pixels: Array, mask: Array) -> bool:
     contrast = abs(face.mean(axis=0) - table.mean(axis=0)).max()
     steps = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, disc(RIM / 2)).max(axis=2)
     is_even = all(each.std(axis=0).max() < EVEN * contrast for each in (face, table))
-    return is_even and np.mean(steps[mask > cv2.erode(mask, disc(1))] > STEP * contrast) > SHARP
+    is_sharp = np.mean(steps[mask > cv2.erode(mask, disc(1))] > STEP * contrast) > SHARP
+    return contrast > CONTRAST and is_even and is_sharp
