@@ -18,7 +18,6 @@ kernels test: export NUMBA_BOUNDSCHECK = 1
 kernels test: export NUMBA_CACHE_DIR = $(abspath $(VENV))/bounds-checked
 kernels: $(VENV)/has-test
 	$(BIN)/python -c "import polypuzzle.api; polypuzzle.api.ready_packing()"
-	$(BIN)/python -c "import polypuzzle as p; p.solve(p.generate(4, 'jigsaw').puzzle)"
 
 # Every core has a test process already, so the libraries in each keep to one thread.
 test: kernels

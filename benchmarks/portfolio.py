@@ -12,7 +12,7 @@ from collections import Counter
 from near_rectangles import near_rectangles
 
 import polypuzzle
-from polypuzzle.search import solve, warm_up
+from polypuzzle.search import solve
 from polypuzzle.search.methods import METHODS
 from polypuzzle.search.methods.walk.operators import OPERATORS
 
@@ -50,7 +50,6 @@ def main():
     parser.add_argument("--only", nargs="+", default=[*(m.name for m in METHODS[3:]), *OPERATORS])
     args = parser.parse_args()
     puzzles = [polypuzzle.load(file) for file in args.files] or list(generated())
-    warm_up()
     print("answers by method:", trial(puzzles, args.time_limit, "(all on)").most_common())
     for name in args.only:
         trial(puzzles, args.time_limit, name)

@@ -1,4 +1,4 @@
-"""Times whole processes: the first run, which compiles, then --help and a small puzzle.
+"""Times whole processes: first runs, which compile, and then --help and a small puzzle.
 
 python benchmarks/startup.py
 """
@@ -13,11 +13,12 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-SOLVE = ["solve", str(ROOT / "samples/tangram.json")]
+SAMPLES = ROOT / "samples"
+SOLVE = ["solve", SAMPLES / "tangram.json"]
 RUNS = 7
 
 
-def run(arguments: list[str], cache: str) -> tuple[float, bool]:
+def run(arguments: list[str | Path], cache: str) -> tuple[float, bool]:
     """The seconds that the command takes, and whether it said that it was compiling."""
     began = time.perf_counter()
     done = subprocess.run(
@@ -30,17 +31,29 @@ def run(arguments: list[str], cache: str) -> tuple[float, bool]:
     return time.perf_counter() - began, "Compiling" in done.stderr
 
 
+def first_runs(folder: Path) -> dict[str, list[str | Path]]:
+    jigsaw = ["--pieces", "24", "--style", "jigsaw", "--picture", SAMPLES / "painting.jpg"]
+    run(["generate", *jigsaw, "--no-rate", "--photos", "1", "-o", folder / "a.jpg"], str(folder))
+    return {
+        "tangram": SOLVE,
+        "scans": ["solve", SAMPLES / "scan-frame.jpg", SAMPLES / "scan-pieces.jpg"],
+        "jigsaw's photo": ["solve", folder / "a.jpg"],
+    }
+
+
 def main() -> None:
     for package in ("polypuzzle", "backtrack"):
         compileall.compile_dir(ROOT / package, quiet=1)  # as pip does when it installs
-    with tempfile.TemporaryDirectory() as cache:
-        seconds, said = run(SOLVE, cache)
-        print(f"first run      {seconds:6.2f} s  (target 45 s); says that it compiles: {said}")
-        for name, arguments, target in [("--help", ["--help"], 0.3), ("small puzzle", SOLVE, 1.5)]:
-            times, compiled = zip(*(run(arguments, cache) for _ in range(RUNS)), strict=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, arguments in first_runs(Path(folder)).items():
+            seconds, said = run(arguments, f"{folder}/{name}")
+            print(f"first run, {name:14} {seconds:6.2f} s; says that it compiles: {said}")
+        for name, arguments in [("--help", ["--help"]), ("tangram", SOLVE)]:
+            runs = (run(arguments, f"{folder}/tangram") for _ in range(RUNS))
+            times, compiled = zip(*runs, strict=True)
             print(
-                f"{name:14} {statistics.median(times):6.2f} s  (target {target} s); median of "
-                f"{RUNS}, slowest {max(times):.2f} s; compiles again: {any(compiled)}"
+                f"{name:25} {statistics.median(times):6.2f} s; median of {RUNS}, slowest "
+                f"{max(times):.2f} s; compiles again: {any(compiled)}"
             )
 
 

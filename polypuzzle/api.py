@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -153,8 +153,10 @@ def solve(
     >>> result.status, len(result.placements), result.unplaced
     ('solved', 7, ())
     """
+    from polypuzzle import search
+
     _check_choice("strategy", strategy, Strategy)
-    return ready_search().solve(
+    return search.solve(
         leave_open(puzzle, leave),
         strategy=strategy,
         time_limit=time_limit,
@@ -182,7 +184,6 @@ def ask(given: Puzzle | Result) -> Questions:
     >>> solve(questions.puzzle.ruled(best.ruling(accepted=True))).status
     'solved'
     """
-    ready_search()
     from polypuzzle.search.questions import Questions
 
     return Questions(given)
@@ -217,10 +218,13 @@ def pack(
     >>> result.status, result.packed, result.spacing
     ('solved', True, 5.0)
     """
+    from polypuzzle.search import packing
+
     _check_choice("goal", most, Most)
-    search, start, leave = ready_packing(), tuple(start), list(leave)
+    ready_packing(puzzle)
+    start, leave = tuple(start), list(leave)
     if sheet is None:
-        search = partial(search, start=start)
+        search = partial(packing.pack, start=start)
     elif start or leave:
         raise InputError("sheets have no cell to leave open, and no places to start from.")
     else:
@@ -286,9 +290,11 @@ def enumerate_solutions(
     >>> found.count, found.complete
     (64, True)
     """
+    from polypuzzle import search
+
     if not puzzle.frame:
         raise InputError("the puzzle has no frame to fill. Add one, or use convex_shapes.")
-    found = ready_search().enumerate_solutions(
+    found = search.enumerate_solutions(
         leave_open(_shapes_alone(puzzle), leave),
         limit=limit,
         time_limit=time_limit,
@@ -319,7 +325,9 @@ def convex_shapes(
     >>> [len(result.puzzle.frame[0].outline) for result in found.results]
     [3, 4, 4]
     """
-    return ready_search().convex_shapes(
+    from polypuzzle import search
+
+    return search.convex_shapes(
         _shapes_alone(puzzle),
         time_limit=time_limit,
         jobs=jobs or cores(),
@@ -328,23 +336,30 @@ def convex_shapes(
     )
 
 
-@cache
-def ready_search() -> Any:
-    """The search with its kernels ready, so that compiling them never eats into a time limit."""
-    from polypuzzle import search
+def ready_search(puzzle: Puzzle | None = None) -> None:
+    """Load the kernels for a puzzle, or for any. A first run compiles them, outside any limit."""
+    from polypuzzle.search.methods import warm_ups
+    from polypuzzle.search.warming import ready
 
-    search.warm_up()
-    return search
+    ready(warm_ups.needed_for(puzzle) if puzzle else warm_ups.SOLVING)
 
 
-@cache
-def ready_packing() -> Callable[..., Result]:
-    """The search for packings, likewise. It has kernels of its own, which only it waits for."""
-    ready_search()
-    from polypuzzle.search import packing
+def ready_packing(puzzle: Puzzle | None = None) -> None:
+    """The same for a packing, which may match outlines too."""
+    from polypuzzle.search.methods import warm_ups as uses
+    from polypuzzle.search.warming import ready
 
-    packing.warm_up()
-    return packing.pack
+    needed = [*uses.needed_for(puzzle), uses.settling, uses.cover] if puzzle else uses.SOLVING
+    ready([*dict.fromkeys([uses.nest, *needed])])
+
+
+def compile_ahead() -> None:
+    """On a first run, have spare cores begin to compile, before it is known for what puzzle."""
+    from polypuzzle.search import warming
+    from polypuzzle.search.methods import warm_ups
+
+    if not warming.loads(warm_ups.adjustment):  # which every puzzle needs
+        warming.begin(warm_ups.SOLVING)
 
 
 def verify(result: Result) -> Verdict:
@@ -422,7 +437,8 @@ def difficulty(
     >>> difficulty(generate(6).puzzle).level
     'easy'
     """
-    search = ready_search()
+    from polypuzzle import search
+
     result = search.solve(puzzle, time_limit=time_limit, progress=progress, methods=search.MATCHING)
     effort = result.nodes / len(puzzle.pieces)
     level = next(name for name, most in LEVELS.items() if effort <= most)

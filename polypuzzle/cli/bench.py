@@ -78,8 +78,6 @@ def bench(
 
     solve = partial(_solve, strategy=strategy.value, time_limit=time_limit, node_limit=node_limit)
     with open_executor(jobs or cores(), scheduler) as executor:
-        if todo and not scheduler:
-            stages.start_search()
         show(terminal.row(list(SHOWN), widths))
         try:
             with (

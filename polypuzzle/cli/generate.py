@@ -279,11 +279,10 @@ def _unique_seeds(cut: Callable[[int], Result], first: int, seconds: float) -> I
     """The seeds, from `first` on, whose puzzle is proven to have one solution."""
     from polypuzzle import api
 
-    stages.start_search()
     passed = unproven = 0
     for seed in itertools.count(first):
         puzzle = cut(seed).puzzle
-        with progress("solutions found", resume=False) as update:
+        with stages.compiling_noted(), progress("solutions found", resume=False) as update:
             found = api.enumerate_solutions(puzzle, limit=2, time_limit=seconds, progress=update)
         if found.complete and len(found.results) == 1:
             passed = unproven = 0
@@ -306,7 +305,6 @@ def _unique_seeds(cut: Callable[[int], Result], first: int, seconds: float) -> I
 def _rating(answer: Result, seconds: float) -> str:
     from polypuzzle import api
 
-    stages.start_search()
     with stages.compiling_noted(), progress("pieces placed", resume=False) as update:
         rating = api.difficulty(answer.puzzle, time_limit=seconds, progress=update)
     nodes = words.count(rating.nodes, "node")

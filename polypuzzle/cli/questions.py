@@ -57,7 +57,6 @@ def ask(
     saved = _result(files) if not (picture or drop) else None
     given = saved or stages.read_whole(files, [], None, drop=drop, picture=picture)
     stages.check_outputs(outputs, (given.puzzle if isinstance(given, api.Result) else given).paths)
-    stages.start_search()
     with blame(files[0]), stages.compiling_noted():
         questions = api.ask(given)
         puzzle = questions.puzzle

@@ -131,7 +131,7 @@ def solve(
         files,
         frame,
         read,
-        stages.start_search,
+        api.ready_search,
         search,
         scheduler,
         json,
@@ -214,7 +214,7 @@ def pack(
         tolerance=tolerance,
         jobs=jobs,
     )
-    _place(files, frame, read, _start_packing, search, scheduler, json, report, verbose)
+    _place(files, frame, read, api.ready_packing, search, scheduler, json, report, verbose)
 
 
 def _in_unit(size: tuple[float, float], given: str | None, unit: str | None) -> tuple[float, float]:
@@ -231,19 +231,11 @@ def _in_unit(size: tuple[float, float], given: str | None, unit: str | None) -> 
     return size[0] * scale, size[1] * scale
 
 
-def _start_packing() -> None:
-    from polypuzzle import api
-
-    stages.start_search()
-    with stages.compiling_noted():
-        api.ready_packing()
-
-
 def _place(
     files: list[str],
     frames: list[str] | None,
     read: Callable[[list[str], list[str]], "Puzzle"],
-    start: Callable[[], None],
+    ready: Callable[["Puzzle"], None],
     search: Callable[..., "Result"],
     scheduler: str | None,
     json: str | None,
@@ -253,6 +245,7 @@ def _place(
     finished: tuple[str | None, int] = (None, 0),
 ) -> None:
     """Read a puzzle, search, and give the result. `others` are further files that it reads."""
+    from polypuzzle import api, loading
     from polypuzzle.files import blame
     from polypuzzle.formats import json_file
     from polypuzzle.report import terminal
@@ -262,12 +255,14 @@ def _place(
     outputs.append(stages.check_finished(*finished))
     stages.check_outputs(outputs, [*files, *frames, *others])
 
+    if any(map(loading.is_picture, [*files, *frames])):
+        api.compile_ahead()
     began = time.perf_counter()
     puzzle = read(files, frames)
     stages.check_outputs(outputs, puzzle.paths)
     seconds = {"read": time.perf_counter() - began}
     with stages.cluster(scheduler) as executor:
-        start()
+        stages.start_search(ready, puzzle)
         seconds["start"] = time.perf_counter() - began - seconds["read"]
         with blame(files[0]), stages.compiling_noted(), progress("pieces placed") as update:
             result = search(puzzle, executor=executor, progress=update)
@@ -329,18 +324,19 @@ def enumerate_(
     points = options.points(leave)
     stages.check_outputs([(json, ()), (report, reports.PICTURES)], files + (frame or []))
     puzzle = stages.read_whole(files, frame or [], not convex, flip, drop=drop, cut=cut, unit=unit)
-    with stages.cluster(scheduler) as executor:
-        stages.start_search()
-        with blame(files[0]), progress("found") as update:
-            puzzle = api.leave_open(puzzle, points)
-            how: dict[str, Any] = {"time_limit": time_limit, "jobs": jobs, "executor": executor}
-            if convex:
-                found = api.convex_shapes(puzzle, progress=update, **how)
-            else:
-                told = warn if json else lambda _: None  # a sheet says itself how many it shows
-                found = api.enumerate_solutions(
-                    puzzle, limit=limit, progress=update, warn=told, **how
-                )
+    with (
+        stages.cluster(scheduler) as executor,
+        blame(files[0]),
+        stages.compiling_noted(),
+        progress("found") as update,
+    ):
+        puzzle = api.leave_open(puzzle, points)
+        how: dict[str, Any] = {"time_limit": time_limit, "jobs": jobs, "executor": executor}
+        if convex:
+            found = api.convex_shapes(puzzle, progress=update, **how)
+        else:
+            told = warn if json else lambda _: None  # a sheet says itself how many it shows
+            found = api.enumerate_solutions(puzzle, limit=limit, progress=update, warn=told, **how)
 
     noun = "convex shape" if convex else "solution"
     if json != "-":

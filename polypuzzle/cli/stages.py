@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -119,18 +120,20 @@ def read_whole(
 
 
 def compiling_noted() -> AbstractContextManager[None]:
-    """Says so if the block has to compile, as a search does for its first curved pieces."""
+    """Says so if the block has to compile."""
     from backtrack.kernels.subtree import on_compile
 
-    wait = "Compiling the search for this machine. It takes up to a minute, the first time only."
-    return on_compile(lambda: note(wait))
+    return on_compile(_note_the_wait)
 
 
-def start_search() -> None:
-    from polypuzzle import api
+@cache
+def _note_the_wait() -> None:
+    note("Compiling the search for this machine. It takes some seconds, the first time only.")
 
+
+def start_search(ready: Callable[[Puzzle], None], puzzle: Puzzle) -> None:
     with compiling_noted():
-        api.ready_search()
+        ready(puzzle)
     gc.freeze()  # what is loaded by now stays to the end
 
 

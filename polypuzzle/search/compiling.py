@@ -6,21 +6,54 @@ import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from numba import njit
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.extending import register_jitable
 
 from backtrack.kernels.subtree import compiled
 
 Array = np.ndarray
 Record = Any  # one row of a structured array, with its fields as attributes
 
-# These kernels allocate nothing, so they go without reference counts, which is faster to run and
-# to compile. They are called, and cached, only as part of an entry point.
+
+class _Part(JITCodeLibrary):
+    """The code of an inner kernel, which is only linked into its callers.
+
+    Numba would optimise it and make machine code of it at each depth of the calls, with all that it
+    calls in turn. That is a third of the wait on a first run.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)  # none is ever run by itself
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _AsPart(Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+# Kernels allocate nothing, so they go without reference counts, which is faster to run and to
+# compile.
 LEAN: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-INNER: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **LEAN}
-kernel = njit(**INNER)
+
+
+def inner(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """For kernels that only others call. `njit` would make a copy for each constant given."""
+    no_wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return register_jitable(pipeline_class=_AsPart, **no_wrappers, **LEAN, **options)
+
+
+kernel = inner()
 
 
 def entry_point(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:

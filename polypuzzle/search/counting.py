@@ -21,6 +21,7 @@ from polypuzzle.search.geometry.error_model import ErrorModel, exact_model, is_e
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.outlines import simplified
 from polypuzzle.search.geometry.polygons import Outline, Pose, edges, mirrored
+from polypuzzle.search.methods import warm_ups
 from polypuzzle.search.methods.lattice import lattice_of
 from polypuzzle.search.methods.lattice.cover import Lattice
 from polypuzzle.search.methods.walk.board import WalkBoard
@@ -28,6 +29,7 @@ from polypuzzle.search.methods.walk.branches import COMPLETE, Branches
 from polypuzzle.search.methods.walk.walk import Plan
 from polypuzzle.search.solve import solve, workers
 from polypuzzle.search.verdict.results import checked, exact_claim
+from polypuzzle.search.warming import ready
 from polypuzzle.verify import fill_exactly, loosest_tolerance
 
 Progress = Callable[[int, int, int], object]  # answers found, 0 for the unknown total, nodes
@@ -152,6 +154,7 @@ def enumerate_solutions(
     """
     if not puzzle.frame or not puzzle.pieces:
         raise InputError("counting solutions needs a frame and pieces")
+    ready(warm_ups.POLYGONS)
     found: list[Result] = []
     count, room = 0, limit or MOST_LISTED // len(puzzle.pieces)
     meter, instance = _meter(time_limit, lambda: count, progress), Instance(puzzle)
@@ -262,6 +265,7 @@ def convex_shapes(
     """
     if not puzzle.pieces:
         raise InputError("the puzzle has no pieces")
+    ready(warm_ups.POLYGONS)
     found: list[Result] = []
     meter = _meter(time_limit, lambda: len(found), progress)
     instance = Instance(replace(puzzle, frame=(), placed=()))

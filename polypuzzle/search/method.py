@@ -21,10 +21,6 @@ class Method:
     curved: ClassVar[tuple[bool, ...]] = (False,)  # the puzzles that it suits
     least: float = TUNING.least_effort  # the work of its smallest task
 
-    @staticmethod
-    def warm_up() -> None:
-        """Load or compile any kernels that the method alone needs."""
-
     def __init__(self, findings: Findings) -> None:
         self.findings, self.goal, self.random = findings, findings.goal, findings.random
         self.instance, self.pieces = findings.instance, len(findings.instance.pieces)

@@ -9,7 +9,7 @@ import shapely
 
 from backtrack import Limits, Meter
 from polypuzzle.layout import in_rows
-from polypuzzle.model import InputError, Most, Piece, Placement, Puzzle, Result, Shape
+from polypuzzle.model import InputError, Most, Placement, Puzzle, Result, Shape
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.hypotheses import Hypotheses
 from polypuzzle.search.methods import METHODS, Methods, packers, suited
@@ -109,9 +109,3 @@ def check_packing(
             raise InputError(f"the start names {placement.piece!r}, which is not a piece")
         if placement.flipped and not puzzle.flips:
             raise InputError(f"the start flips piece {placement.piece!r}, which the puzzle forbids")
-
-
-def warm_up() -> None:
-    """Load the kernels, or compile them on a first run, by packing next to nothing."""
-    frame, piece = Shape(((0, 0), (9, 0), (9, 8))), Shape(((0, 0), (2, 0), (2, 1)))
-    pack(Puzzle((frame,), (Piece("A", piece),)), time_limit=None, methods=packers())

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterable
 
-from backtrack.problems.cover import ExactCover, count_covers
 from polypuzzle.model import Puzzle, Strategy
 from polypuzzle.search.assembly import Matches
-from polypuzzle.search.geometry.error_model import ErrorModel
-from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.traits import is_curved
-from polypuzzle.search.goal import Goal
 from polypuzzle.search.method import Method
+from polypuzzle.search.methods import warm_ups
 from polypuzzle.search.methods.cells.method import Cells
-from polypuzzle.search.methods.cuts.annealing import Annealing, undo_cuts
 from polypuzzle.search.methods.cuts.method import Cuts
 from polypuzzle.search.methods.given import AsDrawn, FromStart
 from polypuzzle.search.methods.grid.method import OnGrid
@@ -24,7 +20,7 @@ from polypuzzle.search.methods.walk.greedy import Greedy
 from polypuzzle.search.methods.walk.repair import ContactRepair, Repair
 from polypuzzle.search.methods.walk.sweep import Sweep
 from polypuzzle.search.task import Work
-from polypuzzle.search.verdict.accounts import Standard
+from polypuzzle.search.warming import ready
 
 Methods = Iterable[type[Method]]
 
@@ -58,18 +54,10 @@ def suited(methods: Methods, puzzle: Puzzle, strategy: Strategy = "auto") -> lis
     """Those that suit a puzzle, with their kernels ready. Curves have one strategy only."""
     curved = is_curved(puzzle)
     methods = [each for each in methods if curved in each.curved]
-    methods = [each for each in methods if curved or strategy in ("auto", each.stage)]
-    for method in methods:
-        method.warm_up()
-    return methods
+    ready(warm_ups.needed_for(puzzle))
+    return [each for each in methods if curved or strategy in ("auto", each.stage)]
 
 
 def likely_matches(work: Work) -> Matches:
     """Those of a jigsaw's sides, soon found, and some of them wrong."""
     return grid_tasks().likely_matches(work)
-
-
-def load_kernels(puzzle: Puzzle) -> None:
-    """Those that a greedy descent leaves unused."""
-    undo_cuts(Work(Goal(Standard(Instance(puzzle)))), [], ErrorModel(0.002), Annealing(0))
-    count_covers(ExactCover(["a"], "a"))

@@ -72,7 +72,8 @@ class Prints:
 
         def with_each(mates: np.ndarray, samples: int) -> np.ndarray:
             found = np.empty(mates.shape)
-            kernel.compare(inks, self.rings.edges, np.column_stack([rows, mates]), samples, found)
+            pairs = np.ascontiguousarray(np.column_stack([rows, mates]))
+            kernel.compare(inks, self.rings.edges, pairs, samples, found)
             return found
 
         count = len(self._rivals)

@@ -39,10 +39,6 @@ class Restart:
 class Grow(Method):
     name, curved = "curves", (True,)
 
-    @staticmethod
-    def warm_up() -> None:
-        _tasks().warm_up()
-
     def __init__(self, findings: Findings) -> None:
         super().__init__(findings)
         self.restarts: list[Restart] = []

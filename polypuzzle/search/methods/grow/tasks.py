@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from polypuzzle.model import Piece, Puzzle, Shape
 from polypuzzle.search.blocks import blocks
 from polypuzzle.search.evidence.curves import pool
 from polypuzzle.search.evidence.curves.assembly import CurveAssembly, assembled, laid_out
@@ -18,14 +17,11 @@ from polypuzzle.search.evidence.curves.kernel.records import JOINT
 from polypuzzle.search.evidence.curves.settling import regrowth, review
 from polypuzzle.search.evidence.curves.tuning import CURVES
 from polypuzzle.search.geometry import graphs
-from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
-from polypuzzle.search.goal import Goal
 from polypuzzle.search.methods.grow.joining import Joining, fill_pockets, join_all
 from polypuzzle.search.methods.grow.tuning import GROW
 from polypuzzle.search.methods.grow.undoing import undo
 from polypuzzle.search.task import HaltedError, Outcome, Work
-from polypuzzle.search.verdict.accounts import Standard
 
 
 class Grown(NamedTuple):
@@ -104,14 +100,3 @@ def _joined(
     is_poor = bool(groups.poor(GROW.doubtful_fit * calibration.density).any())
     grown = Grown(assembly, first, is_one, len(held) / len(groups.places), is_poor)
     return Outcome(assembly if assembly.merit > to_beat else None, rest=grown)
-
-
-def warm_up() -> None:
-    """Load the kernels, or compile them on a first run, by using each on next to nothing."""
-    square = Shape(((0, 0), (1, 0), (1, 1), (0, 1)))
-    instance = Instance(Puzzle((), (Piece("A", square),)))
-    work = Work(Goal(Standard(instance)))
-    groups = calibrate(instance, None, work.random, work.spend, False, True).groups(instance)
-    for use in (pool.fitted, pool.weighed):
-        use(work.spend, groups, np.zeros(1, JOINT))
-    review(groups)

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from polypuzzle.search.compiling import INNER, entry_point
+from polypuzzle.search.compiling import entry_point, inner
 
 # No value here is ever infinite or undefined, and sums may be reordered.
-kernel = njit(fastmath=True, **INNER)
-inlined = njit(fastmath=True, forceinline=True, **INNER)
+kernel = inner(fastmath=True)
+inlined = inner(fastmath=True, forceinline=True)
 index: Any = np.uint64  # an unsigned index is not checked for counting from the end
 signed: Any = np.int64
 
