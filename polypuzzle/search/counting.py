@@ -16,7 +16,7 @@ import shapely
 from backtrack import Limits, Meter
 from backtrack.subtrees import BATCH, explore
 from polypuzzle.model import Cause, Enumeration, InputError, Puzzle, Result, Shape
-from polypuzzle.search.geometry.congruence import symmetries, turns
+from polypuzzle.search.geometry.congruence import Kind, symmetries, turns
 from polypuzzle.search.geometry.error_model import ErrorModel, exact_model, is_exact, looser
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.outlines import simplified
@@ -25,7 +25,7 @@ from polypuzzle.search.methods import warm_ups
 from polypuzzle.search.methods.lattice import lattice_of
 from polypuzzle.search.methods.lattice.cover import Lattice
 from polypuzzle.search.methods.walk.board import WalkBoard
-from polypuzzle.search.methods.walk.branches import COMPLETE, Branches
+from polypuzzle.search.methods.walk.branches import COMPLETE, Branches, held_still
 from polypuzzle.search.methods.walk.walk import Plan
 from polypuzzle.search.solve import solve, workers
 from polypuzzle.search.verdict.results import checked, exact_claim
@@ -210,7 +210,7 @@ def _polygon_solutions(
     while model and not has_some and not meter.stopped:
         board = instance.remember(WalkBoard, model, True)
         key_of = _up_to_symmetry(board)
-        for batch in _sweep(board, plan, instance.hints, executor, meter, limit):
+        for batch in _sweep(board, held_still(board, plan), instance.hints, executor, meter, limit):
             has_some |= bool(batch)
             yield [exact_claim(instance, model, poses) for poses in seen.new(batch, key_of)]
         model = looser(model)
@@ -249,6 +249,17 @@ def _framed(board: WalkBoard, hull: list[complex], poses: list[Pose]) -> Result 
     return checked(exact_claim(framed, board.model, [upright.carry(pose) for pose in poses]))
 
 
+def _least_symmetric(board: WalkBoard) -> int:
+    """A large piece from which to start, since each way that it lies on itself repeats the work."""
+
+    def repeats(kind: Kind) -> tuple[float, float]:
+        piece = kind.members[0].piece
+        ways = len(board.outlines[piece][0]) / kind.period * (2 if kind.mirror else 1)
+        return ways * len(kind.members), -board.instance.areas[piece]
+
+    return min(board.kinds, key=repeats).members[0].piece
+
+
 def convex_shapes(
     puzzle: Puzzle,
     *,
@@ -271,7 +282,7 @@ def convex_shapes(
     instance = Instance(replace(puzzle, frame=(), placed=()))
     board = WalkBoard(instance, ErrorModel(CONVEX_NOISE))
     plan = replace(COMPLETE, hull_area=1 + 8 * board.model.reach)
-    start = [Pose(int(np.argmax(instance.areas)), False, 1, 0j)]
+    start = [Pose(_least_symmetric(board), False, 1, 0j)]
     hulls: list[list[complex]] = []
     with meter, workers(jobs, executor) as running:
         for poses in chain.from_iterable(_sweep(board, plan, start, running, meter)):

@@ -42,7 +42,7 @@ class Plan:
     width: int = 1  # states kept at each depth
     nodes: int = ALL  # the most to make, besides those given
     retreat: bool = False  # whether to backtrack from a dead end
-    skip_repeats: bool = True  # whether to drop a state that has been met before
+    skip_repeats: bool = True  # drop any state that was met before, or else only a fruitless one
     breadth: int = 16  # moves tried in full at an anchor
     anchors: int = 1  # corners to branch on, since noise can hide a move at one; 0 for every edge
     contrast: float = 1.0  # how far evidence counts in choosing the corner; at 0, only the count
@@ -55,22 +55,32 @@ class Plan:
     seed: int = 0
     widest: float = math.pi  # the widest corner to branch on
     hull_area: float = 0.0  # if set, there is no frame, and the pieces must make a convex shape
+    # A kind of piece that turns only so far each way, and perhaps never over. See `held_still`.
+    held: int = -1
+    swing: float = math.pi
+    held_face_up: bool = False
 
 
 class TreeWalk:
     """A search from the state that the moves in `given` lead to.
 
-    Another thread may end it at once, even within a node, by setting the flag in `halted`.
+    Another thread may end it at once, even within a node, by setting the flag in `halted`. Walks
+    of one tree may share the table of the states that they have `seen`.
     """
 
     def __init__(
-        self, board: WalkBoard, plan: Plan, given: np.ndarray, halted: np.ndarray | None = None
+        self,
+        board: WalkBoard,
+        plan: Plan,
+        given: np.ndarray,
+        halted: np.ndarray | None = None,
+        seen: np.ndarray | None = None,
     ) -> None:
         self.board, self.plan = board, plan
         self.outcome = PAUSED
         self.rules = _rules(board, plan)
         self.scratch = _scratch(board, plan, np.zeros(1, bool) if halted is None else halted)
-        self.tree = _planted(board, plan, given)
+        self.tree = _planted(board, plan, given, seen)
 
     def solutions(self, meter: Meter) -> Iterator[np.ndarray]:
         """Walk on, yielding the moves of each full arrangement, until done or out of limits."""
@@ -187,7 +197,7 @@ def _scratch(board: WalkBoard, plan: Plan, halted: np.ndarray) -> Scratch:
     )
 
 
-def _planted(board: WalkBoard, plan: Plan, given: np.ndarray) -> Tree:
+def _planted(board: WalkBoard, plan: Plan, given: np.ndarray, seen: np.ndarray | None) -> Tree:
     """A tree with only its root: a state like any other, made by a move that does nothing."""
     tables, random = board.tables, np.random.default_rng(plan.seed)
     states = min((board.pieces + 1) * plan.width, plan.nodes + len(given)) + 2
@@ -204,7 +214,7 @@ def _planted(board: WalkBoard, plan: Plan, given: np.ndarray) -> Tree:
         moves=np.empty(FIRST_ROOM, records.MOVE),
         given=given.copy(),
         best=np.empty(board.pieces + 4, records.MOVE),
-        seen=np.zeros(min(SEEN[0] * states, SEEN[1]) + 1, np.uint64),
+        seen=np.zeros(min(SEEN[0] * states, SEEN[1]) + 1, np.uint64) if seen is None else seen,
         bias=plan.size_bonus * sizes + plan.jitter * random.standard_normal(len(sizes)),
     )
     tree.walls[: len(board.walls)] = board.walls

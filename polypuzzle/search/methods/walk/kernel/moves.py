@@ -10,7 +10,7 @@ import numpy as np
 
 from polypuzzle.search.compiling import Array, Record, kernel
 from polypuzzle.search.methods.walk.kernel.contact import fit_in, touch
-from polypuzzle.search.methods.walk.kernel.prune import is_sum_of_angles
+from polypuzzle.search.methods.walk.kernel.prune import ASKEW, is_sum_of_angles
 from polypuzzle.search.methods.walk.kernel.records import (
     FRAME,
     STALE,
@@ -157,6 +157,13 @@ def _pose(ends: Array, index: int, walls: Array, anchor: int, rules: Record, mov
 
 
 @kernel
+def _strays(face: Record, move: Record, rules: Record) -> bool:
+    """Whether the piece that is held lies in a way that the plan rules out."""
+    turn = math.atan2(move.sin, move.cos) - ASKEW
+    return (face.flipped and rules.held_face_up) or math.cos(turn) < math.cos(rules.swing) - 1e-3
+
+
+@kernel
 def find_moves(
     tables: Tables,
     stock: Array,
@@ -197,6 +204,8 @@ def find_moves(
                 continue
             move = scratch.found[count]
             lever = _pose(ends, pick.end, walls, anchor, rules, move)
+            if ends[pick.end].kind == rules.held and _strays(tables.faces[move.face], move, rules):
+                continue
             count += fit_in(tables, move, lever, walls, near, rules, scratch, keep)
         if count or not keep or rules.anchors == 0:
             break

@@ -39,7 +39,8 @@ KIND = record(f8="area", i4="count units ends")
 # `gain` is the move's own evidence, less the cost of having had a choice; `merit` sums the gains
 # from the root; `rank` orders the moves of one depth.
 MOVE = record(f8="cos sin x y", f4="gain merit rank touching", i4="face parent depth anchor")
-STATE = record(u8="poses", f8="bias", i8="first stop")
+# `key` is a hash of a state that has been searched from, or 0 if it has led to a solution.
+STATE = record(u8="poses key", f8="bias", i8="first stop")
 # The moves of one depth that wait, as a heap, and where that depth's current states are stored.
 LEVEL = record(i8="first_move moves first_state first_end taken")
 CONTACT = record(f8="start stop near far before after", i4="edge wall")
@@ -51,10 +52,10 @@ PICK = record(f8="promise", i4="end")
 
 # The thresholds of one walk; `Plan` in walk.py explains them.
 RULES = record(
-    f8="noise reach shortest sharpest widest area_unit hull_area contrast margin jitter "
+    f8="noise reach shortest sharpest widest area_unit hull_area contrast margin jitter swing "
     "weak_corner_penalty dead_corner_penalty " + " ".join(Weights._fields),
-    i8="width breadth anchors seed",
-    b1="noisy strict retreat skip_repeats",
+    i8="width breadth anchors seed held",
+    b1="noisy strict retreat skip_repeats held_face_up",
 )
 CURSOR = record(
     f8="best_merit",

@@ -72,10 +72,20 @@ def _is_repeat(tree: Tree, index: int, rules: Record) -> bool:
             if abs(end.angle - math.pi) > 1e-3:
                 heading = int(end.ux * 100 + 200.37) * 512 + int(end.uy * 100 + 200.37)
                 key += locate(end.x, end.y, SAME_CORNER * rules.reach, heading)
-    slot = np.int64(key >> np.uint64(8)) % len(tree.seen)
-    repeat = tree.seen[slot] == key
-    tree.seen[slot] = key
-    return repeat
+    state.key = key
+    return tree.seen[_slot(tree, key)] == key
+
+
+@kernel
+def _slot(tree: Tree, key: np.uint64) -> int:
+    return np.int64(key >> np.uint64(8)) % len(tree.seen)
+
+
+@kernel
+def _mark_seen(tree: Tree, first: int, stop: int) -> None:
+    for state in tree.states[first:stop]:
+        if state.key:
+            tree.seen[_slot(tree, state.key)] = state.key
 
 
 @kernel
@@ -90,7 +100,7 @@ def _make(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scratc
     state.first = tree.cursor[0].end_top
     out = tree.walls[state.first : state.first + len(scratch.renumber)]
     count = subtract(tables.ends, face, move, walls, rules, scratch, out)
-    state.stop = state.first + count
+    state.stop, state.key = state.first + count, 0
     state.bias = parent.bias + tree.bias[face.kind]
     heading = int(move.cos * 3 + 4.37) * 8 + int(move.sin * 3 + 4.37)
     salt = move.face * 64 + heading
@@ -119,11 +129,13 @@ def _lies_free(tables: Tables, tree: Tree, move: Record, rules: Record) -> bool:
 
 
 @kernel
-def _remember(tree: Tree, index: int, merit: float) -> None:
+def _remember(tree: Tree, index: int, merit: float, is_solution: bool) -> None:
     cursor = tree.cursor[0]
     cursor.best_merit, cursor.best_depth = merit, tree.trail[index].depth + 1
     while index:
         tree.best[tree.trail[index].depth] = tree.trail[index]
+        if is_solution:
+            tree.states[index].key = 0
         index = tree.trail[index].parent
 
 
@@ -181,8 +193,10 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
         return PAUSED
     if rules.noisy and index and not _lies_free(tables, tree, made, rules):
         return STUCK
-    if rules.skip_repeats and _is_repeat(tree, index, rules):
+    if _is_repeat(tree, index, rules):
         return STUCK
+    if rules.skip_repeats:
+        _mark_seen(tree, index, index + 1)
     if rules.strict and hopeless(tables, stock, walls, rules, scratch):
         return STUCK
     penalty = survey(tables, stock, walls, rules, scratch, choice_cost) if rules.anchors else 0.0
@@ -197,7 +211,7 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
             left += wall.length / 2
         merit += ALL_PLACED if left > FILLED else WHOLE
     if merit > cursor.best_merit or (done and rules.strict):
-        _remember(tree, index, merit)
+        _remember(tree, index, merit, done)
     if done:
         return FOUND if rules.strict or len(walls) == 0 else PAUSED
     chosen, corners = scratch.renumber, 0
@@ -269,6 +283,7 @@ def advance(tables: Tables, tree: Tree, settings: Array, scratch: Scratch, nodes
                     return EXHAUSTED
                 cursor.depth -= 1
             level, below = tree.levels[cursor.depth], tree.levels[cursor.depth + 1]
+            _mark_seen(tree, level.first_state, cursor.state_top)
             cursor.state_top, cursor.end_top = level.first_state, level.first_end
         level.taken = 0
         below.first_move, below.moves = level.first_move + level.moves, 0
