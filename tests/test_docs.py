@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -48,7 +48,7 @@ def test_every_option_is_in_the_manual():
 
     from polypuzzle.cli import app
 
-    manual = (ROOT / "docs/commands.md").read_text("utf-8")
+    manual = (ROOT / "docs/reference/commands.md").read_text("utf-8")
     for name, command in typer.main.get_command(app).commands.items():
         assert f"## {name}" in manual
         flags = [flag for param in command.params for flag in param.opts if flag[0] == "-"]
