@@ -26,7 +26,7 @@ Most = Literal["pieces", "area"]
 MarkKind = Literal["line", "fill", "slit"]
 Anchor = Literal["start", "middle", "end"]
 Strategy = Literal["auto", "greedy", "backtrack"]
-# Why a result is not simply solved. docs/formats.md says what each means.
+# Why a result is not simply solved. docs/reference/formats.md says what each means.
 Cause = Literal[
     "",
     "strays",

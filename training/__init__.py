@@ -1,1 +1,1 @@
-"""Draws pictures of pieces, and trains the segmenter on them. See docs/segmenter.md."""
+"""Draws pictures of pieces, and trains the segmenter on them. See docs/internals/segmenter.md."""

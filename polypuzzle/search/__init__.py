@@ -1,4 +1,4 @@
-"""The search: from a `Puzzle` to a verified `Result`. docs/search.md explains the method."""
+"""The search: from a `Puzzle` to a verified `Result`. See docs/internals/search.md."""
 
 from polypuzzle.model import Piece, Puzzle, Shape
 from polypuzzle.search.counting import convex_shapes, enumerate_solutions

@@ -1,4 +1,4 @@
-"""All that a person has done to one puzzle, and its form on disk, which docs/web.md describes.
+"""All that a person has done to one puzzle, and its form on disk (docs/reference/page.md).
 
 Every later release must open it. So it holds nothing of how the files were read, and the names of
 these fields, and of those of the corrections, are part of the format.

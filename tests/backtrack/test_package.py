@@ -20,7 +20,7 @@ def test_docstring_examples_hold():
 
 
 def test_every_call_that_is_exported_or_in_the_manual_has_an_example():
-    manual = (Path(__file__).parents[2] / "docs/backtrack.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/backtrack.md").read_text("utf-8")
     calls = [getattr(backtrack, name) for name in backtrack.__all__ if "Error" not in name]
     calls += [getattr(backtrack.readers, name) for name in backtrack.readers.__all__]
     for module, names in re.findall(r"^\| `(\w+)` \|(.*`is_valid_\w+`)", manual, re.MULTILINE):
