@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import shapely
@@ -19,6 +20,7 @@ SPACING_SLACK = 0.01  # of a packing's spacing: the most that its tolerance may 
 # Edges that coincide are safest overlaid on a grid, which takes four times as long. It is left out
 # for so many corners, if the tolerance is so many times the resolution.
 MANY, ROUGH = 20_000, 1000
+RIM_SLACK = 1 / 40  # of the tolerance, to which the rim round so many is drawn
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def widest_disc(regions: np.ndarray, resolution: float) -> float:
     return 2 * radius
 
 
-def _drawn(puzzle: Puzzle, placements: Sequence[Placement]) -> np.ndarray:
+def drawn(puzzle: Puzzle, placements: Sequence[Placement]) -> np.ndarray:
     """The pieces in their places, as valid polygons."""
     shapes = np.array([puzzle.shapes[each.piece].polygon for each in placements], dtype=object)
     motions = np.array([(each.flipped, each.rotation, *each.translation) for each in placements])
@@ -140,14 +142,21 @@ def _crowding(placed: np.ndarray, names: Sequence[str], spacing: float, slack: f
     ]
 
 
-def _enclosed(placed: np.ndarray, tolerance: float) -> tuple[shapely.Geometry, int]:
+def roughly(shapes: np.ndarray, slack: float) -> np.ndarray:
+    """With fewer corners, which makes a union far quicker. None vanishes."""
+    simple = shapely.simplify(shapes, slack, preserve_topology=False)
+    return np.where(shapely.is_empty(simple), shapes, simple)
+
+
+def _enclosed(placed: np.ndarray, tolerance: float, slack: float) -> tuple[shapely.Geometry, int]:
     """All that lies within some pieces, once their seams are closed, and the number of groups."""
+    simple = roughly(placed, slack) if slack else placed
     joined = shapely.get_parts(
-        shapely.union_all(shapely.buffer(placed, tolerance / 2, quad_segs=4))
+        shapely.union_all(shapely.buffer(simple, tolerance / 2, quad_segs=4))
     )
     filled = shapely.union_all(shapely.polygons(shapely.get_exterior_ring(joined)))
     groups = shapely.get_parts(shapely.buffer(filled, tolerance / 2))
-    return shapely.buffer(filled, -tolerance / 2), int(np.sum(~shapely.is_empty(groups)))
+    return shapely.buffer(filled, -tolerance / 2 - slack), int(np.sum(~shapely.is_empty(groups)))
 
 
 def _is_whole(shape: shapely.Geometry, result: Result) -> bool:
@@ -176,17 +185,22 @@ def verify(result: Result) -> Verdict:
         tolerance = max(min(tolerance, SPACING_SLACK * result.spacing), 10 * resolution)
     problems = _bookkeeping(result, tolerance)
     known = [each for each in result.placements if each.piece in puzzle.shapes]
-    placed = _drawn(puzzle, known)
+    placed = drawn(puzzle, known)
     is_quick = tolerance > ROUGH * resolution and shapely.get_num_coordinates(placed).sum() > MANY
     grid = None if is_quick else resolution / 100
-    union = shapely.union_all(placed, grid_size=grid)
+    unite = (
+        shapely.disjoint_subset_union_all
+        if is_quick
+        else partial(shapely.union_all, grid_size=grid)
+    )
+    union = unite(placed)
     if puzzle.frame:
         frame = shapely.union_all([opening.polygon for opening in puzzle.frame], grid_size=grid)
         if result.packed and result.margin > 0:
             frame = frame.buffer(-result.margin)
         outside = shapely.difference(union, frame, grid_size=grid)
     else:
-        frame, groups = _enclosed(placed, tolerance)
+        frame, groups = _enclosed(placed, tolerance, RIM_SLACK * tolerance * is_quick)
         outside = shapely.Polygon()
         if result.status == "solved" and groups != 1:
             problems.append(f"the pieces lie in {groups} separate groups")
@@ -204,7 +218,7 @@ def verify(result: Result) -> Verdict:
         return Verdict(tuple(problems), overlap=overlap)
     if shapely.get_num_interior_rings(placed).any():
         solids = shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(placed)))
-        union = shapely.union_all(solids, grid_size=grid)
+        union = unite(solids)
     gap = widest_disc(np.array([shapely.difference(frame, union, grid_size=grid)]), resolution)
     if result.status == "solved" and gap > tolerance:
         problems.append(f"a gap is {gap:.4g} wide, past the tolerance of {tolerance:.4g}")
@@ -223,7 +237,7 @@ def fill_exactly(puzzle: Puzzle, answers: Sequence[Sequence[Placement]]) -> list
         return [False] * len(rows)
     resolution = RESOLUTION * size(puzzle)
     frame = shapely.union_all([opening.polygon for opening in puzzle.frame])
-    shapes = _drawn(puzzle, [*numbers])
+    shapes = drawn(puzzle, [*numbers])
     cores = shapely.buffer(shapes, -resolution, join_style="mitre")
     shapely.prepare([frame, *cores])
     sound = shapely.covers(frame, cores) & [puzzle.flips or not each.flipped for each in numbers]

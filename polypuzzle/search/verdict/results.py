@@ -17,7 +17,7 @@ from polypuzzle.search.geometry.polygons import Pose, polygon
 from polypuzzle.search.verdict.accounts import EXACT_REACHES, Account, CornerAccount
 from polypuzzle.search.verdict.flips import with_fewer_flips
 from polypuzzle.search.verdict.upright import side_by_side, upright_in_frame
-from polypuzzle.verify import loosest_tolerance, verify
+from polypuzzle.verify import RIM_SLACK, drawn, loosest_tolerance, roughly, verify
 
 ALONG = 0.03  # of the shorter outline: pieces that share less of it touch only at a corner
 STEPS = 10_000  # in which a probability is given
@@ -195,8 +195,8 @@ def with_holes(result: Result) -> Result:
 @quiet_mitres
 def _covered(result: Result) -> shapely.Geometry:
     """The placed pieces as one region, with the gaps that the tolerance allows closed."""
-    outlines = [p.move(result.puzzle.shapes[p.piece].outline) for p in result.placements]
-    shapes = [shapely.polygons(outline) for outline in outlines]
+    outlines = shapely.get_exterior_ring(shapely.get_parts(drawn(result.puzzle, result.placements)))
+    shapes = roughly(shapely.polygons(outlines), RIM_SLACK * result.tolerance)
     grown = shapely.buffer(shapes, result.tolerance / 2, join_style="mitre", mitre_limit=2)
     return uncrossed(shapely.union_all(grown).buffer(-result.tolerance / 2, join_style="mitre"))
 

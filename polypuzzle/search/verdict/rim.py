@@ -106,8 +106,10 @@ class Rim:
         if self.straight_share > MOSTLY_STRAIGHT and _span(bare, DENT * size / 2) > SIDE * size:
             return True
         if self.is_closed:  # as it seems to be across the narrow mouth of a socket
-            sockets = shapely.dwithin(self._bays, self.hull.exterior, 2 * DENT * size)
-            return bool(sockets and depths.max(initial=0) > 2 * DENT)
+            is_deep = depths.max(initial=0) > 2 * DENT
+            return bool(
+                is_deep and shapely.dwithin(self._bays, self.hull.exterior, 2 * DENT * size)
+            )
         share, is_side = is_cut.sum() / max(1, len(points)), is_cut.sum() * step > SIDE
         if share > ALL_CUTS or (is_side and share < FEW_CUTS):
             return True

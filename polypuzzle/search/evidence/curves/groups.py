@@ -133,8 +133,8 @@ class Groups:
 
     def placed(self, points: np.ndarray) -> np.ndarray:
         """Where some points lie in their groups."""
-        of = self.curves.points[["at", "body"]]
-        return moved(self.places[of["body"][points]], of["at"][points])
+        of = self.curves.points
+        return moved(self.places.take(of["body"][points]), of["at"][points])
 
     def apart(self, joints: np.ndarray) -> np.ndarray:
         return self.places["group"][joints["one"]] != self.places["group"][joints["two"]]

@@ -114,7 +114,8 @@ def _windows(line: Trace, middles: np.ndarray, steps: float, relief: float) -> W
 def _bulge(line: Trace, steps: int) -> np.ndarray:
     smooth = ndimage.gaussian_filter1d(line.at, steps / 2)
     before, after = np.roll(smooth, steps), np.roll(smooth, -steps)
-    bulge = ((before + after - 2 * smooth) * np.exp(-1j * np.angle(after - before))).imag / 2
+    chord = after - before
+    bulge = ((before + after - 2 * smooth) * chord.conj()).imag / (2 * np.abs(chord) + 1e-300)
     return np.where(line.room > steps, bulge, 0)
 
 

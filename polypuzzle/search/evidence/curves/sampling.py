@@ -159,12 +159,14 @@ def _sampled(loop: np.ndarray, step: float, first_ink: int = 0, last_ink: int = 
     count = max(FEWEST_POINTS, round(lengths[-1] / step))
     fine = np.interp(np.arange(4 * count) / (4 * count), lengths / lengths[-1], closed)
     at = ndimage.gaussian_filter1d(fine, 3.0, mode="wrap")[::4]
-    tangents = np.roll(at, -1) - np.roll(at, 1)
+    order, inks = np.arange(count), last_ink - first_ink
+    tangents = at[(order + 1) % count] - at[order - 1]
+    order += np.angle(tangents[(order + 2) % count] * tangents[order - 2].conj()).argmax()
+    order %= count
     points = np.zeros(count, POINT)
-    points["at"], points["normal"] = at, -1j * np.exp(1j * np.angle(tangents))
-    inks = last_ink - first_ink
-    points["ink"] = first_ink + np.arange(count) * inks // count if inks > 0 else -1
-    return np.roll(points, -np.angle(np.roll(tangents, -2) * np.roll(tangents, 2).conj()).argmax())
+    points["at"], points["normal"] = at[order], -1j * np.exp(1j * np.angle(tangents[order]))
+    points["ink"] = first_ink + order * inks // count if inks > 0 else -1
+    return points
 
 
 def _grid(

@@ -68,7 +68,7 @@ class Grow(Method):
             restart.calibration, joints = outcome.rest
             restart.parts = 1 + len(joints) // GROW.part
             for first in range(restart.parts):
-                self._follow_up(restart, _tasks().fit, joints[first :: restart.parts])
+                self._follow_up(restart, _tasks().fit, joints[first :: restart.parts].copy())
         elif step is _tasks().fit:
             restart.fitted.append(outcome.rest)
             if len(restart.fitted) == restart.parts:
