@@ -92,6 +92,7 @@ class Tuning:
     strict_contact_bonuses: Choice = (1.0, 3.0, 4.0)
     strict_size_bonuses: Choice = (0.0, 2.0, 6.0)
     strict_corner_penalties: Choice = (0.0, 0.5)
+    slope_turns: float = 0.85  # the share that keep to a grid, if there is one that corners lie on
     strict_retreats: int = 3  # a strict walk may make so many times the nodes of one descent
 
     # Shares of the work, against 1 for the beam

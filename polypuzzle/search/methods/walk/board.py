@@ -12,6 +12,7 @@ from polypuzzle.search.geometry.error_model import Corrected, ErrorModel
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Outline, Pose, area
 from polypuzzle.search.methods.walk.kernel.records import MOVE
+from polypuzzle.search.methods.walk.slopes import slopes_of
 from polypuzzle.search.methods.walk.tables import (
     area_unit,
     faces_of,
@@ -54,6 +55,16 @@ class WalkBoard:
             may_flip = bool(instance.frame) and not any(mirrors)
             self.tables = with_print(self.tables, self.kinds, instance.remember(Prints), may_flip)
         self.walls = walls_of(self.frame)
+
+    @cached_property
+    def slopes(self) -> int:
+        """How many there are, if the corners may lie on a grid. Each edge is then told its own."""
+        ends, walls = self.tables.ends, self.walls
+        lengths = np.append(ends["length"], walls["length"])
+        if self.model.noisy or (slopes := slopes_of(lengths, self.model.noise)) is None:
+            return 0
+        ends["slope"], walls["slope"] = np.split(slopes, [len(ends)])
+        return int(slopes.max()) + 1
 
     @cached_property
     def _members(self) -> dict[int, tuple[int, Pose]]:

@@ -44,6 +44,7 @@ def draw_plan(
         nodes=(width + 1) * (wide + 1) + TUNING.narrow_nodes * depth,
         jitter=TUNING.jitter,
         seed=work.random.getrandbits(30),
+        by_slopes=bool(board.frame and board.slopes) and work.random.random() < TUNING.slope_turns,
     )
     if strict:
         return replace(

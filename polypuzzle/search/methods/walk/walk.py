@@ -59,6 +59,7 @@ class Plan:
     held: int = -1
     swing: float = math.pi
     held_face_up: bool = False
+    by_slopes: bool = False  # take the corners to lie on a grid, if the board has `slopes`
 
 
 class TreeWalk:
@@ -168,6 +169,7 @@ def _rules(board: WalkBoard, plan: Plan) -> np.ndarray:
         "noisy": model.noisy,
         "shortest": SHORTEST_WALL * model.reach,
         "sharpest": board.tables.angles[0],
+        "by_slopes": plan.by_slopes and board.slopes > 0,
         "breadth": _breadth(board, plan),
         "area_unit": board.area_unit,
         **plan.weights._asdict(),
@@ -192,6 +194,7 @@ def _scratch(board: WalkBoard, plan: Plan, halted: np.ndarray) -> Scratch:
         rim=np.empty(len(tables.ends), records.WALL_END),
         renumber=np.empty(most_ends, np.int32),
         sums=np.empty(board.area_units // 64 + 2, np.uint64),
+        by_slope=np.empty((3, board.slopes if plan.by_slopes else 0)),
         halted=halted,
         ratings=np.zeros(ratings, records.RATING),
     )
@@ -223,5 +226,5 @@ def _planted(board: WalkBoard, plan: Plan, given: np.ndarray, seen: np.ndarray |
     tree.moves[0] = np.zeros(1, records.MOVE)[0]
     tree.moves[0]["depth"] = -1
     tree.levels[0]["moves"] = tree.levels[1]["first_move"] = 1
-    tree.cursor["best_merit"] = -math.inf
+    tree.cursor["best_merit"], tree.cursor["truncated"] = -math.inf, plan.by_slopes
     return tree

@@ -91,6 +91,8 @@ def _shortlist(
         end = ends[index]
         if (index ^ anchor) & 1 or stock[end.kind] <= 0:
             continue
+        if rules.by_slopes and end.slope != wall.slope:
+            continue
         beside = ends[end.link]
         slack = angle_slack(min(min(end.length, run), min(beside.length, other_run)), rules)
         spare = wall.angle - end.angle

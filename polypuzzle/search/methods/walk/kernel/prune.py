@@ -109,6 +109,29 @@ def _hull_area(walls: Array) -> float:
 
 
 @kernel
+def lacks_mates(tables: Tables, stock: Array, walls: Array, rules: Record, sums: Array) -> bool:
+    """Whether the walls, or one piece, have over half of all the edge that is left of a slope."""
+    total, own, most = sums[0], sums[1], sums[2]
+    for slope in range(len(total)):
+        total[slope] = own[slope] = most[slope] = 0.0
+    for index in range(0, len(walls), 2):
+        total[walls[index].slope] += walls[index].length
+        most[walls[index].slope] += walls[index].length
+    for face in tables.faces:
+        if stock[face.kind] and not face.flipped:
+            for index in range(face.first, face.stop, 2):
+                own[tables.ends[index].slope] += tables.ends[index].length
+            for index in range(face.first, face.stop, 2):
+                slope = tables.ends[index].slope
+                total[slope] += stock[face.kind] * own[slope]
+                most[slope], own[slope] = max(most[slope], own[slope]), 0.0
+    for slope in range(len(total)):
+        if 2 * most[slope] > total[slope] + TERMS * len(walls) * rules.reach:
+            return True
+    return False
+
+
+@kernel
 def hopeless(tables: Tables, stock: Array, walls: Array, rules: Record, scratch: Scratch) -> bool:
     """Whether a corner, a side or a pocket is no sum of the pieces' angles, edges or areas."""
     for index in range(0, len(walls), 2):

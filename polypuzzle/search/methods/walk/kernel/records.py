@@ -19,14 +19,15 @@ from polypuzzle.search.methods.walk.weights import Weights
 # (ux, uy) points from this end along the segment. `slack` says how many times less sure than its
 # sides a corner's position is. A `worth` is the evidence in a match of the length or the angle.
 # The print at the end is the piece's sample `ink`, and goes on by `ink_rate` for a unit of length.
+# `slope` is as in slopes.py.
 EDGE_END = record(
     f8="x y ux uy length angle slack length_worth angle_worth",
     f4="ink ink_rate",
-    i4="link face kind",
+    i4="link face kind slope",
 )
 # `doubt` is how unclear it is which move belongs at this end, and `best` the gain of the likeliest.
 # A wall that starts at it is what is left of an edge, from `offset` past the edge's end `source`.
-WALL_END = record(f8="x y ux uy length", f4="angle doubt best offset", i4="link source")
+WALL_END = record(f8="x y ux uy length", f4="angle doubt best offset", i4="link source slope")
 FRAME = -1  # the source of the frame's walls
 STALE = -1e9  # the doubt of an end whose moves must be looked at again
 # One side of a kind of piece, about its centroid: ranges of edge ends and of core segments.
@@ -55,7 +56,7 @@ RULES = record(
     f8="noise reach shortest sharpest widest area_unit hull_area contrast margin jitter swing "
     "weak_corner_penalty dead_corner_penalty " + " ".join(Weights._fields),
     i8="width breadth anchors seed held",
-    b1="noisy strict retreat skip_repeats held_face_up",
+    b1="noisy strict retreat skip_repeats held_face_up by_slopes",
 )
 CURSOR = record(
     f8="best_merit",
@@ -93,6 +94,7 @@ class Scratch(NamedTuple):
     rim: Array  # the walls that a whole piece would add
     renumber: Array
     sums: Array
+    by_slope: Array  # lengths: of all that is left, of one piece, and the most of any
     halted: Array  # one flag, which another thread sets to end a node that takes long
     ratings: Array  # of anchors, by a hash of their corner
 

@@ -160,6 +160,7 @@ def subtract(
         end.ux = edge.ux * move.cos - edge.uy * move.sin
         end.uy = edge.ux * move.sin + edge.uy * move.cos
         end.length, end.source, end.offset = edge.length, face.first + (index ^ 1), 0.0
+        end.slope = edge.slope
     radius = face.radius + 3 * rules.reach
     count = gather(walls, move.x, move.y, radius, scratch.near)
     renumber = scratch.renumber

@@ -19,7 +19,7 @@ from polypuzzle.search.methods.walk.kernel.moves import (
     rate,
     survey,
 )
-from polypuzzle.search.methods.walk.kernel.prune import hopeless
+from polypuzzle.search.methods.walk.kernel.prune import hopeless, lacks_mates
 from polypuzzle.search.methods.walk.kernel.records import Scratch, Tables, Tree, locate
 from polypuzzle.search.methods.walk.kernel.region import OVERFLOW, link, subtract, winding
 
@@ -198,6 +198,8 @@ def _branch(tables: Tables, tree: Tree, index: int, rules: Record, scratch: Scra
     if rules.skip_repeats:
         _mark_seen(tree, index, index + 1)
     if rules.strict and hopeless(tables, stock, walls, rules, scratch):
+        return STUCK
+    if rules.by_slopes and lacks_mates(tables, stock, walls, rules, scratch.by_slope):
         return STUCK
     penalty = survey(tables, stock, walls, rules, scratch, choice_cost) if rules.anchors else 0.0
     if penalty == math.inf:
