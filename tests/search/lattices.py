@@ -5,6 +5,7 @@ from itertools import pairwise, product
 from random import Random
 
 import shapely
+from shapely.ops import split
 
 from polypuzzle.geometry import straightened
 from polypuzzle.model import Piece, Placement, Puzzle, Shape
@@ -94,3 +95,20 @@ def hexiamonds():
 def worn(polygon, chance, kerf=0.04, noise=0.012):
     corners = polygon.buffer(-kerf / 2, join_style="mitre").simplify(1e-6).exterior.coords[:-1]
     return shapely.Polygon([(chance.gauss(x, noise), chance.gauss(y, noise)) for x, y in corners])
+
+
+def contest(count, seed, side=60):
+    """The pieces of a square, cut from grid point to grid point at a few slopes."""
+    random, pieces = Random(seed), [shapely.box(0, 0, side, side)]
+    ways = [(1, 0), (0, 1), *[(1, 4), (4, -1), (1, 1), (2, 1), (1, -2)] * 4]
+    while len(pieces) < count:
+        piece = random.choices(pieces, [each.area**0.5 for each in pieces])[0]
+        x, y, (dx, dy) = random.randint(0, side), random.randint(0, side), random.choice(ways)
+        line = shapely.LineString([(x + way * dx, y + way * dy) for way in (-side, side)])
+        parts = list(split(piece, line).geoms)
+        corners = shapely.get_coordinates(parts)
+        is_stout = all(part.area > part.length for part in parts)
+        if len(parts) == 2 and is_stout and abs(corners - corners.round()).max() < 1e-9:
+            pieces.remove(piece)
+            pieces += [shapely.transform(part, lambda points: points.round()) for part in parts]
+    return pieces

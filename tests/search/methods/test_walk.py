@@ -24,6 +24,7 @@ from polypuzzle.search.methods.walk.kernel.tree import EXHAUSTED
 from polypuzzle.search.methods.walk.walk import Plan, TreeWalk
 from polypuzzle.search.methods.walk.weights import Weights
 from polypuzzle.verify import verify
+from tests.search.lattices import contest, scattered
 
 quick = settings(max_examples=15, deadline=None, derandomize=True, database=None)
 cases = st.sampled_from(list(STYLES)), st.integers(0, 999), st.integers(1, 9)
@@ -155,3 +156,29 @@ def test_pieces_in_another_puzzle_s_frame_give_a_sound_result(frame, detail, sty
     result = solve(replace(generate(pieces, style, seed).puzzle, frame=openings), node_limit=2000)
     assert result.status != "solved"
     assert verify(result).ok
+
+
+@quick
+@given(st.integers(0, 1000))
+def test_keeping_to_slopes_loses_no_solution_on_the_grid(seed):
+    board = WalkBoard(Instance(scattered(box(0, 0, 60, 60), contest(7, seed), seed)), EXACT)
+    every = replace(COMPLETE, skip_repeats=False)
+    walk, kept = walked(board, replace(every, by_slopes=True), [])
+    assert board.slopes > 1
+    assert len(kept) == len(walked(board, every, [])[1]) >= 8
+    assert walk.truncated  # a piece might still lie off the grid, so this is no proof
+
+
+def test_cuts_at_any_angle_show_no_grid():
+    assert WalkBoard(Instance(generate(8).puzzle), EXACT).slopes == 0
+
+
+def test_the_longest_piece_is_placed_by_its_deadline():
+    instance = Instance(scattered(box(0, 0, 60, 60), contest(12, 1)))
+    board, plan = WalkBoard(instance, EXACT), Plan(width=20, anchors=2, size_bonus=-9)
+    longest = np.argmax([max(map(abs, piece[0])) for piece in instance.pieces])
+
+    def turn(plan):
+        return [pose.piece for pose in board.poses(walked(board, plan, [])[0].best)].index(longest)
+
+    assert turn(replace(plan, deadline=1)) <= 1 < turn(plan)

@@ -59,6 +59,7 @@ class Plan:
     held: int = -1
     swing: float = math.pi
     held_face_up: bool = False
+    deadline: int = ALL  # the most moves, past those given, before the longest piece is placed
     by_slopes: bool = False  # take the corners to lie on a grid, if the board has `slopes`
 
 
@@ -79,7 +80,7 @@ class TreeWalk:
     ) -> None:
         self.board, self.plan = board, plan
         self.outcome = PAUSED
-        self.rules = _rules(board, plan)
+        self.rules = _rules(board, plan, len(given))
         self.scratch = _scratch(board, plan, np.zeros(1, bool) if halted is None else halted)
         self.tree = _planted(board, plan, given, seen)
 
@@ -161,14 +162,16 @@ def _most_ends(board: WalkBoard) -> int:
     return len(board.walls) + len(board.tables.ends)
 
 
-def _rules(board: WalkBoard, plan: Plan) -> np.ndarray:
-    model, rules = board.model, np.zeros(1, records.RULES)
+def _rules(board: WalkBoard, plan: Plan, given: int) -> np.ndarray:
+    model, faces, rules = board.model, board.tables.faces, np.zeros(1, records.RULES)
     values = vars(plan) | {
         "noise": model.noise,
         "reach": model.reach,
         "noisy": model.noisy,
         "shortest": SHORTEST_WALL * model.reach,
         "sharpest": board.tables.angles[0],
+        "deadline": given + plan.deadline,
+        "longest": faces["kind"][faces["radius"].argmax()],
         "by_slopes": plan.by_slopes and board.slopes > 0,
         "breadth": _breadth(board, plan),
         "area_unit": board.area_unit,

@@ -55,7 +55,7 @@ PICK = record(f8="promise", i4="end")
 RULES = record(
     f8="noise reach shortest sharpest widest area_unit hull_area contrast margin jitter swing "
     "weak_corner_penalty dead_corner_penalty " + " ".join(Weights._fields),
-    i8="width breadth anchors seed held",
+    i8="width breadth anchors seed held longest deadline",
     b1="noisy strict retreat skip_repeats held_face_up by_slopes",
 )
 CURSOR = record(

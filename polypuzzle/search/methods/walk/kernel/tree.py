@@ -161,7 +161,11 @@ def _offspring(
         best = max(best, move.gain)
     if best - choice_cost < least:
         return False
+    is_due = made.depth + 1 >= rules.deadline and tree.stocks[index, rules.longest] > 0
+    cursor.truncated |= is_due
     for move in scratch.found[:count]:
+        if is_due and tables.faces[move.face].kind != rules.longest:
+            continue
         weak = move.gain < best - OUTCLASSED
         move.gain -= choice_cost
         move.parent, move.anchor = index, anchor
