@@ -175,10 +175,11 @@ def test_cuts_at_any_angle_show_no_grid():
 
 def test_the_longest_piece_is_placed_by_its_deadline():
     instance = Instance(scattered(box(0, 0, 60, 60), contest(12, 1)))
-    board, plan = WalkBoard(instance, EXACT), Plan(width=20, anchors=2, size_bonus=-9)
+    board, plan = WalkBoard(instance, EXACT), Plan(width=20, anchors=3)
     longest = np.argmax([max(map(abs, piece[0])) for piece in instance.pieces])
 
-    def turn(plan):
-        return [pose.piece for pose in board.poses(walked(board, plan, [])[0].best)].index(longest)
+    def first_two(plan):
+        return [pose.piece for pose in board.poses(walked(board, plan, [])[0].best)[:2]]
 
-    assert turn(replace(plan, deadline=1)) <= 1 < turn(plan)
+    assert longest in first_two(replace(plan, deadline=1))
+    assert longest not in first_two(plan)
