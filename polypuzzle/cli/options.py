@@ -185,7 +185,7 @@ Flip = Annotated[
     ),
 ]
 StrategyOption = Annotated[
-    Strategy, typer.Option("--strategy", help="auto runs greedy, then backtracks if it must.")
+    Strategy, typer.Option("--strategy", help="For polygons: auto runs greedy, then backtracks.")
 ]
 TimeLimit = Annotated[float, amount("SECONDS", "Stop the search then, with the best so far.")]
 NodeLimit = Annotated[

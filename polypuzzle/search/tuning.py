@@ -1,7 +1,8 @@
-"""Every number of the search's policy: what is tried, how hard, and for how long.
+"""The numbers of the polygon search's policy: what is tried, how hard, and for how long.
 
-None of them bears on whether an answer is right. Work is counted in nodes, lengths are fractions
-of sqrt(frame area), and merit is in log odds. A pair is a range to draw from, and a longer tuple a
+A few also reach the verdict, which asks them what is convincing or most of a puzzle, but none can
+make it pass a result that `verify` refuses. Work is counted in nodes, lengths are fractions of
+sqrt(frame area), and merit is in log odds. A pair is a range to draw from, and a longer tuple a
 choice. benchmarks/portfolio.py measures what a change here does.
 """
 

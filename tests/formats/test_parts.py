@@ -79,6 +79,16 @@ def test_the_many_holes_of_an_offcut_are_no_openings(read, said):
     assert "6 outlines as holes in the sheet" in said[0]
 
 
+def test_an_offcut_with_a_large_hole_is_asked_about_until_it_is_named(read, said):
+    offcut, part = rect(0, 0, 300, 200) + rect(30, 30, 150, 120), rect(0, 0, 40, 40)
+    assert_areas(read(part, frame=f'<g id="offcut">{offcut}</g>'), [42000], [1600])
+    assert not said
+    assert_areas(read(part, frame=offcut), [18000], [1600])
+    assert 'name its layer or group "offcut"' in said[0]
+    beside = rect(310, 0, 40, 40)
+    assert_areas(read(f'<g id="offcut">{offcut}</g>{beside}', need_frame=True), [42000], [1600])
+
+
 def test_a_board_with_room_to_spare_is_still_a_board(read):
     board = rect(0, 0, 120, 80) + rect(10, 10, 100, 60)
     assert_areas(read(board + rect(20, 20, 30, 30), need_frame=True), [6000], [900])

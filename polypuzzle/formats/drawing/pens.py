@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-Role = Literal["", "base", "board", "frame", "holes", "pieces"]
+Role = Literal["", "base", "board", "frame", "holes", "offcut", "pieces"]
 
 BLACK, BLUE, GREEN, RED, WHITE = "#000000", "#0000ff", "#00ff00", "#ff0000", "#ffffff"
 _COLOUR_NAMES = {
@@ -27,6 +27,7 @@ _ROLES: dict[Role, str] = {
     "board": "board",
     "base": "base",
     "holes": "holes",
+    "offcut": "offcut",
     "pieces": "pieces",
 }
 _CUTTING = re.compile(r"(?<![a-z])(cut|piece|schn[ei]|d[eé]coup|corte)|カット|切断")

@@ -22,7 +22,7 @@ from polypuzzle.formats.drawing.outlines import (
     without,
     without_doubles,
 )
-from polypuzzle.formats.drawing.strokes import Stroke
+from polypuzzle.formats.drawing.strokes import Stroke, parted
 from polypuzzle.formats.drawing.tray import base_of, is_fixing, is_round, is_small
 from polypuzzle.geometry import straightened, without_seams
 from polypuzzle.model import InputError
@@ -107,6 +107,13 @@ def readings(cuts: Sequence[Stroke], aim: Aim = "puzzle") -> list[Reading]:
 def _all(cuts: Sequence[Stroke], aim: Aim) -> tuple[list[Reading], int]:
     """The readings, and how many lines enclose nothing."""
     tolerances, roles = Tolerances(cuts), {stroke.pen.role for stroke in cuts}
+    if "offcut" in roles:
+        sheet, parts = parted(cuts, lambda stroke: stroke.pen.role == "offcut")
+        (walls_found, loose), (others, more) = (
+            outlines(each, tolerances) for each in (sheet, parts)
+        )
+        room = _openings(nest(walls_found), tolerances)
+        return [Reading(room, _material(nest(others), are_parts=True), plain=True)], loose + more
     if "frame" in roles and len(roles) > 1:
         walls = [stroke for stroke in cuts if stroke.pen.role == "frame"]
         rest = [stroke for stroke in cuts if stroke.pen.role in ("", "holes", "pieces")]
@@ -124,7 +131,10 @@ def _all(cuts: Sequence[Stroke], aim: Aim) -> tuple[list[Reading], int]:
         return [Reading([], _material(roots, are_parts=True), plain=True, slits=slits)], 0
     ways = list(_on_any_sheet(roots, tolerances, 0.0, is_said=aim == "packing"))
     if aim == "packing":
-        ways += _sheet_and_parts(roots, tolerances)
+        ways = [
+            *(_with_board_said(way, roots) for way in ways),
+            *_sheet_and_parts(roots, tolerances),
+        ]
     if roles - {"holes"} == {"pieces"}:  # the largest is a piece too, unless the rest lie in it
         ways = [way for way in ways if way.plain or len(way.pieces) >= len(ways[0].pieces)]
     return ways, loose
@@ -163,6 +173,14 @@ def _named(
     if not board and len(frame) == 1 and frame[0].inside:
         yield framed(frame[0].inside, [*boards, frame[0].polygon], 0.0)
     yield framed(frame, boards, SLIGHT)
+
+
+def _with_board_said(reading: Reading, roots: list[Contour]) -> Reading:
+    """With no parts beside it, nothing tells a tray's board from an offcut with holes."""
+    is_inside = all(roots[0].polygon.contains_properly(opening) for opening in reading.frame)
+    count = len(reading.frame) * (len(roots) == 1 and is_inside and not reading.pieces)
+    advice = 'if it is an offcut with holes, name its layer or group "offcut"'
+    return reading.taking(count, "inner outline", f"as the room to fill ({advice})")
 
 
 def _sheet_and_parts(roots: list[Contour], tolerances: Tolerances) -> Iterator[Reading]:
