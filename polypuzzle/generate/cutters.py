@@ -30,6 +30,8 @@ OFF_CENTRE = -0.2, 0.2  # where it first bends, along each axis
 TURN, LEG = (0.4, 1.2), (0.25, 0.4)  # at a bend and between two: plain enough to see in a scan
 
 Knife = Callable[[shapely.Polygon], shapely.LineString]
+Line = tuple[shapely.LineString, list[int]]  # with the pieces that it meets, in order
+Halves = dict[int, list[shapely.Polygon]]  # the parts of each piece that a line cuts
 
 
 def cuts(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
@@ -50,8 +52,8 @@ def crossing(standard: PieceStandard, rng: Generator) -> list[shapely.Polygon]:
         if room == 0:
             break
         largest = int(np.argmax(shapely.area(pieces)))
-        runs = [_cross(pieces, largest, room, standard, rng) for _ in range(lines_tried)]
-        _, halves = max(runs, key=lambda run: (run[0], len(run[1])))
+        lines = [_line_through(pieces, largest, standard, rng) for _ in range(lines_tried)]
+        halves = _best_crossing(pieces, largest, lines, room, standard)
         pieces = [part for n, piece in enumerate(pieces) for part in halves.get(n, [piece])]
     return divide(pieces, lambda piece: bent_line(piece, 0, rng), standard)
 
@@ -142,20 +144,43 @@ def _split(
     return quality, tidy
 
 
-def _cross(
-    pieces: list[shapely.Polygon], first: int, room: int, standard: PieceStandard, rng: Generator
-) -> tuple[bool, dict[int, list[shapely.Polygon]]]:
-    """Run a line both ways from piece `first`: whether it got right across, and what it parted."""
+def _line_through(
+    pieces: list[shapely.Polygon], first: int, standard: PieceStandard, rng: Generator
+) -> Line:
+    """A straight line across piece `first`, drawn on past the frame both ways."""
     start, end = shapely.get_coordinates(bent_line(pieces[first], 0, rng))
     reach = (end - start) / math.dist(start, end) * standard.rim.length
     line = shapely.LineString([start - reach, end + reach])
     met = np.flatnonzero(shapely.intersects(line, pieces))
     chords = shapely.intersection(line, [pieces[index] for index in met])
-    order = met[np.argsort(shapely.line_locate_point(line, shapely.centroid(chords)))].tolist()
-    halves: dict[int, list[shapely.Polygon]] = {}
-    if first in order:
-        at = order.index(first)
-        for run in (order[at:], order[:at][::-1]):
+    return line, met[np.argsort(shapely.line_locate_point(line, shapely.centroid(chords)))].tolist()
+
+
+def _best_crossing(
+    pieces: list[shapely.Polygon], first: int, lines: list[Line], room: int, standard: PieceStandard
+) -> Halves:
+    """Of the lines that get right across, or failing that of all, the one that parts the most."""
+    cut: dict[int, Halves] = {}
+    for number, (line, met) in sorted(enumerate(lines), key=lambda each: -len(each[1][1])):
+        cut[number] = _cross(pieces, first, line, met, room, standard)
+        if len(cut[number]) == len(met):
+            return cut[number]
+    return max((cut[number] for number in sorted(cut)), key=len)
+
+
+def _cross(
+    pieces: list[shapely.Polygon],
+    first: int,
+    line: shapely.LineString,
+    met: list[int],
+    room: int,
+    standard: PieceStandard,
+) -> Halves:
+    """Cut along a line both ways from piece `first`, for as long as that leaves sound parts."""
+    halves: Halves = {}
+    if first in met:
+        at = met.index(first)
+        for run in (met[at:], met[:at][::-1]):
             for index in run:
                 quality, parts = _split(pieces[index], line, room, standard)
                 if quality < WORTH_CROSSING:
@@ -164,4 +189,4 @@ def _cross(
                 room -= len(parts) - 1
             if not halves:
                 break
-    return len(halves) == len(order), halves
+    return halves
