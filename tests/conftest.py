@@ -1,8 +1,10 @@
+import gc
 import os
 import shutil
 import signal
 import sys
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +13,19 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import sync_playwright
 
 import polypuzzle
-from polypuzzle.cli import main
+from polypuzzle.cli import GC_THRESHOLD, main
 from polypuzzle.model import Piece, Shape
 
 SAMPLES = Path(__file__).parent.parent / "samples"
+# The address bar's popups are pages that each window draws, seen or not. This list takes the place
+# of Playwright's own, so it repeats those that delay input or call on other hosts.
+UNUSED_FEATURES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,PaintHolding,"
+    "AimEnabled,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch"
+)
+
+gc.set_threshold(GC_THRESHOLD)  # as the command does, whichever test comes first
 
 
 class Printed(NamedTuple):
@@ -23,10 +34,22 @@ class Printed(NamedTuple):
     err: str
 
 
+@pytest.fixture(scope="session")
+def _scans(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scans")
+    return [Path(shutil.copy(scan, folder)) for scan in SAMPLES.glob("scan-*.jpg")]
+
+
 @pytest.fixture
-def workplace(tmp_path, monkeypatch):
-    """The current folder: a new one, which holds a copy of samples/."""
+def workplace(tmp_path, monkeypatch, _scans):
+    """The current folder: a new one, which holds a copy of samples/.
+
+    Its scans are links to one copy, which the reader remembers from test to test.
+    """
     shutil.copytree(SAMPLES, tmp_path / "samples")
+    for scan in _scans:
+        (tmp_path / "samples" / scan.name).unlink()
+        (tmp_path / "samples" / scan.name).symlink_to(scan)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -37,7 +60,8 @@ def browser():
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         (pytest.fail if os.environ.get("REQUIRE_CHROMIUM") else pytest.skip)("no Chromium on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        options = ["--disable-gpu", f"--disable-features={UNUSED_FEATURES}"]
+        browser = playwright.chromium.launch(executable_path=program, args=options)
         yield browser
         browser.close()
 
@@ -71,6 +95,7 @@ def polypuzzle_command(workplace, monkeypatch, capsys):
 def make_result():
     """A true answer whose first pieces have the given ids, and whose last `left` are not placed."""
 
+    @cache
     def make(*ids, left=0, pieces=8):
         answer = polypuzzle.generate(pieces, "cuts", seed=3)
         names = {name: name for name in answer.puzzle.shapes}

@@ -13,6 +13,10 @@ import polypuzzle
 from polypuzzle.generate import render_scan
 
 
+def four_loose_pieces(seed):
+    return replace(polypuzzle.generate(4, seed=seed, size=(60, 45)).puzzle, frame=())
+
+
 @pytest.mark.parametrize(
     "first", ["import polypuzzle.verify, polypuzzle.generate.cutters", "polypuzzle.generate(2)"]
 )
@@ -51,7 +55,7 @@ def test_a_copy_under_another_name_is_read_again_and_named(workplace):
 def test_a_further_file_renames_no_earlier_piece(workplace, files, firsts):
     (workplace / "again").mkdir()
     for seed, name in enumerate(files := files.split()):
-        polypuzzle.save(replace(polypuzzle.generate(4, seed=seed).puzzle, frame=()), name)
+        polypuzzle.save(four_loose_pieces(seed), name)
     earlier = {}
     for count, first in enumerate(firsts, 1):
         shapes = polypuzzle.load(*files[:count], need_frame=False).shapes
@@ -65,7 +69,7 @@ def test_a_further_file_renames_no_earlier_piece(workplace, files, firsts):
 
 def test_a_scan_beside_loose_pieces_holds_more_pieces(workplace):
     for seed, name in enumerate(["a.json", "b.png"]):
-        polypuzzle.save(replace(polypuzzle.generate(4, seed=seed).puzzle, frame=()), name)
+        polypuzzle.save(four_loose_pieces(seed), name)
     puzzle = polypuzzle.load("a.json", "b.png")
     assert (puzzle.frame, list(puzzle.shapes)) == ((), list("12345678"))
 
@@ -79,7 +83,7 @@ def test_pieces_without_a_frame_are_refused_only_if_one_is_needed(workplace):
 
 @pytest.mark.parametrize("dpi_known", [True, False])
 def test_frame_from_a_drawing_and_pieces_from_a_picture(workplace, dpi_known):
-    puzzle = polypuzzle.generate(6, seed=1, size=(120, 90)).puzzle
+    puzzle = polypuzzle.generate(6, seed=1, size=(80, 60)).puzzle
     polypuzzle.save(replace(puzzle, pieces=()), "frame.dxf")
     scan = render_scan(puzzle, part="pieces")
     scan.save("pieces.png") if dpi_known else Image.fromarray(scan.pixels).save("pieces.png")
@@ -89,7 +93,7 @@ def test_frame_from_a_drawing_and_pieces_from_a_picture(workplace, dpi_known):
 
 
 def test_screenshot_s_dpi_is_dropped_when_a_drawn_frame_belies_it(workplace):
-    puzzle = polypuzzle.generate(6, "cuts", 1).puzzle
+    puzzle = polypuzzle.generate(6, "cuts", 1, size=(120, 90)).puzzle
     polypuzzle.save(replace(puzzle, pieces=()), "frame.json")
     Image.fromarray(render_scan(replace(puzzle, frame=()), dpi=110).pixels).save(
         "shot.png", dpi=(144, 144)
@@ -121,7 +125,7 @@ def test_a_silhouette_at_a_scale_of_its_own_may_have_many_parts(workplace):
 
 
 def test_pieces_at_unrelated_scales_are_refused(workplace):
-    Image.fromarray(render_scan(polypuzzle.generate(4).puzzle, part="pieces").pixels).save("p.png")
+    Image.fromarray(render_scan(four_loose_pieces(0)).pixels).save("p.png")
     with pytest.raises(polypuzzle.InputError, match=r"p\.png: nothing ties"):
         polypuzzle.load("samples/tangram.json", "p.png")
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from shapely import affinity, box
 
@@ -49,22 +49,21 @@ def spoiled(result, how, index, direction):
     return replace(result, placements=tuple(moves))
 
 
-@settings(max_examples=40, deadline=None, derandomize=True, database=None)
+@settings(max_examples=12, deadline=None, derandomize=True, database=None)
 @given(
     st.sampled_from(list(STYLES)),
     st.integers(0, 99),
     st.sampled_from([0, 0.0004]),
-    st.sampled_from(["shifted", "dropped", "doubled", "flipped"]),
     st.integers(0, 7),
     st.floats(0, math.tau),
 )
-def test_every_spoiled_answer_is_rejected(style, seed, noise, how, index, direction):
+def test_every_spoiled_answer_is_rejected(style, seed, noise, index, direction):
     result = solve(generate(8, style, seed, noise=noise).puzzle)
     assert result.status == "solved"
     assert verify(result).ok
-    wrong = spoiled(result, how, index, direction)
-    assume(wrong)
-    assert not verify(wrong).ok
+    for how in ("shifted", "dropped", "doubled", "flipped"):
+        if wrong := spoiled(result, how, index, direction):
+            assert not verify(wrong).ok, how
 
 
 def test_gap_and_overlap_are_measured_as_widths():

@@ -47,8 +47,8 @@ def run(tmp_path, monkeypatch, capsys):
     return lambda line: (main(shlex.split(line)), *capsys.readouterr())
 
 
-def start(line):
-    command = [sys.executable, "-m", "backtrack", *line.split()]
+def start(line, program=("-m", "backtrack")):
+    command = [sys.executable, *program, *line.split()]
     return subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
@@ -207,7 +207,8 @@ def test_a_closed_pipe_is_no_error():
 
 
 def test_long_search_shows_progress_and_ctrl_c_gives_the_count_so_far():
-    with start("queens 19 --count --json") as process:
+    eager = "from backtrack.cli import main, output; output.LOG_SECONDS = 0, 0.1; exit(main())"
+    with start("queens 19 --count --json", ("-c", eager)) as process:
         while " 0 found" in (line := process.stderr.readline()):
             pass
         assert line.startswith("searching:")

@@ -51,7 +51,7 @@ def test_unique_passes_over_seeds_with_several_solutions(polypuzzle_command):
 
 
 def test_unique_writes_nothing_without_a_proof(polypuzzle_command):
-    run = polypuzzle_command("generate --style grid --pieces 12 --unique --time-limit 0 -o p.json")
+    run = polypuzzle_command("generate --style grid --pieces 6 --unique --time-limit 0 -o p.json")
     assert run.status == 1 and not Path("p.json").exists()
 
 
@@ -71,7 +71,8 @@ def test_wrong_options_write_nothing(polypuzzle_command, wrong):
 def test_a_printed_jigsaw_of_many_pieces_is_scanned_in_pages(polypuzzle_command):
     Image.new("RGB", (40, 30), (200, 40, 30)).save("red.png")
     made = polypuzzle_command(
-        "generate --style jigsaw --pieces 49 --size 140x140 --picture red.png --no-rate -o s.png"
+        "generate --style jigsaw --pieces 49 --size 140x140 --picture red.png --no-rate -o s.png",
+        "--dpi=100",
     )
     assert made.out.startswith("s-frame.png and s-01.png to s-02.png: 49 pieces")
     puzzle = polypuzzle.load("s-frame.png", "s-01.png", "s-02.png")

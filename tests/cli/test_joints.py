@@ -67,7 +67,7 @@ def test_bench_takes_a_node_limit(polypuzzle_command):
 def test_a_guess_places_every_piece_and_stays_partial(polypuzzle_command):
     for seed, name in enumerate(["a.json", "b.json"]):
         polypuzzle.save(loose(polypuzzle.generate(9, "shards", seed)), name)
-    line = "solve a.json b.json --node-limit 200000 --json -"
+    line = "solve a.json b.json --node-limit 20000 --json -"
     sure, guess = (json.loads(polypuzzle_command(line + more).out) for more in ("", " --guess"))
     assert sure["joints"] and all(joint["probability"] >= 0.99 for joint in sure["joints"])
     assert (guess["status"], guess["unplaced"]) == ("partial", [])
@@ -85,7 +85,7 @@ def test_a_search_goes_on_with_more_pieces(polypuzzle_command):
     polypuzzle.save(answer, "answer.json")
     for name, pieces in (("a", answer.puzzle.pieces[:9]), ("b", answer.puzzle.pieces[9:])):
         polypuzzle.save(replace(loose(answer), pieces=pieces), f"{name}.json")
-    assert polypuzzle_command("solve a.json --node-limit 200000 --json 1.json").status == 1
+    assert polypuzzle_command("solve a.json --node-limit 20000 --json 1.json").status == 1
     assert polypuzzle_command("solve a.json b.json --start 1.json --json 2.json").status == 0
     run = polypuzzle_command("check 2.json --truth answer.json")
     assert run.status == 0 and "17 of 17" in run.out

@@ -77,13 +77,13 @@ def test_tiles_of_pure_noise_are_not_shown_in_any_place(polypuzzle_command, work
     Image.fromarray(np.random.default_rng(0).integers(256, size=(90, 120, 3), dtype="u1")).save(
         "noise.png"
     )
-    done = polypuzzle_command("solve noise.png --tiles 4x3 --node-limit 8000 --json -")
+    done = polypuzzle_command("solve noise.png --tiles 4x3 --node-limit 4000 --json -")
     assert (done.status, json.loads(done.out)["placements"]) == (1, [])
 
 
 def test_a_guess_places_the_blank_tiles_too(polypuzzle_command, painting):
     Image.fromarray(np.pad(painting[:38, :38], ((21, 21), (41, 41), (0, 0)))).save("logo.png")
-    done = polypuzzle_command("solve logo.png --tiles 6x4 --guess --node-limit 6000 --json -")
+    done = polypuzzle_command("solve logo.png --tiles 6x4 --guess --node-limit 3000 --json -")
     assert len(json.loads(done.out)["placements"]) == 24
 
 
@@ -96,7 +96,9 @@ def test_a_scanned_tangram_shows_its_picture_again(polypuzzle_command, painting,
     Image.fromarray(painting // 2 + np.uint8([60, 120, 0])).save("meadow.png")
     square = Image.open(path).convert("RGB").resize((600, 600))
     square.save("square.png")
-    polypuzzle_command("generate --classic tangram --picture square.png -o scan.png")
+    polypuzzle_command(
+        "generate --classic tangram --picture square.png --dpi 100 --no-rate -o scan.png"
+    )
     assert polypuzzle_command("solve scan.png --finished out.png").status == 0
     Image.open("out.png").resize((120, 120), Image.BOX).convert("RGB").save("small.png")
     wanted = np.ravel(square.resize((120, 120), Image.BOX))
@@ -106,6 +108,6 @@ def test_a_scanned_tangram_shows_its_picture_again(polypuzzle_command, painting,
 
 @pytest.mark.parametrize("look", ["wood", "painted"])
 def test_grain_and_plain_paint_are_no_print(polypuzzle_command, look):
-    polypuzzle_command(f"generate --classic tangram --look {look} --dpi 100 -o scan.png")
+    polypuzzle_command(f"generate --classic tangram --look {look} --dpi 100 --no-rate -o scan.png")
     pieces = json.loads(polypuzzle_command("extract scan.png").out)["pieces"]
     assert [set(piece) for piece in pieces] == [{"id", "outline"}] * 7

@@ -1,6 +1,5 @@
-"""What shows only in a process of its own: imports, pipes, signals and real workers."""
+"""What shows only in a process of its own: imports, pipes and signals."""
 
-import json
 import os
 import signal
 import socket
@@ -16,6 +15,8 @@ import polypuzzle
 from polypuzzle.model import Piece, Puzzle, Shape
 
 COMMAND = [sys.executable, "-m", "polypuzzle"]
+# The same, with no long wait for its first line of progress.
+EAGER = "from polypuzzle.cli import console, main; console.LOG_SECONDS = 0.3; main()"
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 PATIENCE = 30  # seconds; far less than the work that is interrupted would take
 
@@ -26,10 +27,10 @@ pytestmark = pytest.mark.usefixtures("workplace")
 def start():
     started = []
 
-    def start(line, **how):
+    def start(line, command=COMMAND, **how):
         # A test run in the background hands down a Ctrl-C that is ignored.
         how["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-        started.append(subprocess.Popen([*COMMAND, *line.split()], **PIPES | how))
+        started.append(subprocess.Popen([*command, *line.split()], **PIPES | how))
         return started[-1]
 
     yield start
@@ -64,7 +65,9 @@ def test_small_jobs_import_little(start, line, unused):
     assert "typer" in imported and not unused & imported
 
 
-@pytest.mark.parametrize("line", ["solve samples/tangram.json --json r.json", "generate -o -"])
+@pytest.mark.parametrize(
+    "line", ["solve samples/tangram.json --json r.json", "generate -o - --no-rate"]
+)
 def test_a_closed_pipe_is_no_error(start, line):
     reader, writer = os.pipe()
     os.close(reader)
@@ -99,7 +102,8 @@ def test_ctrl_c_while_compiling(start, workplace):
 
 @pytest.mark.usefixtures("endless")
 def test_ctrl_c_gives_the_best_so_far(start):
-    process = start("solve d/p.json --json r.json --time-limit 200", stdout=subprocess.DEVNULL)
+    line = "solve d/p.json --json r.json --time-limit 200"
+    process = start(line, [sys.executable, "-c", EAGER], stdout=subprocess.DEVNULL)
     assert any("pieces placed" in line for line in process.stderr)
     process.send_signal(signal.SIGINT)
     _, err = process.communicate(timeout=PATIENCE)
@@ -124,18 +128,5 @@ def test_an_unreachable_scheduler_is_one_line(start):
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         process = start(f"solve samples/tangram.json --scheduler {address}")
         _, err = process.communicate(timeout=PATIENCE)
-    assert (process.returncode, err.count("\n")) == (2, 1) and err.startswith(address)
-
-
-def test_real_workers_give_the_same_answers(polypuzzle_command):
-    from distributed import LocalCluster
-
-    polypuzzle_command("generate --style grid --pieces 9 --count 3 -o d --no-rate")
-    count = "enumerate d/grid-9-0000.json --json -"
-    alone = json.loads(polypuzzle_command(count).out)["solutions"]
-    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
-    with LocalCluster(n_workers=1, threads_per_worker=2, **options) as cluster:
-        there = f"--scheduler={cluster.scheduler_address}"
-        assert json.loads(polypuzzle_command(count, there).out)["solutions"] == alone
-        assert polypuzzle_command("solve samples/tangram.json", there).status == 0
-        assert "Solved 3 of 3" in polypuzzle_command("bench d", there).out
+    assert (process.returncode, err.count("\n")) == (2, 1)
+    assert err.startswith(f"{address}: no Dask scheduler answers")

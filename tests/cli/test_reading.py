@@ -26,7 +26,9 @@ def test_verbose_lists_the_methods_and_leaves_the_json_alone(polypuzzle_command)
 
 
 def test_drop_takes_a_piece_out_of_its_picture_too(workplace):
-    render_scan(polypuzzle.generate(4).puzzle, part="pieces", dpi=100).save("scan.png")
+    render_scan(polypuzzle.generate(4, size=(80, 60)).puzzle, part="pieces", dpi=100).save(
+        "scan.png"
+    )
     puzzle = polypuzzle.load("scan.png", need_frame=False, drop=2)
     assert list(puzzle.shapes) == list(puzzle.pictures[0].pieces) == ["1", "3", "4"]
 
@@ -40,10 +42,10 @@ def test_a_picture_named_as_the_frame_replaces_a_files_own(workplace):
 
 
 def test_a_drawing_named_as_the_frame_replaces_a_pictures_own(workplace):
-    polypuzzle.save(polypuzzle.generate(4, size=(120, 90)).puzzle, "scan.png")
-    polypuzzle.save(polypuzzle.generate(4, size=(135, 80)).puzzle, "other.json")
+    polypuzzle.save(polypuzzle.generate(4, size=(80, 60)).puzzle, "scan.png")
+    polypuzzle.save(polypuzzle.generate(4, size=(96, 50)).puzzle, "other.json")
     [opening] = polypuzzle.load("scan.png", frame="other.json").frame
-    assert opening.polygon.length == pytest.approx(430)
+    assert opening.polygon.length == pytest.approx(292)
 
 
 def test_a_cut_file_of_unknown_size_warns_until_its_unit_is_named(polypuzzle_command):

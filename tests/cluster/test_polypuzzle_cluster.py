@@ -37,19 +37,21 @@ def test_solve_runs_on_the_workers(cluster, polypuzzle_command):
     assert tasks.data
 
 
+def test_enumerate_gives_one_machine_s_count(cluster, polypuzzle_command):
+    polypuzzle_command("generate --style grid --pieces 9 -o p.json --no-rate")
+    alone, shared = (
+        json.loads(polypuzzle_command("enumerate p.json --json -", *more).out)["solutions"]
+        for more in ((), ("--scheduler", cluster.address))
+    )
+    assert shared == alone > 0
+
+
 def test_bench_shares_out_a_folder(cluster, polypuzzle_command, workplace):
-    polypuzzle_command("generate --pieces 8 --count 3 -o folder")
+    polypuzzle_command("generate --pieces 8 --count 3 --no-rate -o folder")
     run = polypuzzle_command("bench folder --csv rows.csv --scheduler", cluster.address)
     assert run.status == 0
     rows = csv.DictReader((workplace / "rows.csv").read_text().splitlines())
     assert [row["status"] for row in rows] == ["solved"] * 3
-
-
-def test_unreachable_scheduler_is_one_line(dead_address, polypuzzle_command, monkeypatch):
-    monkeypatch.setattr("backtrack.parallel.CONNECT_SECONDS", 1)
-    run = polypuzzle_command("solve samples/tangram.json --scheduler", dead_address)
-    assert run.status == 2
-    assert "no Dask scheduler answers" in run.err
 
 
 def test_pack_runs_on_the_workers(cluster, polypuzzle_command):

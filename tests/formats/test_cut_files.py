@@ -30,7 +30,6 @@ def assert_same(read, puzzle, rel=2e-5):
     )
 
 
-@pytest.mark.parametrize("suffix", [".svg", ".dxf", ".pdf"])
 @pytest.mark.parametrize("style", STYLES)
 @pytest.mark.parametrize(
     "options",
@@ -45,12 +44,13 @@ def assert_same(read, puzzle, rel=2e-5):
         {"noise": 0.002},
     ],
 )
-def test_a_cut_file_reads_back_as_the_same_puzzle(tmp_path, suffix, style, options):
-    answer, path = generate(11, style, 3, **options), tmp_path / f"cut{suffix}"
-    write_result(answer, path)
-    assert_same(read_puzzle([path]), answer.puzzle)
-    write_puzzle(answer.puzzle, path)
-    assert_same(read_puzzle([path]), answer.puzzle)
+def test_a_cut_file_reads_back_as_the_same_puzzle(tmp_path, style, options):
+    answer = generate(11, style, 3, **options)
+    for path in (tmp_path / f"cut{suffix}" for suffix in (".svg", ".dxf", ".pdf")):
+        write_result(answer, path)
+        assert_same(read_puzzle([path]), answer.puzzle)
+        write_puzzle(answer.puzzle, path)
+        assert_same(read_puzzle([path]), answer.puzzle)
 
 
 @pytest.mark.parametrize("style", CURVED)

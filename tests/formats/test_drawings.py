@@ -319,9 +319,10 @@ def test_a_drawing_without_outlines_is_refused(kind, tmp_path):
         assert "no closed outline" in message
 
 
-def test_a_scribble_is_refused(tmp_path):
-    across = [[(0, n / 10), (300, n / 10 + 1)] for n in range(1200)]
-    down = [[(n / 10 + 5, -5), (n / 10 + 6, 200)] for n in range(1200)]
+def test_a_scribble_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("polypuzzle.formats.drawing.network.MAX_MEETINGS", 10_000)
+    across = [[(0, n / 10), (300, n / 10 + 1)] for n in range(120)]
+    down = [[(n / 10 + 5, -5), (n / 10 + 6, 200)] for n in range(120)]
     assert "limit" in drawn.refusal(
         tmp_path, "scribble.svg", drawn.svg(drawn.lines(*across, *down))
     )

@@ -232,7 +232,8 @@ def missing(document, space):
     ("draw", "cause"),
     [(expansion, "limit"), (cycle, "levels"), (array, "limit"), (missing, "lost")],
 )
-def test_bad_blocks_are_refused(tmp_path, draw, cause):
+def test_bad_blocks_are_refused(tmp_path, monkeypatch, draw, cause):
+    monkeypatch.setattr("polypuzzle.formats.drawing.dxf.MAX_ELEMENTS", 2000)
     assert cause in refusal(tmp_path, "bad.dxf", dxf(draw))
 
 

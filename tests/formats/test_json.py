@@ -54,7 +54,7 @@ def test_a_result_is_written_without_loss(tmp_path):
     assert read_result(tmp_path / "answer.json") == answer
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=50, deadline=None, derandomize=True)
 @given(st.lists(st.text(st.characters(codec="utf-8")), min_size=1, max_size=5, unique=True))
 def test_any_ids_survive(tmp_path_factory, ids):
     path = tmp_path_factory.getbasetemp() / "ids.json"

@@ -233,6 +233,12 @@ def test_of_many_style_rules_the_last_holds(tmp_path):
 
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 USES = "".join(f'<g id="n{n + 1}">' + f'<use href="#n{n}"/>' * 10 + "</g>" for n in range(9))
+LOWER_LIMITS = {  # the true ones take seconds to reach
+    "svg_tree.MAX_ELEMENTS": 10_000,
+    "svg_tree.MAX_OUTLINES": 2000,
+    "svg_shapes.MAX_POINTS": 3000,
+    "svg_style.MAX_TRIALS": 100_000,
+}
 REFUSED = {
     "entity expansion": (f'<!DOCTYPE svg [<!ENTITY e0 "ha">{LAUGHS}]>' + svg("&e9;"), "entity"),
     "one long entity": (
@@ -244,9 +250,9 @@ REFUSED = {
     "use of itself": (svg('<g id="a"><use href="#a"/></g>'), "levels"),
     "use of nothing": (svg(USUAL + '<use href="parts.svg#a"/>'), "not in this file"),
     "deep groups": (svg("<g>" * 5000 + USUAL + "</g>" * 5000), "levels"),
-    "many elements": (svg("<g/>" * 100_001), "elements"),
-    "many outlines": (svg(STRAY * 20_001), "outlines"),
-    "many points": (svg(f'<path d="M{"1 2 " * 3_000_001}"/>'), "points"),
+    "many elements": (svg("<g/>" * 10_001), "elements"),
+    "many outlines": (svg(STRAY * 2001), "outlines"),
+    "many points": (svg(f'<path d="M{"1 2 " * 3001}"/>'), "points"),
     "endless selector": (
         svg(
             f"<style>x {'g ' * 12}polygon {{ opacity: 0 }}</style>{'<g>' * 50}{USUAL}{'</g>' * 50}"
@@ -265,6 +271,8 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("fault", REFUSED)
-def test_bad_files_are_refused(tmp_path, fault):
+def test_bad_files_are_refused(tmp_path, monkeypatch, fault):
+    for name, limit in LOWER_LIMITS.items():
+        monkeypatch.setattr(f"polypuzzle.formats.drawing.{name}", limit)
     text, cause = REFUSED[fault]
     assert cause in refusal(tmp_path, "bad.svg", text)

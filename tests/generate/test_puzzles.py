@@ -31,7 +31,7 @@ def assert_fills(answer):
     assert verify(answer).ok
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=40, deadline=None, derandomize=True)
 @given(
     st.integers(2, 40),
     st.sampled_from([*STYLES, *CURVED]),

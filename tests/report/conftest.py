@@ -20,13 +20,13 @@ def waves(x, y):
     return np.stack(bands, axis=-1) * (90, 60, 90) + (110, 170, 110)
 
 
-@pytest.fixture
-def scanned(tmp_path):
+@pytest.fixture(scope="session")
+def scanned(tmp_path_factory):
     """Gives a result pictures of its pieces, printed so that in their places they show `ink`."""
 
     def scan(result, ink=waves, scans=1, tilt=0.0):
         shapes, poses = result.puzzle.shapes, {p.piece: p for p in result.placements}
-        pictures = []
+        pictures, folder = [], tmp_path_factory.mktemp("scanned")
         for number in range(scans):
             names = list(shapes)[number::scans]
             laid = spread([shapes[name].polygon for name in names])
@@ -42,7 +42,7 @@ def scanned(tmp_path):
                 [(x, y)] = poses[name].move([own.T])
                 pixels[inside] = ink(x, y)
                 seen[name] = tuple(map(tuple, cv2.perspectiveTransform(ring[None], camera)[0]))
-            path = tmp_path / f"scan-{number + 1}.png"
+            path = folder / f"scan-{number + 1}.png"
             Image.fromarray(pixels).save(path, compress_level=1)
             back = Camera((width, height)).then(np.linalg.inv(camera)) if tilt else None
             pictures.append(Picture(str(path), 0, (width, height), seen, (), back))

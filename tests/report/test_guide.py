@@ -11,7 +11,6 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-import polypuzzle
 from polypuzzle.report import render
 from polypuzzle.report.assembly import turned_over
 from polypuzzle.report.steps import steps
@@ -23,15 +22,28 @@ LAPTOP = {"viewport": {"width": 1366, "height": 650}}
 each_device = pytest.mark.parametrize("device", [PHONE, LAPTOP], ids=["phone", "laptop"])
 
 
+@pytest.fixture(scope="module")
+def guide_of():
+    """Draws each result once, for all the tests and devices that show it."""
+    drawn = []
+
+    def guide_of(result):
+        if not any(known == result for known, _ in drawn):
+            drawn.append((result, render(result, ".html")))
+        return next(guide for known, guide in drawn if known == result)
+
+    return guide_of
+
+
 @pytest.fixture
-def visit(browser, tmp_path):
+def visit(browser, guide_of, tmp_path):
     """Opens a result's guide offline. It must raise no error, and ask for no other file."""
     contexts, faults = [], []
     path = tmp_path / "guide.html"
     own = path.as_uri(), "data:"
 
     def visit(result, fragment="", **device):
-        polypuzzle.save(result, path)
+        path.write_bytes(guide_of(result))
         contexts.append(browser.new_context(offline=True, reduced_motion="reduce", **device))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
@@ -46,8 +58,18 @@ def visit(browser, tmp_path):
     assert faults == []
 
 
+@pytest.fixture(scope="module")
+def on_two_scans(make_result, scanned):
+    return scanned(make_result(), scans=2)
+
+
 def in_frame(page):
     return sorted(page.locator("#frame .piece:visible title").all_text_contents())
+
+
+def boxes(page, *selectors):
+    script = "all => all.map(one => document.querySelector(one).getBoundingClientRect().toJSON())"
+    return page.evaluate(script, selectors)
 
 
 def centre(locator):
@@ -297,18 +319,18 @@ def test_a_long_id_is_found_by_any_telling_part(visit, make_result):
 
 
 @pytest.mark.parametrize("size", [(375, 553), (320, 480), (667, 320), (1366, 650)])
-def test_the_place_is_never_covered_even_under_a_banner(visit, make_result, scanned, size):
-    result = scanned(make_result(), scans=2)
+def test_the_place_is_never_covered_even_under_a_banner(visit, on_two_scans, size):
+    result = on_two_scans
     reason = "the time ran out, and the pieces that are left fit nowhere; " * 3
     result = replace(result, status="partial", placements=result.placements[:6], reason=reason)
     screen = {"x": 0, "y": 0, "width": size[0], "height": size[1]}
     page = visit(result, **(PHONE | {"viewport": {"width": size[0], "height": size[1]}}))
     for _ in range(6):
         page.tap("#next")
-        table, frame, bar = (
-            page.locator(part).bounding_box() for part in ("#table > svg", "#frame > svg", "nav")
+        table, frame, bar, place = boxes(
+            page, "#table > svg", "#frame > svg", "nav", "#frame .casing"
         )
-        assert within(page.locator("#frame .casing").bounding_box(), frame)
+        assert within(place, frame)
         assert all(within(box, screen) for box in (table, frame, bar))
         assert any(
             frame[at] + frame[n] <= bar[at] + 1 for at, n in (("x", "width"), ("y", "height"))
@@ -395,10 +417,8 @@ def test_when_most_pieces_flip_the_frame_can_be_turned_instead(visit, flipping, 
 
 
 @each_device
-def test_the_print_appears_piece_by_piece_and_the_scan_is_named(
-    visit, make_result, scanned, device
-):
-    result = scanned(make_result(), scans=2)
+def test_the_print_appears_piece_by_piece_and_the_scan_is_named(visit, on_two_scans, device):
+    result = on_two_scans
     page, covered = visit(result, "#view=hints&zoom=0_-9", **device), []
     for step in steps(result)[:2]:
         page.click("#next")

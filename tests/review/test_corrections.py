@@ -274,8 +274,8 @@ def test_the_frame_tool_on_the_boards_wood_gives_its_opening(workplace):
     assert found.polygon.area == pytest.approx(opening.polygon.area, 0.01)
 
 
-def test_a_further_file_renames_neither_found_nor_split_pieces(tmp_path):
-    first, second = (table.draw(tmp_path / name) for name in ("a.png", "b.png"))
+def test_a_further_file_renames_neither_found_nor_split_pieces(flawed, tmp_path):
+    first, second = flawed.sheets[0].picture.path, table.draw(tmp_path / "b.png")
     draft = read_draft([first], [first])
     pair = item_at(draft, table.middle(table.PIECES["upper"]))
     correction = Split(*target(pair), (150, 668), (275, 653), reach=20)

@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from functools import cache
 
 import pytest
 import shapely
@@ -73,8 +74,10 @@ def swap_pieces():
 def assembled():
     """A generated puzzle's instance and its true poses, from left to right."""
 
+    generated = cache(generate)
+
     def make(*args, **options):
-        truth = generate(*args, **options)
+        truth = generated(*args, **options)
         instance = Instance(truth.puzzle)
         return instance, sorted(map(instance.pose, truth.placements), key=lambda p: p.centre.real)
 

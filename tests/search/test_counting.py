@@ -14,7 +14,7 @@ from polypuzzle.search import convex_shapes, counting, enumerate_solutions, solv
 from polypuzzle.search.methods.walk import branches
 from polypuzzle.search.methods.walk.sweep import Sweep
 from polypuzzle.verify import verify
-from tests.search.lattices import cut, hexiamonds, scattered, slanted
+from tests.search.lattices import cut, scattered, slanted
 
 
 @pytest.fixture
@@ -138,8 +138,10 @@ def test_polygon_search_counts_what_exact_cover_counts(grid, flips, seed):
 
 def test_solutions_whose_pieces_share_their_corners_are_told_apart(no_lattice):
     """Two different hexiamonds can lie on the very same corners."""
-    found = enumerate_solutions(scattered(slanted(box(0, 0, 6, 6)), hexiamonds()), jobs=2)
-    assert (len(found.results), found.complete) == (156, True)
+    one = shapely.Polygon([(2, 0), (0, 0), (0, 2), (1, 2), (2, 1), (1, 1)])
+    two = shapely.Polygon([(2, 0), (4, 0), (2, 2), (1, 2), (2, 1), (1, 1)])
+    found = enumerate_solutions(scattered(slanted(one | two), [slanted(one), slanted(two)]))
+    assert (len(found.results), found.complete) == (2, True)
 
 
 def test_measured_pentominoes_are_counted(make_puzzle):

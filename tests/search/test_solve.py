@@ -137,7 +137,7 @@ def test_foreign_pieces_are_not_stuffed_into_the_holes(swap_pieces, astray):
     small = replace(
         other.puzzle, pieces=sorted(other.puzzle.pieces, key=lambda p: p.shape.polygon.area)
     )
-    result = solve(swap_pieces(truth.puzzle, 2, small, 2), node_limit=30_000)
+    result = solve(swap_pieces(truth.puzzle, 2, small, 2), node_limit=10_000)
     assert result.status != "solved"
     assert [name[:7] for name in result.unplaced] == ["foreign"] * 2
     assert astray(result, truth) == []

@@ -24,7 +24,14 @@ def begun(request):
     style, framed = request.param
     truth = generate(20, style, 1, noise=0.0003)
     puzzle = replace(truth.puzzle, frame=truth.puzzle.frame * framed)
-    return truth, puzzle, solve(replace(puzzle, pieces=puzzle.pieces[4:]), node_limit=30_000)
+    return (
+        truth,
+        puzzle,
+        solve(
+            replace(puzzle, pieces=puzzle.pieces[4:]),
+            node_limit=30_000 if style == "jigsaw" else 3000,
+        ),
+    )
 
 
 def test_more_pieces_finish_an_earlier_result(begun):

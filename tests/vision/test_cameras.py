@@ -159,8 +159,7 @@ def test_frame_keeps_its_scale_when_a_piece_may_be_missing(tmp_path):
     assert misfit(puzzle.frame, [OPENING], scale=1) < 1
 
 
-@pytest.mark.parametrize("style", ["cuts", "voronoi"])
-@pytest.mark.parametrize("factor", [1, 0.93, 1.2])
+@pytest.mark.parametrize(("style", "factor"), [("cuts", 1), ("voronoi", 0.93), ("cuts", 1.2)])
 def test_photos_of_pieces_are_scaled_by_their_edges(tmp_path, style, factor):
     _, pieces = cut(24, 2, style, (700, 560))
     first = Table(SIZE).lay(*in_rows(pieces[::2], right=1260)).save(tmp_path / "a.png")

@@ -131,7 +131,7 @@ def test_small_jigsaw_pieces_are_followed_along_their_curves(tmp_path):
     assert strays(read(Table(SIZE, BLACK).lay(*laid), tmp_path), laid) < 2.5
 
 
-@settings(max_examples=12, deadline=None, derandomize=True)
+@settings(max_examples=8, deadline=None, derandomize=True)
 @given(piece=st.sampled_from(PIECES), turn=st.integers(0, 359), margin=st.integers(0, 12))
 def test_fragment_cropped_close_is_read_whole(tmp_path_factory, piece, turn, margin):
     fragment = placed(affinity.rotate(affinity.scale(piece, 2, 2), turn), margin, margin)

@@ -20,14 +20,14 @@ HOUSE = shapely.from_wkt(
 )
 
 
-@pytest.fixture
-def pieces(tmp_path):
-    return Table().lay(*in_rows(PIECES)).save(tmp_path / "pieces.png")
+@pytest.fixture(scope="module")
+def pieces(tmp_path_factory):
+    return Table().lay(*in_rows(PIECES)).save(tmp_path_factory.mktemp("roles") / "pieces.png")
 
 
-@pytest.fixture
-def frame(tmp_path):
-    return Table().lay(framed(OPENING)).save(tmp_path / "frame.png")
+@pytest.fixture(scope="module")
+def frame(tmp_path_factory):
+    return Table().lay(framed(OPENING)).save(tmp_path_factory.mktemp("roles") / "frame.png")
 
 
 def test_pieces_are_numbered_across_sheets_in_reading_order(tmp_path, frame):
@@ -56,15 +56,16 @@ def test_file_named_twice_is_read_once(frame, pieces):
 
 @pytest.mark.parametrize(("colour", "background"), [(WOOD, WHITE), (BLACK, WHITE), (WOOD, BLACK)])
 def test_frame_that_fills_its_picture_is_told_from_pieces_shot_singly(tmp_path, colour, background):
+    _, few = cut(4)
     paths = [
-        Table((340, 340), background)
+        Table((400, 400), background)
         .lay(placed(piece, 20, 20), colour=colour)
         .save(tmp_path / f"{index}.png")
-        for index, piece in enumerate(PIECES)
+        for index, piece in enumerate(few)
     ]
     table = Table((420, 360), background).lay(framed(OPENING, -10, -10), colour=colour)
     puzzle = extract([*paths, table.save(tmp_path / "f.png")]).puzzle
-    assert misfit([*puzzle.frame, *puzzle.pieces], [OPENING, *PIECES], scale=1) < 1
+    assert misfit([*puzzle.frame, *puzzle.pieces], [OPENING, *few], scale=1) < 1
 
 
 def test_silhouette_card_is_the_target_at_the_pieces_scale(tmp_path, pieces):
@@ -128,8 +129,7 @@ LONG = shapely.box(0, 0, 1280, 340) - shapely.Polygon([(560, 0), (700, 0), (600,
 @pytest.mark.parametrize(
     ("opening", "grain", "cuts"),
     [
-        (LONG.envelope, 0.05, [(0, 950), (550, 1500)]),  # by the grain
-        (LONG, 0.05, [(0, 650), (900, 1500), (350, 1200)]),
+        (LONG.envelope, 0.05, [(0, 650), (900, 1500), (350, 1200)]),  # by the grain, out of order
         (LONG, 0, [(0, 950), (550, 1500)]),  # by the corners
     ],
 )

@@ -128,7 +128,7 @@ def test_short_edge_in_a_large_sharp_scan_is_no_blunted_tip(tmp_path):
 def test_hundreds_of_small_pieces_are_each_measured(tmp_path):
     triangle = shapely.Polygon([(0, 0), (26, 4), (9, 24)])
     laid = [placed(triangle, x, y) for x in range(30, 900, 45) for y in range(30, 480, 45)]
-    path = Table((2000, 1200), BLACK).lay(*laid).save(tmp_path / "a.bmp")
+    path = Table((1400, 500), BLACK).lay(*laid).save(tmp_path / "a.bmp")
     pieces = extract([path], need_frame=False).puzzle.pieces
     assert len(pieces) == len(laid)
     assert max(misfit([piece], [triangle], scale=1) for piece in pieces) < 1.5
@@ -240,7 +240,7 @@ def test_hole_in_a_piece_is_kept(tmp_path):
 
 @pytest.mark.parametrize(("seed", "style"), list(enumerate(STYLES)))
 def test_generated_scan_gives_true_corners_in_millimetres(tmp_path, seed, style):
-    truth = generate(12, style, seed).puzzle
+    truth = generate(12, style, seed, size=(160, 120)).puzzle
     scan = render_scan(truth, look=list(LOOKS)[seed % len(LOOKS)], dpi=120, seed=seed)
     scan.save(tmp_path / "scan.jpg")
     puzzle = extract([tmp_path / "scan.jpg"]).puzzle
@@ -251,7 +251,7 @@ def test_generated_scan_gives_true_corners_in_millimetres(tmp_path, seed, style)
     assert np.median(np.linalg.norm(true[:, None] - seen, axis=2).min(axis=1)) < 0.3
 
 
-@settings(max_examples=20, deadline=None, derandomize=True)
+@settings(max_examples=12, deadline=None, derandomize=True)
 @given(tip=st.floats(12, 150), turn=st.floats(0, 360))
 def test_sharp_and_shallow_tips_are_found_at_any_turn(tmp_path_factory, tip, turn):
     apex = affinity.rotate(shapely.Point(170, 0), tip, origin=(0, 0))

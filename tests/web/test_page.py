@@ -116,23 +116,8 @@ def test_every_fault_is_mended_by_hand_and_the_puzzle_then_solves(server, arrive
     person.finds("6 pieces", outlines=7)
 
     page.click("button[data-tool=remove]")
-    for point, left in ((table.middle(table.SCRAP), 5), (middles["small"], 4)):
-        person.tap(point)
-        person.finds(f"{left} pieces", outlines=left + 1)
-
-    page.click("button[data-tool=add]")
-    person.tap(middles["large"])
-    person.sees("#hint", "found already")
-    person.tap(middles["small"])
+    person.tap(table.middle(table.SCRAP))
     person.finds("5 pieces", outlines=6)
-
-    page.click("button[data-tool=frame]")
-    person.tap(table.ON_THE_BOARD)
-    person.sees("#hint", "That is the board")
-    for found in ("6 pieces and no frame", "5 pieces and a frame"):
-        with person.correcting():
-            person.tap(table.middle(table.OPENING))
-        person.sees("#found", found)
 
     person.press("Corners")
     person.tap(middles["chipped"])
@@ -150,6 +135,34 @@ def test_every_fault_is_mended_by_hand_and_the_puzzle_then_solves(server, arrive
     with person.correcting():
         person.press("Undo")
     person.sees("#solve", "Go on from the answer")
+
+
+def test_a_tap_finds_a_lost_piece_and_chooses_the_frame(server, arrive, tmp_path):
+    person = arrive(server.addresses[0], PHONE)
+    page, middles = person.page, {name: table.middle(c) for name, c in table.PIECES.items()}
+    person.chooses(table.draw(tmp_path / "scan.png", flawed=False))
+    person.finds("Found 5 pieces and a frame", outlines=6)
+    page.click("button[data-tool=remove]")
+    person.tap(middles["small"])
+    person.finds("4 pieces", outlines=5)
+
+    page.click("button[data-tool=add]")
+    person.tap(middles["large"])
+    person.sees("#hint", "found already")
+    person.tap(middles["small"])
+    person.finds("5 pieces", outlines=6)
+
+    page.click("button[data-tool=frame]")
+    person.tap(table.ON_THE_BOARD)
+    person.sees("#hint", "That is the board")
+    for found in ("6 pieces and no frame", "5 pieces and a frame"):
+        with person.correcting():
+            person.tap(table.middle(table.OPENING))
+        person.sees("#found", found)
+
+    page.reload()
+    person.press("Fill the frame")
+    person.reads_in_guide("h1", "Solved: 5 of 5")
 
 
 def test_the_keyboard_alone_corrects_and_solves(server, arrive, tmp_path):
@@ -454,7 +467,7 @@ def test_a_jigsaw_outlasts_a_kill_a_full_disk_and_a_move(server, arrive, tmp_pat
     photos = [tmp_path / f"photo-{number}.png" for number in (1, 2)]
     for photo, part in zip(photos, (slice(9), slice(9, None)), strict=True):
         loose = replace(answer.puzzle, frame=(), pieces=answer.puzzle.pieces[part])
-        render_scan(loose, dpi=150, part="pieces").save(photo)
+        render_scan(loose, dpi=100, part="pieces").save(photo)
 
     with serving(tmp_path, "--phone") as first:
         here, home = map(urlsplit, first.addresses)

@@ -162,7 +162,7 @@ def test_two_puzzles_that_are_mixed_come_out_side_by_side():
 
 def test_two_sets_of_shards_are_not_joined_by_their_straight_rims():
     puzzle, true = heap([made(30, "shards", 0.004, seed) for seed in (2, 5)], seed=2)
-    result = rebuilt(puzzle)
+    result = rebuilt(puzzle, node_limit=60_000)  # twice what the two sets themselves take
     assert (result.status, len(result.outline), joints(result, true)[1]) == ("partial", 2, 0)
 
 

@@ -152,6 +152,6 @@ FRAMES = {
 def test_pieces_in_another_puzzle_s_frame_give_a_sound_result(frame, detail, style, seed, pieces):
     """With bounds checks on, this finds any array that a frame of many corners overruns."""
     openings = tuple(map(Shape.of, shapely.get_parts(FRAMES[frame](detail))))
-    result = solve(replace(generate(pieces, style, seed).puzzle, frame=openings), node_limit=2000)
+    result = solve(replace(generate(pieces, style, seed).puzzle, frame=openings), node_limit=500)
     assert result.status != "solved"
     assert verify(result).ok

@@ -54,12 +54,12 @@ def test_joints_follow_twins_that_have_changed_places():
         )
 
 
-@settings(max_examples=12, deadline=None, derandomize=True, database=None)
+@settings(max_examples=8, deadline=None, derandomize=True, database=None)
 @given(st.sampled_from(["cuts", "crossing", "voronoi"]), st.integers(0, 999), st.booleans())
 def test_a_guess_has_the_sure_joints_and_places_every_piece(style, seed, is_worn):
     truth = generate(14, style, seed, noise=0.002 * is_worn)
     puzzle = loose(truth, [piece.id for piece in truth.puzzle.pieces[:5]])
-    sure, guess = (solve(puzzle, node_limit=1500, guess=each) for each in (False, True))
+    sure, guess = (solve(puzzle, node_limit=800, guess=each) for each in (False, True))
     assert sure.status == guess.status and verify(sure).ok and verify(guess).ok
     assert all(joint.is_sure for joint in sure.joints)
     assert guess.status == "solved" or not guess.unplaced

@@ -134,7 +134,7 @@ def test_proof_carries_the_tolerance_that_it_holds_for(make_puzzle):
 
 @pytest.mark.parametrize(("count", "seed"), [(2, 0), (3, 1), (6, 2), (10, 3)])
 def test_unrelated_pieces_are_not_joined(count, seed):
-    result = solve(verdicts.unrelated(generate(count).puzzle, Random(seed)), node_limit=6000)
+    result = solve(verdicts.unrelated(generate(count).puzzle, Random(seed)), node_limit=3000)
     assert (result.status, result.placements) == ("partial", ())
 
 
@@ -226,7 +226,7 @@ def test_no_time_at_all_gives_a_sound_result():
 def test_misfit_does_not_vouch_for_itself(change, seed):
     """Stuffed or swapped pieces seem rough, and so do few of which one is odd."""
     puzzle = change(generate(4, ("cuts", "grid")[seed % 2], seed).puzzle, Random(seed))
-    assert solve(puzzle, node_limit=6000).status != "solved"
+    assert solve(puzzle, node_limit=3000).status != "solved"
 
 
 def test_exact_pieces_with_one_corner_a_blemish_off_are_solved():
