@@ -158,14 +158,12 @@ class Draft:
 
     @cached_property
     def puzzle(self) -> Puzzle:
-        """With its whole frame. Hints, marks and rulings last while a piece keeps its shape."""
-        same = {
-            item.id for item in self.pieces if item.shape == self.source.shapes.get(str(item.id))
-        }
-        marks = {piece.id: piece.marks for piece in self.source.pieces if piece.id in same}
+        """With its whole frame. All that is known of a piece lasts while it keeps its shape."""
+        shapes = {str(item.id): item.shape for item in self.pieces}
+        same = {each.id: each for each in self.source.pieces if each.shape == shapes.get(each.id)}
         pieces = tuple(
-            Piece(str(item.id), item.shape, item.edge_print, marks=marks.get(str(item.id), ()))
-            for item in self.pieces
+            replace(same.get(name) or Piece(name, item.shape), edge_print=item.edge_print)
+            for name, item in zip(shapes, self.pieces, strict=True)
         )
         frame = [item.shape.polygon for item in self.openings]
         framed = bool(self.openings) == bool(self.source.frame)
@@ -175,7 +173,7 @@ class Draft:
             scale_known=self.scale_known,
             pieces=pieces,
             placed=tuple(hint for hint in self.source.placed if framed and hint.piece in same),
-            rulings=tuple(each for each in self.source.rulings if same.issuperset(each.pieces)),
+            rulings=tuple(each for each in self.source.rulings if same.keys() >= {*each.pieces}),
             pictures=tuple(self._picture(sheet) for sheet in self.sheets if sheet.picture),
         )
 

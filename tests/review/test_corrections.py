@@ -224,8 +224,9 @@ def test_a_figure_too_small_for_the_pieces_is_a_silhouette():
     assert puzzle.frame[0].polygon.area == pytest.approx(16) and not puzzle.scale_known
 
 
-def test_a_piece_keeps_its_engraving():
-    engraved = Piece("1", Shape.of(box(0, 0, 9, 9)), marks=(Mark((((1, 1), (5, 5)),)),))
+def test_a_piece_keeps_its_engraving_and_both_its_prints():
+    marks = (Mark((((1, 1), (5, 5)),)),)
+    engraved = Piece("1", Shape.of(box(0, 0, 9, 9)), b"rgb", b"RGB", marks=marks)
     assert draft_of(Puzzle((), (engraved,))).puzzle.pieces == (engraved,)
 
 
