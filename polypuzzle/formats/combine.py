@@ -1,13 +1,13 @@
 """Puzzles made from others: several files' as one, in another unit, or less some parts."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 
 from polypuzzle.files import blame
 from polypuzzle.formats.units import MILLIMETRES, real_unit
-from polypuzzle.model import MAX_PIECES, InputError, Piece, Place, Puzzle, Reference, Ring, Shape
+from polypuzzle.model import MAX_PIECES, InputError, Piece, Puzzle, Ring, Shape
 
 
 def combine(parts: Sequence[tuple[str, Puzzle]]) -> Puzzle:
@@ -89,22 +89,28 @@ def without_pieces(puzzle: Puzzle, names: Iterable[str]) -> Puzzle:
                 f"there is no piece {name!r} to drop. Of the {len(puzzle.pieces):,} found, the "
                 f"first are {some or 'none'}."
             )
+    return with_ids(puzzle, {name: name for name in puzzle.shapes if name not in gone})
+
+
+def with_ids(puzzle: Puzzle, ids: Mapping[str, str]) -> Puzzle:
+    """Only the pieces in `ids`, and what is said of them, under their new ids."""
+    places = puzzle.reference.places if puzzle.reference else ()
+    places = tuple(replace(each, piece=ids[each.piece]) for each in places if each.piece in ids)
     return replace(
         puzzle,
-        pieces=tuple(piece for piece in puzzle.pieces if piece.id not in gone),
-        placed=tuple(hint for hint in puzzle.placed if hint.piece not in gone),
+        pieces=tuple(replace(each, id=ids[each.id]) for each in puzzle.pieces if each.id in ids),
+        placed=tuple(replace(h, piece=ids[h.piece]) for h in puzzle.placed if h.piece in ids),
         pictures=tuple(
-            replace(each, pieces={k: ring for k, ring in each.pieces.items() if k not in gone})
+            replace(each, pieces={ids[k]: ring for k, ring in each.pieces.items() if k in ids})
             for each in puzzle.pictures
         ),
-        reference=_with_places(puzzle, lambda place: None if place.piece in gone else place),
-        rulings=tuple(each for each in puzzle.rulings if gone.keys().isdisjoint(each.pieces)),
+        reference=puzzle.reference and replace(puzzle.reference, places=places),
+        rulings=tuple(
+            replace(each, pieces=(ids[each.pieces[0]], ids[each.pieces[1]]))
+            for each in puzzle.rulings
+            if ids.keys() >= {*each.pieces}
+        ),
     )
-
-
-def _with_places(puzzle: Puzzle, change: Callable[[Place], Place | None]) -> Reference | None:
-    old = puzzle.reference
-    return old and replace(old, places=tuple(filter(None, map(change, old.places))))
 
 
 def with_copies(puzzle: Puzzle, counts: Mapping[str, int]) -> Puzzle:
@@ -134,19 +140,4 @@ def named_apart(puzzle: Puzzle, file: str, taken: Set[str]) -> Puzzle:
     stem = Path(file).stem
     prefixes = chain(["", f"{stem}:"], (f"{stem}{number}:" for number in count(2)))
     prefix = next(p for p in prefixes if taken.isdisjoint(p + name for name in puzzle.shapes))
-    if not prefix:
-        return puzzle
-    return replace(
-        puzzle,
-        pieces=tuple(replace(piece, id=prefix + piece.id) for piece in puzzle.pieces),
-        placed=tuple(replace(hint, piece=prefix + hint.piece) for hint in puzzle.placed),
-        pictures=tuple(
-            replace(picture, pieces={prefix + name: ring for name, ring in picture.pieces.items()})
-            for picture in puzzle.pictures
-        ),
-        reference=_with_places(puzzle, lambda place: replace(place, piece=prefix + place.piece)),
-        rulings=tuple(
-            replace(each, pieces=(prefix + each.pieces[0], prefix + each.pieces[1]))
-            for each in puzzle.rulings
-        ),
-    )
+    return with_ids(puzzle, {name: prefix + name for name in puzzle.shapes}) if prefix else puzzle

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from backtrack.files import NotTextError
 from polypuzzle.files import PathLike, Warn, blame, read_bytes, read_text, warn_of_doubt
-from polypuzzle.formats.combine import combine, with_unit, without_frame
+from polypuzzle.formats.combine import combine, with_ids, with_unit, without_frame
 from polypuzzle.formats.text import counted, json_file, qr
 from polypuzzle.formats.units import real_unit
 from polypuzzle.images import KINDS
@@ -71,7 +71,7 @@ def read_parts(
             puzzle = without_frame(puzzle)
         if not pieces:
             flips = puzzle.flips or bool(puzzle.pieces)  # a ban goes with the pieces it was for
-            puzzle = replace(puzzle, pieces=(), placed=(), flips=flips)
+            puzzle = replace(with_ids(puzzle, {}), flips=flips)
         parts.append((name, puzzle))
     return parts
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from polypuzzle.formats import with_ids
 from polypuzzle.model import Puzzle, Result, Ring
 from polypuzzle.review.corrections import same_outline
 from polypuzzle.review.draft import Aim, Draft
@@ -49,22 +50,13 @@ def new_ids(old: Puzzle, new: Puzzle) -> dict[str, str]:
 
 def renamed(result: Result, ids: Mapping[str, str]) -> Result:
     """With only the pieces in `ids`, under their new names."""
-    pieces = tuple(
-        replace(each, id=ids[each.id]) for each in result.puzzle.pieces if each.id in ids
-    )
+    puzzle = with_ids(result.puzzle, ids)
     groups = (tuple(ids[name] for name in group if name in ids) for group in result.groups)
-    box = result.puzzle.reference and replace(result.puzzle.reference, places=())
-    rulings = tuple(
-        replace(each, pieces=(ids[each.pieces[0]], ids[each.pieces[1]]))
-        for each in result.puzzle.rulings
-        if ids.keys() >= {*each.pieces}
-    )
+    box = puzzle.reference and replace(puzzle.reference, places=())
     return replace(
         result,
-        status=result.status if len(pieces) == len(result.puzzle.pieces) else "partial",
-        puzzle=replace(
-            result.puzzle, pieces=pieces, placed=(), pictures=(), reference=box, rulings=rulings
-        ),
+        status=result.status if len(puzzle.pieces) == len(result.puzzle.pieces) else "partial",
+        puzzle=replace(puzzle, placed=(), pictures=(), reference=box),
         placements=tuple(
             replace(each, piece=ids[each.piece]) for each in result.placements if each.piece in ids
         ),

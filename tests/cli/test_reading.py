@@ -1,12 +1,14 @@
 """The options that say how to read files, what to tell, and how to cut."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from PIL import Image, ImageDraw
 
 import polypuzzle
 from polypuzzle.generate import render_scan
+from polypuzzle.model import Picture, Ruling
 
 
 def test_drop_leaves_pieces_out_and_keeps_the_others_numbers(polypuzzle_command):
@@ -46,6 +48,15 @@ def test_a_drawing_named_as_the_frame_replaces_a_pictures_own(workplace):
     polypuzzle.save(polypuzzle.generate(4, size=(96, 50)).puzzle, "other.json")
     [opening] = polypuzzle.load("scan.png", frame="other.json").frame
     assert opening.polygon.length == pytest.approx(292)
+
+
+def test_a_file_named_as_the_frame_says_nothing_of_its_own_pieces(workplace):
+    old = polypuzzle.generate(4).puzzle.ruled(Ruling(("1", "2"), False))
+    seen = Picture("old.png", 0, (999, 999), {"1": old.shapes["1"].outline})
+    polypuzzle.save(replace(old, pictures=(seen,)), "old.json")
+    puzzle = polypuzzle.load("samples/tangram.json", frame="old.json")
+    assert (puzzle.frame, len(puzzle.pieces), puzzle.rulings) == (old.frame, 7, ())
+    assert [picture.pieces for picture in puzzle.pictures] == [{}]
 
 
 def test_a_cut_file_of_unknown_size_warns_until_its_unit_is_named(polypuzzle_command):
