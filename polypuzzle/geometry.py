@@ -20,13 +20,19 @@ PART = 1.8  # times that area: no one piece is so large
 quiet_mitres = np.errstate(invalid="ignore", divide="ignore")
 
 
+def usual_size(puzzle: Puzzle) -> float:
+    """The side of a square as large as the median piece, which is never a mean of two."""
+    areas = [shape.polygon.area for shape in puzzle.shapes.values()]
+    return float(np.quantile(areas, 0.5, method="lower")) ** 0.5
+
+
 def assembled_parts(puzzle: Puzzle) -> set[str]:
     """The pieces that are several of a jigsaw's, put together: the rest are intricate and alike."""
     shapes = puzzle.shapes
     areas = shapely.area([shape.polygon for shape in shapes.values()])
     if not len(areas):
         return set()
-    ratios = areas / np.quantile(areas, 0.5, method="lower")
+    ratios = areas / usual_size(puzzle) ** 2
     corners = np.array([len(shape.outline) for shape in shapes.values()])[ratios < PART]
     are_alike = np.mean(abs(ratios[ratios < PART] - 1) < ALIKE) >= MOSTLY
     return (

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from polypuzzle import loading
-from polypuzzle.geometry import assembled_parts
+from polypuzzle.geometry import assembled_parts, usual_size
 from polypuzzle.model import Candidate, InputError, Picture, Point, Puzzle, Ruling
 from polypuzzle.report.candidates import Light, lights
 from polypuzzle.web.record import Edge, SeenRuling
@@ -77,12 +77,7 @@ def _piece_along(puzzle: Puzzle, edge: Edge) -> str | None:
         points = shapely.points(puzzle.camera_of(name)(np.array(edge.points)))
         misses[name] = shapely.distance(puzzle.shapes[name].polygon.boundary, points).max()
     nearest = min(misses, key=misses.__getitem__, default=None)
-    return nearest if nearest and misses[nearest] < EDGE * _usual_size(puzzle) else None
-
-
-def _usual_size(puzzle: Puzzle) -> float:
-    areas = [shape.polygon.area for shape in puzzle.shapes.values()]
-    return float(np.quantile(areas, 0.5, method="lower")) ** 0.5
+    return nearest if nearest and misses[nearest] < EDGE * usual_size(puzzle) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,11 +111,9 @@ def suggestions(questions: "Questions", sheet: Picture, tap: Point) -> list[Sugg
         raise InputError("This picture shows no piece.")
     number, piece = shown.index(own), None
     for name in puzzle.pictures[number].pieces.keys() - assembled_parts(puzzle):
-        shape, point = (
-            puzzle.shapes[name].polygon,
-            shapely.points(puzzle.camera_of(name)(np.array([tap])))[0],
-        )
-        if shape.contains(point) and shape.boundary.distance(point) > EDGE * _usual_size(puzzle):
+        shape = puzzle.shapes[name].polygon
+        [point] = shapely.points(puzzle.camera_of(name)(np.array([tap])))
+        if shape.contains(point) and shape.boundary.distance(point) > EDGE * usual_size(puzzle):
             piece = name
     found = questions.where(piece) if piece else questions.at(*tap, number)
     return [

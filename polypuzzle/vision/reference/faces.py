@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import shapely
 
+from polypuzzle.geometry import usual_size
 from polypuzzle.images import read_page
 from polypuzzle.model import Puzzle
 from polypuzzle.vision.reference.sheets import Sheet, flattened, rung_of
@@ -48,11 +49,6 @@ class Face:
         """The mean of its edges, each at four times its angle: which way is square to it."""
         runs = np.diff(shapely.get_coordinates(self.polygon.exterior) @ (1, 1j))
         return complex((abs(runs) * np.exp(4j * np.angle(runs))).sum() / abs(runs).sum())
-
-
-def usual_size(puzzle: Puzzle) -> float:
-    areas = [shape.polygon.area for shape in puzzle.shapes.values()]
-    return math.sqrt(np.quantile(areas, 0.5, method="lower"))
 
 
 def read_photos(puzzle: Puzzle) -> dict[int, np.ndarray]:

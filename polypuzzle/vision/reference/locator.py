@@ -9,10 +9,11 @@ import numpy as np
 import shapely
 
 from polypuzzle.cameras import with_cameras
+from polypuzzle.geometry import usual_size
 from polypuzzle.model import Camera, Puzzle
 from polypuzzle.vision.reference import fitting
 from polypuzzle.vision.reference.aligning import VIEW, Slack, aligned
-from polypuzzle.vision.reference.faces import DETAIL, DISC, Face, face_of, read_photos, usual_size
+from polypuzzle.vision.reference.faces import DETAIL, DISC, Face, face_of, read_photos
 from polypuzzle.vision.reference.fitting import AS_SEEN, Anchor
 from polypuzzle.vision.reference.glancing import Glances
 from polypuzzle.vision.reference.sheets import RUNG, flattened
