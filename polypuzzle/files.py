@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import backtrack.files
 from backtrack.files import read_bytes as read_bytes
@@ -36,6 +37,12 @@ def blame(where: PathLike) -> Iterator[None]:
 def read_text(path: PathLike) -> str:
     """The text of a file, in whatever encoding it was saved, without a byte-order mark."""
     return backtrack.files.read_text(path, MAX_TEXT)
+
+
+def numbered(path: PathLike, number: int, count: int) -> str:
+    """One of `count` files that stand for `path`: "cut.svg" gives "cut-01.svg" and so on."""
+    digits = max(2, len(str(count)))
+    return str(Path(path).with_stem(f"{Path(path).stem}-{number:0{digits}}"))
 
 
 def refuse_overwrite(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike]) -> None:

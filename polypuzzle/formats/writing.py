@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from polypuzzle.files import PathLike, Warn, blame, warn_of_doubt, write_whole
+from polypuzzle.files import PathLike, Warn, blame, numbered, warn_of_doubt, write_whole
 from polypuzzle.formats.cut.cutting import PLAIN, Cutting
 from polypuzzle.formats.text import counted, json_file
 from polypuzzle.formats.units import MILLIMETRES
@@ -56,7 +56,7 @@ def write_sheets(
 
     pages = partial(nest_pages, result, sheets_of(result), cutting)
     _write_pages(pages, result.puzzle, path, paths, warn)
-    if os.path.exists(stale := _numbered(path, len(paths) + (len(paths) > 1), len(paths))):
+    if os.path.exists(stale := numbered(path, len(paths) + (len(paths) > 1), len(paths))):
         warn(f"{stale}: this is from an earlier nest, and no sheet of this one.")
     return paths
 
@@ -68,12 +68,7 @@ def sheet_names(result: Result, path: PathLike, cutting: Cutting = PLAIN) -> lis
     count = len(sheets_of(result)) if _is_nest(result, path, cutting) else 1
     if count < 2:
         return [os.fspath(path)]
-    return [_numbered(path, number + 1, count) for number in range(count)]
-
-
-def _numbered(path: PathLike, number: int, count: int) -> str:
-    digits = max(2, len(str(count)))
-    return str(Path(path).with_stem(f"{Path(path).stem}-{number:0{digits}}"))
+    return [numbered(path, number + 1, count) for number in range(count)]
 
 
 def _is_json(path: PathLike) -> bool:

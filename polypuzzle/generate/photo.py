@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from polypuzzle.files import numbered
 from polypuzzle.generate.scan import Scan, render_scan
 from polypuzzle.generate.wear import random_source
 from polypuzzle.model import InputError, Puzzle, transformed
@@ -49,9 +49,7 @@ def render_photos(puzzle: Puzzle, count: int, *, seed: int = 0, **scan: Any) -> 
 
 def photo_names(path: str, count: int) -> list[str]:
     """For `photo.jpg`: that alone, or `photo-01.jpg`, `photo-02.jpg` and so on."""
-    whole, digits = Path(path), max(2, len(str(count)))
-    names = [str(whole.with_stem(f"{whole.stem}-{n + 1:0{digits}}")) for n in range(count)]
-    return names if count > 1 else [path]
+    return [numbered(path, n + 1, count) for n in range(count)] if count > 1 else [path]
 
 
 def _view(size: np.ndarray, tilt: float, heading: float) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import shapely
 
-from polypuzzle.files import PathLike, write_whole
+from polypuzzle.files import PathLike, numbered, write_whole
 from polypuzzle.generate.painting import LOOKS, paint
 from polypuzzle.generate.printing import Print
 from polypuzzle.generate.wear import random_source
@@ -120,8 +120,8 @@ def render_pages(
 def page_names(path: str, pieces: int) -> list[str]:
     """For `scan.jpg`: `scan-frame.jpg`, `scan-01.jpg`, `scan-02.jpg` and so on."""
     count, whole = math.ceil(pieces / PAGE_PIECES), Path(path)
-    tags = ["frame", *(str(page + 1).zfill(max(2, len(str(count)))) for page in range(count))]
-    return [str(whole.with_stem(f"{whole.stem}-{tag}")) for tag in tags]
+    frame = str(whole.with_stem(f"{whole.stem}-frame"))
+    return [frame, *(numbered(path, page + 1, count) for page in range(count))]
 
 
 def _outline(polygon: shapely.Polygon) -> Ring:
