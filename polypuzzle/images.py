@@ -126,6 +126,25 @@ def read_page(path: str | os.PathLike[str], page: int = 0, max_side: int | None 
         return Page(np.asarray(image), dpi, focal, scanned, opaque if is_cut_out else None)
 
 
+def has_shape(pixels: np.ndarray, size: tuple[int, int]) -> bool:
+    """Whether these may be a picture that was once read at `size`, however they are shrunk."""
+    return math.isclose(pixels.shape[1] / pixels.shape[0], size[0] / size[1], rel_tol=SAME_SHAPE)
+
+
+def encoded(pixels: np.ndarray, suffix: str, signature: bytes = b"") -> bytes:
+    """A PNG file, or for any other `suffix` a JPEG. It bears the `signature` among its notes."""
+    from PIL import Image, PngImagePlugin
+
+    file, notes = io.BytesIO(), PngImagePlugin.PngInfo()
+    if signature:
+        notes.add_text("Software", signature)
+    kind = "PNG" if suffix.lower() == ".png" else "JPEG"
+    Image.fromarray(pixels).save(
+        file, kind, pnginfo=notes, comment=signature, compress_level=3, quality=90
+    )
+    return file.getvalue()
+
+
 def _is_pdf(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() == ".pdf"
 

@@ -1,16 +1,13 @@
 """`extract` and `sheet`, for getting a puzzle out of pictures."""
 
-import io
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from polypuzzle.cli import options, stages
 from polypuzzle.cli.console import note, say, stoppable
 from polypuzzle.report import words
-
-if TYPE_CHECKING:
-    import numpy as np
 
 
 def extract(
@@ -36,7 +33,7 @@ def extract(
     border: options.Border = None,
 ) -> None:
     """Read a puzzle from pictures or drawings, without solving it."""
-    from polypuzzle import api, loading
+    from polypuzzle import api, images, loading
     from polypuzzle.formats import json_file
 
     frames, path = frame or [], None if output == "-" else output
@@ -62,10 +59,11 @@ def extract(
         if overlay:  # never more wanted than when the frame or the pieces were not found
             from polypuzzle.vision import overlay_of
 
-            _draw(overlay_of(filter(loading.is_picture, frames + files)), overlay)
+            pixels = overlay_of(filter(loading.is_picture, frames + files))
+            stages.write(overlay, images.encoded(pixels, Path(overlay).suffix))
         raise
     if overlay and seen:
-        _draw(seen.overlay(), overlay)
+        stages.write(overlay, images.encoded(seen.overlay(), Path(overlay).suffix))
     puzzle = loading.whole(puzzle, frames + files, need_frame)
 
     found = f"Found {words.count(len(puzzle.pieces), 'piece')}"
@@ -79,15 +77,6 @@ def extract(
     else:
         stages.write("-", json_file.dump(json_file.puzzle_to_json(puzzle)))
         note(f"{found}.")
-
-
-def _draw(overlay: "np.ndarray", path: str) -> None:
-    from PIL import Image
-
-    picture = io.BytesIO()
-    kind = "PNG" if path.lower().endswith(".png") else "JPEG"
-    Image.fromarray(overlay).save(picture, kind, quality=90, compress_level=1)
-    stages.write(path, picture.getvalue())
 
 
 def sheet(

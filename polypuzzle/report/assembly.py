@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from polypuzzle.images import SAME_SHAPE, read_page
+from polypuzzle.images import has_shape, read_page
 from polypuzzle.layout import spread
 from polypuzzle.model import (
     Camera,
@@ -200,9 +200,8 @@ def _read(picture: Picture, title: str, rings: Mapping[str, Ring], budget: float
         pixels = read_page(picture.path, picture.page, max_side).pixels
     except InputError:
         return Source(f"{title} (not found)", rings, None)
-    now, before = np.divide(*pixels.shape[1::-1]), np.divide(*picture.size)
-    alike = math.isclose(now, before, rel_tol=SAME_SHAPE)
-    if not (alike and shapely.box(0, 0, *picture.size).intersects(polygons).all()):
+    whole = shapely.box(0, 0, *picture.size)
+    if not (has_shape(pixels, picture.size) and whole.intersects(polygons).all()):
         return Source(f"{title} (has changed)", rings, None)
     part, _ = Raster(pixels, (0, 0, *picture.size)).window(bounds)
     return Source(title, rings, replace(part, pixels=part.pixels.copy()), picture.camera)

@@ -1,15 +1,14 @@
 """The answer to a question, lit up on the user's own photos. Nothing else in them is marked."""
 
-import io
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import shapely
-from PIL import Image, ImageDraw, ImageEnhance, ImageFont, PngImagePlugin
+from PIL import Image, ImageDraw, ImageEnhance, ImageFont
 
-from polypuzzle.images import SAME_SHAPE, read_page
+from polypuzzle.images import encoded, has_shape, read_page
 from polypuzzle.model import Candidate, InputError, Puzzle
 from polypuzzle.report import FINISHED, words
 from polypuzzle.report.scene import INK
@@ -74,11 +73,7 @@ def render(puzzle: Puzzle, candidates: Sequence[Candidate], places: bool, suffix
     sheet = Image.new("RGB", (columns * width - GUTTER, rows * height - GUTTER), "white")
     for index, panel in enumerate(panels):
         sheet.paste(panel, (index % columns * width, index // columns * height))
-    file, notes = io.BytesIO(), PngImagePlugin.PngInfo()
-    notes.add_text("Software", FINISHED.decode())  # so that the next question may replace it
-    kind = "PNG" if suffix == ".png" else "JPEG"
-    sheet.save(file, kind, pnginfo=notes, comment=FINISHED, compress_level=3, quality=90)
-    return file.getvalue()
+    return encoded(np.asarray(sheet), suffix, FINISHED)  # so that the next question may replace it
 
 
 def _panel(
@@ -89,9 +84,9 @@ def _panel(
     candidates: Sequence[Candidate],
     every: Sequence[Light],
 ) -> Image.Image:
-    photo = Image.fromarray(read_page(path, page, side).pixels)
-    if not math.isclose(photo.width / photo.height, size[0] / size[1], rel_tol=SAME_SHAPE):
+    if not has_shape(pixels := read_page(path, page, side).pixels, size):
         raise InputError(f"{path} has changed since it was read. Read the puzzle again.")
+    photo = Image.fromarray(pixels)
     scale, pen = photo.width / size[0], math.ceil(PEN * max(photo.size))
     own = [light for light in every if light[:2] == (path, page)]
     shapes = [(light.rank, light.rings) for light in own[::-1] if not light.is_seam]

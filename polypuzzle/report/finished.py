@@ -1,18 +1,16 @@
 """The finished picture: the object alone, as sharp as its scans, evenly lit, on no ground."""
 
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import shapely
-from PIL import Image, PngImagePlugin
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 from scipy.spatial import KDTree
 
-from polypuzzle.images import SAME_SHAPE, read_page
+from polypuzzle.images import encoded, has_shape, read_page
 from polypuzzle.model import InputError, Picture, Placement, Result
 from polypuzzle.prints import triples
 from polypuzzle.report import FINISHED, prints
@@ -54,12 +52,7 @@ def render(result: Result, turn: int = 0) -> bytes:
                         replace(face, gain=tuple(gain)) if face.fringe else face, placement
                     )
     pixels = np.dstack([canvas.whole.pixels, np.where(canvas.claims, np.uint8(255), np.uint8(0))])
-    file, notes = io.BytesIO(), PngImagePlugin.PngInfo()
-    notes.add_text("Software", FINISHED.decode())
-    Image.fromarray(np.rot90(pixels, -turn // 90)).save(
-        file, "PNG", pnginfo=notes, compress_level=3
-    )
-    return file.getvalue()
+    return encoded(np.rot90(pixels, -turn // 90), ".png", FINISHED)
 
 
 def _squared(result: Result, placed: Sequence[Placement]) -> list[Placement]:
@@ -80,9 +73,7 @@ def _squared(result: Result, placed: Sequence[Placement]) -> list[Placement]:
 
 def _pixels(picture: Picture) -> Raster:
     pixels = read_page(picture.path, picture.page).pixels
-    if not math.isclose(
-        np.divide(*pixels.shape[1::-1]), np.divide(*picture.size), rel_tol=SAME_SHAPE
-    ):
+    if not has_shape(pixels, picture.size):
         raise InputError(f"{picture.path} has changed since it was read. Solve the puzzle again.")
     return Raster(pixels, (0, 0, *picture.size))
 
