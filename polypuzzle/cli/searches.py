@@ -86,11 +86,9 @@ def solve(
         raise api.InputError(f"--no-frame cannot go with {'--frame' if frame else '--leave'}.")
     if not (files := files or ([start] if start else [])):
         raise api.InputError("no file was given. Name the puzzle's files.")
-    ruled = [(*pair, True) for pair in options.pairs(accept, "--accept")]
-    ruled += [(*pair, False) for pair in options.pairs(forbid, "--forbid")]
-    if both := {frozenset(r[:2]) for r in ruled if r[2]} & {
-        frozenset(r[:2]) for r in ruled if not r[2]
-    }:
+    accepted, forbidden = options.pairs(accept, "--accept"), options.pairs(forbid, "--forbid")
+    ruled = [(*pair, True) for pair in accepted] + [(*pair, False) for pair in forbidden]
+    if both := {*map(frozenset, accepted)} & {*map(frozenset, forbidden)}:
         raise api.InputError(f"{' and '.join(sorted(both.pop()))} are both accepted and forbidden.")
     earlier = api.load_result(start) if start else None
     need_frame = stages.frame_need(no_frame, bool(frame or leave))

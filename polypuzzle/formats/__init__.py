@@ -11,7 +11,7 @@ from polypuzzle.formats.combine import (
     without_pieces,
 )
 from polypuzzle.formats.cut.cutting import Cutting
-from polypuzzle.formats.reading import SUFFIXES, read_parts, read_puzzle, read_result
+from polypuzzle.formats.reading import read_parts, read_puzzle, read_result
 from polypuzzle.formats.text import json_file
 from polypuzzle.formats.text.json_file import puzzle_to_json, result_to_json
 from polypuzzle.formats.writing import (
@@ -24,7 +24,6 @@ from polypuzzle.formats.writing import (
 
 __all__ = [
     "CUT_SUFFIXES",
-    "SUFFIXES",
     "Cutting",
     "combine",
     "in_unit",

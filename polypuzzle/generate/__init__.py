@@ -6,14 +6,13 @@ from polypuzzle.generate.painting import LOOKS
 from polypuzzle.generate.photo import photo_names, render_photos
 from polypuzzle.generate.printing import Print
 from polypuzzle.generate.puzzles import CURVED, STYLES, generate
-from polypuzzle.generate.scan import SCAN_SUFFIXES, Scan, page_names, render_pages, render_scan
+from polypuzzle.generate.scan import Scan, page_names, render_pages, render_scan
 
 __all__ = [
     "CLASSICS",
     "CURVED",
     "FRAMES",
     "LOOKS",
-    "SCAN_SUFFIXES",
     "STYLES",
     "Print",
     "Scan",

@@ -118,11 +118,8 @@ def search(reporter: Reporter, question: Question) -> tuple[Answer, dict[str, st
         is_solved=result.status == "solved",
         cause=result.cause,
     )
-    is_told_alike = start and start.puzzle.rulings == puzzle.rulings
-    is_told_alike = (
-        start and is_told_alike and bool(start.puzzle.reference) == bool(puzzle.reference)
-    )
-    if start and is_told_alike and answer.was_cut_short and _placed(result) < _placed(start):
+    is_worse = start and _told(start.puzzle) == _told(puzzle) and _placed(result) < _placed(start)
+    if is_worse and answer.was_cut_short:
         raise InputError("The search got no further than the answer so far, which stays.")
     (question.folder / record.ANSWERS).mkdir(exist_ok=True)
     api.save(_with_pictures_in(Path(), result), question.folder / answer.path)
@@ -160,6 +157,11 @@ def ask(
 @asking.remembering_the_last
 def _questions(folder: Path, given: Given, answer: Answer | None) -> "Questions":
     return api.ask(_stored(folder, answer) if answer else given.whole())
+
+
+def _told(puzzle: Puzzle) -> tuple[object, ...]:
+    """What a person has said of it, after which fewer pieces may rightly be placed."""
+    return puzzle.rulings, bool(puzzle.reference)
 
 
 def _placed(result: Result) -> int:

@@ -15,6 +15,7 @@ from typing import Any, Literal, get_args
 import shapely
 
 from polypuzzle import images
+from polypuzzle.formats.units import MILLIMETRES
 from polypuzzle.model import InputError, Ring, Shape
 from polypuzzle.review import corrections
 from polypuzzle.review.corrections import Correction
@@ -26,7 +27,6 @@ FORMAT = 1
 RECORD, FILES, ANSWERS = "puzzle.json", "files", "answers"  # in a puzzle's folder
 MAX_RECORD = 20 * 10**6  # bytes: some thousands of corrections to curved pieces
 MAX_FILES = 200  # of one puzzle
-UNITS = ("mm", "cm", "m", "in", "pt")
 TOOLS: Mapping[str, type[Correction]] = {
     "remove": corrections.Remove,
     "add": corrections.Add,
@@ -209,7 +209,7 @@ READERS: Mapping[str, Callable[[Any], Any]] = {
     "edges": partial(each, partial(_made, Edge)),
     **dict.fromkeys(("name", "box"), _file_name),
     "state": partial(one_of, choices=get_args(FileState)),
-    "unit": partial(one_of, choices=UNITS),
+    "unit": partial(one_of, choices=tuple(MILLIMETRES)),
     "aim": partial(one_of, choices=get_args(Aim)),
     "month": partial(one_of, choices=range(1, 13)),
     "day": partial(one_of, choices=range(1, 32)),

@@ -54,8 +54,8 @@ class Figure:
     text: Text | None = None
 
     @classmethod
-    def through(cls, points: np.ndarray, pen: Pen, name: str = "") -> "Figure":
-        return cls((Line.through(points),), pen, name)
+    def through(cls, points: np.ndarray, pen: Pen) -> "Figure":
+        return cls((Line.through(points),), pen)
 
     def moved(self, matrix: np.ndarray) -> "Figure":
         return replace(self, lines=tuple(line.moved(matrix) for line in self.lines))
