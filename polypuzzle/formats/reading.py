@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from backtrack.files import NotTextError
 from polypuzzle.files import PathLike, Warn, blame, read_bytes, read_text, warn_of_doubt
 from polypuzzle.formats.combine import combine, with_ids, with_unit, without_frame
-from polypuzzle.formats.text import counted, json_file, qr
+from polypuzzle.formats.text import counted, json_reading, qr
 from polypuzzle.formats.units import real_unit
 from polypuzzle.images import KINDS
 from polypuzzle.model import InputError, Puzzle, Result
@@ -79,7 +79,7 @@ def read_parts(
 def read_result(path: PathLike) -> Result:
     text = _text(path)
     with blame(path):
-        return json_file.result_from_json(json_file.parse(text))
+        return json_reading.result_from_json(json_reading.parse(text))
 
 
 def _text(path: PathLike) -> str:
@@ -117,7 +117,7 @@ def _read(path: str, unit: str | None, warn: Warn) -> "Puzzle | Drawing":
     start = text.lstrip()[0]
     with blame(path):
         if suffix == ".json" or start in "{[":
-            puzzle = json_file.puzzle_from_json(json_file.parse(text))
+            puzzle = json_reading.puzzle_from_json(json_reading.parse(text))
         elif suffix == ".svg" or start == "<":
             from polypuzzle.formats.drawing import svg
 

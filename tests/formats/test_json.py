@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from polypuzzle.formats import (
-    json_file,
     puzzle_to_json,
     read_puzzle,
     read_result,
@@ -17,6 +16,7 @@ from polypuzzle.formats import (
     write_puzzle,
     write_result,
 )
+from polypuzzle.formats.text import json_reading
 from polypuzzle.generate import generate
 from polypuzzle.model import InputError, Joint, Piece, Placement
 from tests.formats.drawn import read, refusal, save
@@ -116,7 +116,7 @@ REFUSED = {
     "unknown hint": (text(placed=[{"piece": "Z"}]), "not a piece"),
     "flipped hint": (text(flips=False, placed=[{"piece": "A", "flipped": True}]), "flips piece"),
     "deep": ("[" * 200_000, "nested too deeply"),
-    "many values": ("[" + "," * json_file.MAX_VALUES, "limit"),
+    "many values": ("[" + "," * json_reading.MAX_VALUES, "limit"),
     "many pieces": (text(*range(5001)), "limit of 5,000"),
 }
 
@@ -189,7 +189,7 @@ def test_joints_groups_and_cause_are_kept(tmp_path):
 )
 def test_bad_joints_groups_and_causes_are_refused(fields, cause):
     with pytest.raises(InputError, match=cause):
-        json_file.result_from_json(result_to_json(generate(3)) | fields)
+        json_reading.result_from_json(result_to_json(generate(3)) | fields)
 
 
 def test_a_stored_result_from_a_picture_opens_whole():
