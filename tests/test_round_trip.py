@@ -6,12 +6,6 @@ from benchmarks.round_trip import round_trip, same_arrangement
 from polypuzzle.generate import generate
 
 
-@pytest.mark.parametrize("seed", [0, 2, 3])  # the styles other than "crossing", which is below
-def test_a_generated_scan_is_solved_to_its_true_answer(seed, tmp_path):
-    outcome, case = round_trip(seed, tmp_path, time_limit=30)
-    assert outcome == "right", case
-
-
 def test_the_comparison_allows_only_the_frames_symmetry():
     truth = generate(10)
     mirrored = tuple(

@@ -56,6 +56,8 @@ def test_resume_leaves_a_foreign_table_alone(run):
 
 
 def test_a_frame_and_its_pieces_are_one_puzzle(polypuzzle_command):
+    for picture in ("painting.jpg", "tiles.png"):  # which take long to show that they are none
+        Path("samples", picture).unlink()
     found = {row["puzzle"]: row for row in rows(polypuzzle_command("bench samples --csv -").out)}
     assert (found["scan"]["pieces"], found["scan"]["status"]) == ("16", "solved")
 

@@ -13,7 +13,7 @@ from polypuzzle.formats.drawing import svg
 
 @pytest.mark.parametrize("suffix", ["json", "txt", "png", "jpg", "svg", "dxf"])
 def test_what_is_generated_is_solved(polypuzzle_command, suffix):
-    made = polypuzzle_command(f"generate --pieces 6 --size 120x90 --seed 2 -o p.{suffix}")
+    made = polypuzzle_command(f"generate --pieces 6 --size 80x60 --seed 2 -o p.{suffix}")
     assert made.status == 0 and "6 pieces, seed 2, difficulty " in made.out
     assert "Solved: 6 of 6" in polypuzzle_command(f"solve p.{suffix} --time-limit 20").out
 

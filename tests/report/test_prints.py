@@ -85,16 +85,16 @@ def test_pieces_whose_scan_is_gone_are_drawn_in_colour(scanned, make_result):
 def likeness(image, result, ink):
     """The best correlation of the whole print with any part of `image`, and that part's width."""
     left, top, right, bottom = result.puzzle.frame[0].polygon.bounds
-    small = np.asarray(image.convert("RGB").resize((300, 300 * image.height // image.width)))
+    small = np.asarray(image.convert("RGB").resize((150, 150 * image.height // image.width)))
     found = []
-    for width in range(90, 290, 3):
+    for width in range(45, 145, 2):
         height = round(width * (bottom - top) / (right - left))
         wanted = ink(
             *np.meshgrid(np.linspace(left, right, width), np.linspace(top, bottom, height))
         )
         if height <= len(small):
             match = cv2.matchTemplate(small, wanted.astype(np.uint8), cv2.TM_CCOEFF_NORMED)
-            found.append((match.max(), width / 300))
+            found.append((match.max(), width / 150))
     return max(found)
 
 

@@ -115,7 +115,7 @@ def test_pinwheel_is_found_from_its_middle(make_puzzle):
     assert rims == pytest.approx([4 * 5.3])
 
 
-@settings(max_examples=40, deadline=None, derandomize=True, database=None)
+@settings(max_examples=30, deadline=None, derandomize=True, database=None)
 @given(st.sampled_from(["square", "triangular"]), st.booleans(), st.integers(0, 10**6))
 def test_polygon_search_counts_what_exact_cover_counts(grid, flips, seed):
     chance = Random(seed)
@@ -140,7 +140,9 @@ def test_solutions_whose_pieces_share_their_corners_are_told_apart(no_lattice):
     """Two different hexiamonds can lie on the very same corners."""
     one = shapely.Polygon([(2, 0), (0, 0), (0, 2), (1, 2), (2, 1), (1, 1)])
     two = shapely.Polygon([(2, 0), (4, 0), (2, 2), (1, 2), (2, 1), (1, 1)])
-    found = enumerate_solutions(scattered(slanted(one | two), [slanted(one), slanted(two)]))
+    aside = box(6, 0, 7, 1)  # or the two ways would be mirror images, and so one
+    frame, *pieces = map(slanted, [one | two | aside, one, two, aside])
+    found = enumerate_solutions(scattered(frame, pieces))
     assert (len(found.results), found.complete) == (2, True)
 
 

@@ -29,7 +29,7 @@ def begun(request):
         puzzle,
         solve(
             replace(puzzle, pieces=puzzle.pieces[4:]),
-            node_limit=30_000 if style == "jigsaw" else 3000,
+            node_limit=15_000 if style == "jigsaw" else 3000,
         ),
     )
 

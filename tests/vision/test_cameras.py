@@ -1,6 +1,7 @@
 """Perspective, lens distortion, and scale within and between pictures."""
 
 from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from polypuzzle.formats import in_unit, read_puzzle, write_puzzle
 from polypuzzle.images import read_page
 from polypuzzle.model import InputError
 from polypuzzle.vision import PAPERS, extract, marker_sheet
+from polypuzzle.vision.camera.markers import find_markers
 from tests.vision.drawing import BLACK, GREY, WHITE, WOOD, Table, cut, framed, in_rows, misfit
 
 OPENING, PIECES = cut()
@@ -79,25 +81,40 @@ def test_scanned_frame_that_is_no_rectangle_is_left_as_it_is(tmp_path):
     assert misfit([*puzzle.frame, *puzzle.pieces], [OPENING, *PIECES], scale=10) < 1
 
 
-@pytest.mark.parametrize(("colour", "desk"), [(WOOD, BLACK), (BLACK, (150, 105, 60)), (WOOD, GREY)])
-def test_sheets_of_paper_give_perspective_and_one_scale(tmp_path, colour, desk):
-    paths = []
-    for index, (tilt, turn, zoom) in enumerate([(22, 40, 0.9), (18, 130, 0.7)]):
+def test_sheets_of_paper_give_perspective_and_one_scale(tmp_path):
+    paths, shots = (
+        [],
+        [
+            (WOOD, BLACK, (22, 40, 0.9)),
+            (BLACK, (150, 105, 60), (18, 130, 0.7)),
+            (WOOD, GREY, (18, 130, 0.8)),
+        ],
+    )
+    for index, (colour, desk, view) in enumerate(shots):
         table = Table(SIZE, desk).lay(shapely.box(155, 75, 1145, 775), colour=WHITE, grain=0)
-        table.lay(*in_rows(PIECES[index::2], 200, 120, 1100), colour=colour)
-        paths.append(table.photograph(tilt, turn, zoom).save(tmp_path / f"{index}.jpg"))
+        table.lay(*in_rows(PIECES[index::3], 200, 120, 1100), colour=colour)
+        paths.append(table.photograph(*view).save(tmp_path / f"{index}.jpg"))
     puzzle = extract(paths, need_frame=False).puzzle
     assert not puzzle.frame
     assert misfit(puzzle.pieces, PIECES) < 2.5
 
 
-@pytest.mark.parametrize(("paper", "colour"), [("a4", WOOD), ("letter", BLACK), ("a3", WOOD)])
-def test_marker_sheet_gives_millimetres(tmp_path, paper, colour):
+@pytest.mark.parametrize("paper", PAPERS)
+def test_marker_sheet_has_its_true_size_and_its_markers_say_so(tmp_path, paper):
     marker_sheet(tmp_path / "sheet.pdf", paper)
     printed = read_page(tmp_path / "sheet.pdf")
     assert np.array(printed.pixels.shape[1::-1]) / printed.dpi * 25.4 == pytest.approx(
         PAPERS[paper], abs=0.2
     )
+    markers = find_markers(printed.pixels[::2, ::2])
+    assert (markers.paper, len(markers.seen)) == (paper, 32)
+    assert 2 * markers.seen / printed.dpi * 25.4 == pytest.approx(markers.printed, abs=0.3)
+
+
+@pytest.mark.parametrize(("paper", "colour"), [("a4", WOOD), ("letter", BLACK)])
+def test_marker_sheet_gives_millimetres(tmp_path, paper, colour):
+    marker_sheet(tmp_path / "sheet.pdf", paper)
+    printed = read_page(tmp_path / "sheet.pdf")
     sheet = cv2.resize(np.rot90(printed.pixels), None, None, 0.4, 0.4, cv2.INTER_AREA)  # 4 to a mm
     table = Table((sheet.shape[1] + 80, sheet.shape[0] + 80), GREY)
     table.pixels[40:-40, 40:-40] = 20 + 0.85 * sheet
@@ -123,6 +140,19 @@ def test_scans_at_different_dpi_come_to_one_scale(tmp_path):
     assert misfit([*puzzle.frame, *puzzle.pieces], [OPENING, *PIECES], scale=5) < 1
 
 
+@pytest.fixture(scope="module")
+def scan_of(tmp_path_factory):
+    """The pieces, or with a `zoom` the frame. Each file is made, and so read, only once."""
+
+    @cache
+    def scan_of(suffix, dpi, zoom=None):
+        table = Table((560, 500) if zoom else (800, 450))
+        table.lay(*resized([framed(OPENING)], zoom) if zoom else in_rows(PIECES, right=780))
+        return table.save(tmp_path_factory.mktemp("dpi") / f"a.{suffix}", dpi=(dpi, dpi))
+
+    return scan_of
+
+
 @pytest.mark.parametrize(
     ("suffix", "dpi", "zoom", "believed"),
     [
@@ -133,15 +163,8 @@ def test_scans_at_different_dpi_come_to_one_scale(tmp_path):
         ("png", 150, 0.5, False),  # a scan, made smaller afterwards
     ],
 )
-def test_dpi_is_dropped_when_the_areas_belie_it(tmp_path, suffix, dpi, zoom, believed):
-    tables = (
-        Table((560, 500)).lay(*resized([framed(OPENING)], zoom)),
-        Table((800, 450)).lay(*in_rows(PIECES, right=780)),
-    )
-    paths = [
-        table.save(tmp_path / f"{n}.{suffix}", dpi=(dpi, dpi)) for n, table in enumerate(tables)
-    ]
-    puzzle = extract(paths).puzzle
+def test_dpi_is_dropped_when_the_areas_belie_it(scan_of, suffix, dpi, zoom, believed):
+    puzzle = extract([scan_of(suffix, dpi, zoom), scan_of(suffix, dpi)]).puzzle
     assert puzzle.scale_known == believed
     assert misfit(puzzle.pieces, PIECES, scale=dpi / 25.4) < 1
 

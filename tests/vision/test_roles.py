@@ -76,13 +76,13 @@ def test_silhouette_card_is_the_target_at_the_pieces_scale(tmp_path, pieces):
     assert (len(puzzle.pieces), puzzle.scale_known) == (len(PIECES), False)
 
 
-@pytest.mark.parametrize("named", [False, True])
-def test_silhouette_may_lie_beside_the_pieces(tmp_path, named):
+def test_silhouette_may_lie_beside_the_pieces_named_or_not(tmp_path):
     table = Table((1400, 700)).lay(*in_rows(PIECES)).lay(placed(HOUSE, 1120, 80), colour=BLACK)
     paths = [table.save(tmp_path / "a.png")]
-    puzzle = extract(paths, paths * named).puzzle
-    assert misfit(puzzle.frame, [HOUSE]) < 1
-    assert misfit(puzzle.pieces, PIECES, scale=1) < 1
+    for named in ([], paths):
+        puzzle = extract(paths, named).puzzle
+        assert misfit(puzzle.frame, [HOUSE]) < 1
+        assert misfit(puzzle.pieces, PIECES, scale=1) < 1
 
 
 def test_named_silhouette_keeps_its_hole_and_its_parts_that_meet_at_a_point(tmp_path, pieces):

@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from shapely import affinity
 
-from polypuzzle.generate import LOOKS, STYLES, generate, render_scan
+from benchmarks.round_trip import same_arrangement
+from polypuzzle import solve
+from polypuzzle.generate import FRAMES, LOOKS, STYLES, generate, render_scan
 from polypuzzle.vision import extract
 from polypuzzle.vision.contours.edges import follow
 from polypuzzle.vision.contours.polygons import Outline
@@ -239,8 +241,11 @@ def test_hole_in_a_piece_is_kept(tmp_path):
 
 
 @pytest.mark.parametrize(("seed", "style"), list(enumerate(STYLES)))
-def test_generated_scan_gives_true_corners_in_millimetres(tmp_path, seed, style):
-    truth = generate(12, style, seed, size=(160, 120)).puzzle
+def test_generated_scan_gives_true_corners_in_millimetres_and_the_true_answer(
+    tmp_path, seed, style
+):
+    answer = generate(12, style, seed, frame=list(FRAMES)[seed % len(FRAMES)])
+    truth = answer.puzzle
     scan = render_scan(truth, look=list(LOOKS)[seed % len(LOOKS)], dpi=120, seed=seed)
     scan.save(tmp_path / "scan.jpg")
     puzzle = extract([tmp_path / "scan.jpg"]).puzzle
@@ -249,6 +254,8 @@ def test_generated_scan_gives_true_corners_in_millimetres(tmp_path, seed, style)
     seen = np.vstack(list(puzzle.pictures[0].pieces.values()))
     true = np.vstack(list(scan.pieces.values()))
     assert np.median(np.linalg.norm(true[:, None] - seen, axis=2).min(axis=1)) < 0.3
+    result = solve(puzzle, time_limit=None, jobs=1)
+    assert result.status == "solved" and same_arrangement(result, answer)
 
 
 @settings(max_examples=12, deadline=None, derandomize=True)

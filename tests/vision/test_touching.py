@@ -78,11 +78,13 @@ def test_piece_that_touches_the_frame_from_inside_is_split_off(tmp_path, border)
     assert misfit(found.puzzle.frame, [opening], scale=1) < 1
 
 
-@pytest.mark.parametrize("lacking", [0, 4, 12])
-def test_piece_that_lacks_only_a_tip_is_kept_whole(tmp_path, lacking):
-    piece = shapely.Polygon([(200, 520 + lacking), (120, 380), (300, 390)])
-    found = read(new_table().lay(BLOCK, piece), tmp_path)
-    assert misfit(found.puzzle.pieces, [BLOCK, piece, *OTHERS], scale=1) < 1
+def test_piece_that_lacks_only_a_tip_is_kept_whole(tmp_path):
+    pieces = [
+        shapely.Polygon([(x + 80, 520 + lacking), (x, 380), (x + 180, 390)])
+        for x, lacking in ((40, 0), (270, 4), (720, 12))
+    ]
+    found = read(Table((950, 520)).lay(BLOCK, *pieces), tmp_path)
+    assert misfit(found.puzzle.pieces, [BLOCK, *pieces, *OTHERS], scale=1) < 1
     assert not found.doubts
 
 

@@ -139,9 +139,9 @@ def test_cells_with_too_many_matches_are_left_to_the_walks(monkeypatch):
     assert cells_of(instance, model) == []
 
 
-@pytest.mark.parametrize("style", ["cuts", "voronoi"])
-def test_a_hundred_badly_worn_pieces_are_solved(style, wrong_area):
-    truth = generate(100, style, 3, noise=0.001, kerf=0.6)
+@pytest.mark.parametrize(("style", "seed"), [("cuts", 1), ("cuts", 2), ("voronoi", 3)])
+def test_a_hundred_badly_worn_pieces_are_solved(style, seed, wrong_area):
+    truth = generate(100, style, seed, noise=0.001, kerf=0.6)
     result = solve(truth.puzzle, time_limit=None)
     assert result.status == "solved"
     assert wrong_area(result) < wrong_area(truth) + 0.01

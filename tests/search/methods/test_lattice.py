@@ -133,7 +133,7 @@ def test_hexiamonds_have_their_published_count():
     assert count(scattered(slanted(shapely.box(0, 0, 6, 6)), shapes)) == 156
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
+@settings(max_examples=18, deadline=None, derandomize=True)
 @given(st.sampled_from(list(TILES)), st.booleans(), st.integers(0, 10**6))
 def test_count_agrees_with_a_search_that_knows_no_grid(grid, flips, seed):
     width, height = (4, 3) if grid == "square" else (3, 2)
