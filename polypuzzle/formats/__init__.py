@@ -5,12 +5,13 @@ from polypuzzle.formats.combine import (
     in_unit,
     named_apart,
     with_copies,
+    with_ids,
     with_unit,
     without_frame,
     without_pieces,
 )
 from polypuzzle.formats.cut.cutting import Cutting
-from polypuzzle.formats.reading import SUFFIXES, read_parts, read_puzzle, read_result
+from polypuzzle.formats.reading import read_parts, read_puzzle, read_result
 from polypuzzle.formats.text import json_file
 from polypuzzle.formats.text.json_file import puzzle_to_json, result_to_json
 from polypuzzle.formats.writing import (
@@ -23,7 +24,6 @@ from polypuzzle.formats.writing import (
 
 __all__ = [
     "CUT_SUFFIXES",
-    "SUFFIXES",
     "Cutting",
     "combine",
     "in_unit",
@@ -36,6 +36,7 @@ __all__ = [
     "result_to_json",
     "sheet_names",
     "with_copies",
+    "with_ids",
     "with_unit",
     "without_frame",
     "without_pieces",

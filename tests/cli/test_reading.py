@@ -1,12 +1,14 @@
 """The options that say how to read files, what to tell, and how to cut."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from PIL import Image, ImageDraw
 
 import polypuzzle
 from polypuzzle.generate import render_scan
+from polypuzzle.model import Picture, Ruling
 
 
 def test_drop_leaves_pieces_out_and_keeps_the_others_numbers(polypuzzle_command):
@@ -26,7 +28,9 @@ def test_verbose_lists_the_methods_and_leaves_the_json_alone(polypuzzle_command)
 
 
 def test_drop_takes_a_piece_out_of_its_picture_too(workplace):
-    render_scan(polypuzzle.generate(4).puzzle, part="pieces", dpi=100).save("scan.png")
+    render_scan(polypuzzle.generate(4, size=(80, 60)).puzzle, part="pieces", dpi=100).save(
+        "scan.png"
+    )
     puzzle = polypuzzle.load("scan.png", need_frame=False, drop=2)
     assert list(puzzle.shapes) == list(puzzle.pictures[0].pieces) == ["1", "3", "4"]
 
@@ -40,10 +44,19 @@ def test_a_picture_named_as_the_frame_replaces_a_files_own(workplace):
 
 
 def test_a_drawing_named_as_the_frame_replaces_a_pictures_own(workplace):
-    polypuzzle.save(polypuzzle.generate(4, size=(120, 90)).puzzle, "scan.png")
-    polypuzzle.save(polypuzzle.generate(4, size=(135, 80)).puzzle, "other.json")
+    polypuzzle.save(polypuzzle.generate(4, size=(80, 60)).puzzle, "scan.png")
+    polypuzzle.save(polypuzzle.generate(4, size=(96, 50)).puzzle, "other.json")
     [opening] = polypuzzle.load("scan.png", frame="other.json").frame
-    assert opening.polygon.length == pytest.approx(430)
+    assert opening.polygon.length == pytest.approx(292)
+
+
+def test_a_file_named_as_the_frame_says_nothing_of_its_own_pieces(workplace):
+    old = polypuzzle.generate(4).puzzle.ruled(Ruling(("1", "2"), False))
+    seen = Picture("old.png", 0, (999, 999), {"1": old.shapes["1"].outline})
+    polypuzzle.save(replace(old, pictures=(seen,)), "old.json")
+    puzzle = polypuzzle.load("samples/tangram.json", frame="old.json")
+    assert (puzzle.frame, len(puzzle.pieces), puzzle.rulings) == (old.frame, 7, ())
+    assert [picture.pieces for picture in puzzle.pictures] == [{}]
 
 
 def test_a_cut_file_of_unknown_size_warns_until_its_unit_is_named(polypuzzle_command):

@@ -224,8 +224,9 @@ def test_a_figure_too_small_for_the_pieces_is_a_silhouette():
     assert puzzle.frame[0].polygon.area == pytest.approx(16) and not puzzle.scale_known
 
 
-def test_a_piece_keeps_its_engraving():
-    engraved = Piece("1", Shape.of(box(0, 0, 9, 9)), marks=(Mark((((1, 1), (5, 5)),)),))
+def test_a_piece_keeps_its_engraving_and_both_its_prints():
+    marks = (Mark((((1, 1), (5, 5)),)),)
+    engraved = Piece("1", Shape.of(box(0, 0, 9, 9)), b"rgb", b"RGB", marks=marks)
     assert draft_of(Puzzle((), (engraved,))).puzzle.pieces == (engraved,)
 
 
@@ -274,8 +275,8 @@ def test_the_frame_tool_on_the_boards_wood_gives_its_opening(workplace):
     assert found.polygon.area == pytest.approx(opening.polygon.area, 0.01)
 
 
-def test_a_further_file_renames_neither_found_nor_split_pieces(tmp_path):
-    first, second = (table.draw(tmp_path / name) for name in ("a.png", "b.png"))
+def test_a_further_file_renames_neither_found_nor_split_pieces(flawed, tmp_path):
+    first, second = flawed.sheets[0].picture.path, table.draw(tmp_path / "b.png")
     draft = read_draft([first], [first])
     pair = item_at(draft, table.middle(table.PIECES["upper"]))
     correction = Split(*target(pair), (150, 668), (275, 653), reach=20)

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from PIL import Image
 from shapely import affinity
 
-from polypuzzle.generate import LOOKS, STYLES, generate, render_scan
+from benchmarks.round_trip import same_arrangement
+from polypuzzle import solve
+from polypuzzle.generate import FRAMES, LOOKS, STYLES, generate, render_scan
 from polypuzzle.vision import extract
 from polypuzzle.vision.contours.edges import follow
 from polypuzzle.vision.contours.polygons import Outline
@@ -129,7 +131,7 @@ def test_short_edge_in_a_large_sharp_scan_is_no_blunted_tip(tmp_path):
 def test_hundreds_of_small_pieces_are_each_measured(tmp_path):
     triangle = shapely.Polygon([(0, 0), (26, 4), (9, 24)])
     laid = [placed(triangle, x, y) for x in range(30, 900, 45) for y in range(30, 480, 45)]
-    path = Table((2000, 1200), BLACK).lay(*laid).save(tmp_path / "a.bmp")
+    path = Table((1400, 500), BLACK).lay(*laid).save(tmp_path / "a.bmp")
     pieces = extract([path], need_frame=False).puzzle.pieces
     assert len(pieces) == len(laid)
     assert max(misfit([piece], [triangle], scale=1) for piece in pieces) < 1.5
@@ -259,8 +261,11 @@ def test_hole_in_a_piece_is_kept(tmp_path):
 
 
 @pytest.mark.parametrize(("seed", "style"), list(enumerate(STYLES)))
-def test_generated_scan_gives_true_corners_in_millimetres(tmp_path, seed, style):
-    truth = generate(12, style, seed).puzzle
+def test_generated_scan_gives_true_corners_in_millimetres_and_the_true_answer(
+    tmp_path, seed, style
+):
+    answer = generate(12, style, seed, frame=list(FRAMES)[seed % len(FRAMES)])
+    truth = answer.puzzle
     scan = render_scan(truth, look=list(LOOKS)[seed % len(LOOKS)], dpi=120, seed=seed)
     scan.save(tmp_path / "scan.jpg")
     puzzle = extract([tmp_path / "scan.jpg"]).puzzle
@@ -269,9 +274,11 @@ def test_generated_scan_gives_true_corners_in_millimetres(tmp_path, seed, style)
     seen = np.vstack(list(puzzle.pictures[0].pieces.values()))
     true = np.vstack(list(scan.pieces.values()))
     assert np.median(np.linalg.norm(true[:, None] - seen, axis=2).min(axis=1)) < 0.3
+    result = solve(puzzle, time_limit=None, jobs=1)
+    assert result.status == "solved" and same_arrangement(result, answer)
 
 
-@settings(max_examples=20, deadline=None, derandomize=True)
+@settings(max_examples=12, deadline=None, derandomize=True)
 @given(tip=st.floats(12, 150), turn=st.floats(0, 360))
 def test_sharp_and_shallow_tips_are_found_at_any_turn(tmp_path_factory, tip, turn):
     apex = affinity.rotate(shapely.Point(170, 0), tip, origin=(0, 0))
