@@ -128,7 +128,7 @@ def flipped_share(result: Result) -> float:
 def offer_to_turn(result: Result) -> str:
     """A sentence on how turning the whole over saves flips, or "" if it saves none."""
     flips = sum(placement.flipped for placement in result.placements)
-    if (rest := len(result.placements) - flips) >= flips:
+    if (rest := len(result.placements) - flips) >= flips or result.packed:
         return ""
     whole = "the frame" if result.puzzle.frame else "the whole answer"
     fewer = words.count(rest, "piece") if rest else "no piece"

@@ -97,15 +97,17 @@ def straightened(instance: Instance, meter: Meter, methods: Methods) -> Instance
 
 def _with_pieces_measured(instance: Instance, meter: Meter, methods: Methods) -> Instance:
     """Better cameras give more matches, and so on."""
-    is_jigsaw = cameras.are_unknown(instance) and instance.remember(jigsaw_sides)
-    are_polygons = not (instance.is_curved or instance.puzzle.reference)  # which shows more
-    if not (is_jigsaw or (cameras.are_unknown(instance) and are_polygons)):
+    if not cameras.are_unknown(instance):
+        return instance
+    puzzle, is_jigsaw = instance.puzzle, instance.remember(jigsaw_sides)
+    are_apart = instance.is_curved and len(puzzle.pieces) < cameras.FEWEST * len(puzzle.pictures)
+    if not is_jigsaw and (are_apart or puzzle.reference):  # which shows more
         return instance
     with meter, suppress(InputError):  # cameras under which an outline crosses itself are wrong
         for step in range(TUNING.camera_rounds[len(instance.pieces) > 2 * TUNING.many]):
-            if is_jigsaw:
-                matches = likely_matches(Work(Goal(Standard(instance)))) if step else None
-            elif not (matches := _polygon_matches(instance, meter, methods)):
+            if is_jigsaw and not step:
+                matches = None  # its shapes alone say much
+            elif not (matches := _matches(instance, meter, methods)):
                 break
             instance = Instance(cameras.corrected(instance, matches), by_print=True)
             if not meter.add(len(instance.pieces)):
@@ -113,8 +115,10 @@ def _with_pieces_measured(instance: Instance, meter: Meter, methods: Methods) ->
     return instance
 
 
-def _polygon_matches(instance: Instance, meter: Meter, methods: Methods) -> Matches | None:
-    """Those of a short search, unless it solves the puzzle as it is, or finds nothing to go by."""
+def _matches(instance: Instance, meter: Meter, methods: Methods) -> Matches | None:
+    """Among polygons, those of a short search, unless it solves the puzzle as it is."""
+    if instance.is_curved:
+        return likely_matches(Work(Goal(Standard(instance))))
     hypotheses = Hypotheses(standard := Standard(instance))
     findings = Findings(Goal(standard, hypotheses.noises), hypotheses)
     brief = Meter(Limits(TUNING.camera_nodes * len(instance.pieces), meter.remaining.seconds))

@@ -42,6 +42,16 @@ def test_a_tilted_photo_is_straightened():
     assert_true_to_shape(solve(puzzle, node_limit=30_000))
 
 
+def test_shards_in_a_tilted_photo_show_the_camera_by_their_edges():
+    truth = generate(12, "shards", 2, flips=False).puzzle
+    result = solve(photographed(photo("a.jpg", truth.pieces, 4.5, 0.25 + 0.1j)), node_limit=30_000)
+    assert result.status == "solved" and verify(result).ok
+    scales = [
+        result.puzzle.shapes[n].polygon.area / s.polygon.area for n, s in truth.shapes.items()
+    ]
+    assert np.ptp(scales) < 0.12 * np.mean(scales)  # in the photo they differ by more than half
+
+
 def test_photos_from_two_heights_come_to_one_scale_and_a_search_goes_on_with_the_second():
     first, second = TRUTH.puzzle.pieces[:16], TRUTH.puzzle.pieces[16:]
     near, far = photo("a.jpg", first, 6.0, 0.1j), photo("b.jpg", second, 4.0, -0.1 + 0j)

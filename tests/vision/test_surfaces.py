@@ -196,6 +196,13 @@ def test_small_pieces_keep_their_notches_though_their_colour_lags(tmp_path):
     assert misfit(extract([tmp_path / "a.png"], need_frame=False).puzzle.pieces, laid) < 1.5
 
 
+def test_small_polyomino_among_intricate_ones_is_no_crumb_of_a_jigsaw(tmp_path):
+    puzzle = generate(12, "grid", 3, size=(160, 120)).puzzle
+    Image.fromarray(render_scan(puzzle, dpi=120, seed=3).pixels).save(tmp_path / "a.jpg")
+    found = extract([tmp_path / "a.jpg"])
+    assert len(found.puzzle.pieces) == 12 and not found.doubts
+
+
 def test_strong_grain_cuts_no_piece(tmp_path):
     assert_read(laid_out(background=BLACK, grain=0.12), tmp_path, within=1.5)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from polypuzzle.model import Puzzle, Strategy
 from polypuzzle.search.assembly import Matches
+from polypuzzle.search.geometry.sides import jigsaw_sides
 from polypuzzle.search.geometry.traits import is_curved
 from polypuzzle.search.method import Method
 from polypuzzle.search.methods import warm_ups
@@ -58,6 +59,9 @@ def suited(methods: Methods, puzzle: Puzzle, strategy: Strategy = "auto") -> lis
     return [each for each in methods if curved or strategy in ("auto", each.stage)]
 
 
-def likely_matches(work: Work) -> Matches:
-    """Those of a jigsaw's sides, soon found, and some of them wrong."""
-    return grid_tasks().likely_matches(work)
+def likely_matches(work: Work) -> Matches | None:
+    """Those of a jigsaw's sides or of other curves, soon found, and some of them wrong."""
+    from polypuzzle.search.evidence.curves.edges import alike_edges  # and with it, scipy
+
+    is_jigsaw = work.instance.remember(jigsaw_sides)
+    return grid_tasks().likely_matches(work) if is_jigsaw else alike_edges(work.instance)

@@ -27,7 +27,7 @@ from polypuzzle.vision.rings import (
     smoothed,
 )
 from polypuzzle.vision.segment.jigsaws import MOST_IN_CLUSTER, WHOLE
-from polypuzzle.vision.segment.looks import HOPELESS, TRUSTED, Look, resized
+from polypuzzle.vision.segment.looks import CLEAR, HOPELESS, TRUSTED, Look, resized
 from polypuzzle.vision.segment.regions import Region, boundaries, typical_area
 
 PIECE_WIDTH = 90  # pixels that a typical piece should keep in the copy that is measured
@@ -169,9 +169,10 @@ def _curve(values: Array, ring: Array, size: float) -> Outline:
 def _fault(region: Region, share: float | None, is_kin: bool, cue: Cue, ring: Array) -> str:
     """In a jigsaw, `share` is its area over a typical piece's, which then says most.
 
-    One that `is_kin` is of the same material as a plain piece.
+    One that `is_kin` is of the same material as a plain piece. If it is clear too, it is one,
+    since polyominoes and shards of any size may pass for a jigsaw.
     """
-    if share is not None and not region.at_border:
+    if share is not None and not (region.at_border or (is_kin and region.sureness > CLEAR)):
         if share < CRUMB:
             return "it is too small for a piece of this jigsaw"
         hull = cv2.contourArea(cv2.convexHull(region.rings[0]))

@@ -30,7 +30,6 @@ INTRICATE = 16  # corners; an outline with more is like a jigsaw piece's
 CORNER_PRICE = 10  # in squared error, which a new corner must save
 # A corner is rounded over this many times the blur, less the one pixel that sampling adds to it.
 BLUNT = 1.6
-BLUNTEST = 0.08  # of an outline's width; a larger notch is of its shape, however soft the picture
 WEAR, WORST_WEAR = 0.005, 4.0  # of an outline's width, and in pixels
 SOFT = (2.5, 3.5)  # the blur of a sharp scan, and of a photo
 NICK = 1.5  # times that rounding: the depth of a nick
@@ -127,9 +126,8 @@ class _Slack:
     @classmethod
     def of(cls, path: Array, blur: float) -> "_Slack":
         # Along a frame's long, soft edges, chips and changes of light stray farther than blur does.
-        width = abs(signed_area(path)) ** 0.5
-        wear = min(WORST_WEAR, WEAR * width) * np.interp(blur, SOFT, (0, 1))
-        blunt = max(min(BLUNT * (blur - 1), BLUNTEST * width), BLUNT * LEAST_BLUR, 2 * wear)
+        wear = min(WORST_WEAR, WEAR * abs(signed_area(path)) ** 0.5) * np.interp(blur, SOFT, (0, 1))
+        blunt = max(BLUNT * max(blur - 1, LEAST_BLUR), 2 * wear)
         return cls(blunt, max(BOW, wear))
 
 

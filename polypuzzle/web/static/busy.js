@@ -9,7 +9,7 @@ function words({ stage, done, total, seconds, stopping }) {
   if (stopping) return ["Stopping", "The best arrangement so far will be shown."];
   if (stage === "waiting") return ["Waiting for another search", "One runs at a time."];
   if (stage === "compiling") {
-    return ["Preparing the search for this computer", "It takes about a minute, the first time only."];
+    return ["Preparing the search for this computer", "It takes some seconds, the first time only."];
   }
   if (stage !== "searching") return ["Starting the search", ""];
   const placed = `${done.toLocaleString("en")} of ${count(total, "piece")} placed`;
