@@ -54,6 +54,7 @@ def inner(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 
 kernel = inner()
+inlined = inner(forceinline=True)  # for the hottest, whose many arguments make a call dear
 
 
 def entry_point(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:

@@ -84,6 +84,11 @@ class Findings:
         self._signs = lru_cache(maxsize=4)(self._signs_of)
 
     @property
+    def given(self) -> Sequence[Sequence[Pose]]:
+        """The groups to go on from: an earlier result's, or else those that the puzzle is told."""
+        return self.start or (self.told.likely if self.instance.is_told else ())
+
+    @property
     def top(self) -> float:
         return self.best.current.merit if self.best.current else 0.0
 

@@ -26,7 +26,7 @@ class FromStart(Method):
     name, stage = "start", "greedy"
 
     def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
-        for poses in (self.findings.start or self.findings.told.likely * self.instance.is_told)[:1]:
+        for poses in self.findings.given[:1]:
             yield Task(self.name, partial(_onward, model=hypothesis.model, poses=poses), 0)
 
 

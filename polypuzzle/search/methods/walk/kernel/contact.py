@@ -2,7 +2,7 @@
 
 import math
 
-from polypuzzle.search.compiling import Array, Record, kernel
+from polypuzzle.search.compiling import Array, Record, inlined, kernel
 from polypuzzle.search.geometry.contacts import PARALLEL
 from polypuzzle.search.methods.walk.kernel.records import Scratch, Tables
 from polypuzzle.search.methods.walk.kernel.score import score
@@ -32,7 +32,7 @@ def enters(cores: Array, face: Record, x0: float, y0: float, x1: float, y1: floa
     return inside
 
 
-@kernel
+@inlined
 def touch(
     ends: Array,
     cores: Array,
@@ -147,7 +147,7 @@ def refit(
     move.cos, move.sin = (cos - turn * sin) / norm, (sin + turn * cos) / norm
 
 
-@kernel
+@inlined
 def fit_in(
     tables: Tables,
     move: Record,
