@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from polypuzzle.model import Camera, Piece, Puzzle, Shape
+from polypuzzle.prints import triples
 
 
 def with_cameras(puzzle: Puzzle, cameras: Mapping[int, Camera]) -> Puzzle:
@@ -28,7 +29,7 @@ def _seen_anew(piece: Piece, old: Camera, new: Camera) -> Piece:
     )
 
     def even(ring: bytes) -> bytes:
-        colours = np.frombuffer(ring, np.uint8).reshape(-1, 3)
+        colours = triples(ring)
         steps = np.interp(
             np.arange(len(colours)) / max(len(colours), 1), after / after[-1], before / before[-1]
         )

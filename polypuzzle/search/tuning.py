@@ -94,14 +94,14 @@ class Tuning:
     strict_size_bonuses: Choice = (0.0, 2.0, 6.0)
     strict_corner_penalties: Choice = (0.0, 0.5)
     slope_turns: float = 0.85  # the share that keep to a grid, if there is one that corners lie on
-    long_piece: float = 0.8  # with one so long,
-    long_turns: float = 0.5  # this share of the fresh, strict walks place it first,
-    deadlines: tuple[int, ...] = (1, 1, 2)  # or after so many others at most
-    long_width: int = 150
+    long_piece: float = 0.8  # a piece so long gets walks of its own, which place it first,
+    deadlines: tuple[int, ...] = (1, 1, 2)  # or after so many others at most,
+    long_effort: int = 6000  # and of which many narrow ones do better than a wide one
     strict_retreats: int = 3  # a strict walk may make so many times the nodes of one descent
 
     # Shares of the work, against 1 for the beam
     strict_beam_share: float = 2.0
+    long_share: float = 2.0
     cuts_share: float = 2.5
     square_cuts_share: Range = (1.0, 20.0)  # among square corners, if cuts are bent and straight
     cells_share: float = 1.0

@@ -16,7 +16,7 @@ from polypuzzle.search.methods.grid.method import tasks as grid_tasks
 from polypuzzle.search.methods.grow.method import Grow
 from polypuzzle.search.methods.lattice.leaving import leave_open as leave_open
 from polypuzzle.search.methods.lattice.method import OnLattice
-from polypuzzle.search.methods.walk.beam import Beam
+from polypuzzle.search.methods.walk.beam import Beam, LongestFirst
 from polypuzzle.search.methods.walk.greedy import Greedy
 from polypuzzle.search.methods.walk.repair import ContactRepair, Repair
 from polypuzzle.search.methods.walk.sweep import Sweep
@@ -32,6 +32,7 @@ METHODS = (
     OnGrid,
     Greedy,
     Beam,
+    LongestFirst,
     OnLattice,
     Cuts,
     Cells,

@@ -47,7 +47,7 @@ def draw_plan(
         by_slopes=bool(board.frame and board.slopes) and work.random.random() < TUNING.slope_turns,
     )
     if strict:
-        plan = replace(
+        return replace(
             plan,
             strict=True,
             retreat=True,
@@ -58,8 +58,6 @@ def draw_plan(
             size_bonus=pick(TUNING.strict_size_bonuses),
             weak_corner_penalty=pick(TUNING.strict_corner_penalties),
         )
-        is_turn = _has_long_piece(board) and not placed and work.random.random() < TUNING.long_turns
-        return _longest_first(plan, pick(TUNING.deadlines)) if is_turn else plan
     if contact_bonus:
         return replace(
             plan,
@@ -75,26 +73,6 @@ def draw_plan(
         dead_corner_penalty=pick(TUNING.dead_corner_penalties),
         breadth=pick(TUNING.breadths) + min(width // 2, TUNING.most_breadth),
         margin=plan.margin + min(width, plan.margin),
-    )
-
-
-def _has_long_piece(board: WalkBoard) -> bool:
-    """Whether one reaches nearly across the frame. A walk that puts it off leaves it no room."""
-    return bool(board.frame) and 2 * board.tables.faces["radius"].max() > TUNING.long_piece
-
-
-def _longest_first(plan: Plan, deadline: int) -> Plan:
-    """Many narrow walks do better than a wide one. Contact would reward the small pieces."""
-    width = min(plan.width, TUNING.long_width)
-    return replace(
-        plan,
-        width=width,
-        nodes=plan.nodes * width // plan.width,
-        deadline=deadline,
-        anchors=2,
-        contrast=max(TUNING.contrasts),
-        contact_bonus=min(TUNING.strict_contact_bonuses),
-        size_bonus=max(TUNING.strict_size_bonuses),
     )
 
 
