@@ -1,6 +1,5 @@
 """What is wrong with a photo that cannot work: it is too far away, blurred, or has glare."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -23,7 +22,7 @@ MOST_NAMES = 8
 def advice_on(picture: Picture, shrunk: Shrunk) -> Iterator[str]:
     """A line for each fault of a photo, with its name."""
     pixels, seen, size = shrunk
-    across = math.sqrt(np.median([shapely.Polygon(ring).area for ring in picture.pieces.values()]))
+    across = size * picture.size[0] / pixels.shape[1]
     solidity = np.median(shapely.area(seen) / shapely.area(shapely.convex_hull(seen)))
     if across < SMALLEST and solidity < KNOBBY:
         yield (

@@ -39,10 +39,11 @@ class View(NamedTuple):
 
 def seen_once(puzzle: Puzzle, warn: Warn) -> Puzzle:
     """The puzzle without the second view of any piece."""
-    views, pictures = list(_views(puzzle)), puzzle.pictures
-    if puzzle.unit != "px" or len({view.picture for view in views}) < 2:
+    if puzzle.unit != "px" or len(pictures := puzzle.pictures) < 2:
         return puzzle
-    twice = set[str]()
+    views, twice = list(_views(puzzle)), set[str]()
+    if len({view.picture for view in views}) < 2:
+        return puzzle
     for (first, second), pairs in sorted(_look_alikes(views).items()):
         own, others = ([v for v in views if v.picture == each] for each in (first, second))
         is_copy = [v.polygon for v in own] == [v.polygon for v in others]  # which may be meant

@@ -69,10 +69,13 @@ def _prints_in(picture: Picture, shrunk: Shrunk, puzzle: Puzzle) -> dict[str, tu
     is_clear = sides.widths(points, inwards) <= np.median(sides.widths(points, inwards))
     bevel = depths[_past_bevel(np.hstack(changes)[:, is_clear].mean(axis=1))]
 
+    tops = [(at + sides.widths(at, inward) * inward, inward) for at, inward in steps]
+    simple = shapely.simplify(seen, SHALLOWEST / 3)
+
     def ring(depth: float) -> np.ndarray:
         every = (
-            _within(polygon, depth, at + (depth + sides.widths(at, inward)) * inward)
-            for polygon, (at, inward) in zip(seen, steps, strict=True)
+            _within(polygon, depth, at + depth * inward)
+            for polygon, (at, inward) in zip(simple, tops, strict=True)
         )
         return np.vstack([sampled(pixels, each) for each in every])
 
@@ -83,7 +86,7 @@ def _prints_in(picture: Picture, shrunk: Shrunk, puzzle: Puzzle) -> dict[str, tu
         for depth in (bevel, (1 + INNER) * bevel)
     )
     prints = {}
-    for name, polygon, *rings in zip(picture.pieces, seen, edge, inner, strict=True):
+    for name, polygon, *rings in zip(picture.pieces, simple, edge, inner, strict=True):
         face = spots(pixels, polygon.buffer(-MIDDLE * 2 * polygon.area / polygon.length, 1))
         if _is_blank(every := np.vstack([face, rings[1]])):
             rings = [every.mean(axis=0, keepdims=True)] * 2
@@ -121,11 +124,11 @@ def _past_bevel(change: np.ndarray) -> int:
 
 def _within(polygon: shapely.Polygon, depth: float, points: np.ndarray) -> np.ndarray:
     """The nearest places that lie so deep. At a corner, one edge's depth is the other's bevel."""
-    core = polygon.simplify(SHALLOWEST / 3).buffer(-depth, 2)
+    core = polygon.buffer(-depth, 2)
     core = polygon.point_on_surface() if core.is_empty else core
     outside = ~shapely.contains_xy(core, points.real, points.imag)
     rim = shapely.get_coordinates(core.segmentize(SHALLOWEST))
-    nearest = KDTree(rim).query(np.column_stack([points.real, points.imag])[outside])[1]
+    nearest = KDTree(rim, balanced_tree=False).query(np.column_stack([points.real, points.imag])[outside])[1]
     points[outside] = rim[nearest] @ (1, 1j)
     return points
 

@@ -23,7 +23,7 @@ class Shrunk(NamedTuple):
 
 
 def shrunk_picture(picture: Picture) -> Shrunk:
-    seen = [shapely.Polygon(ring) for ring in picture.pieces.values()]
+    seen = [shapely.polygons(ring) for ring in picture.pieces.values()]
     size = math.sqrt(np.median(shapely.area(seen)))
     longest = math.ceil(max(picture.size) * DETAIL / size)
     pixels = read_page(picture.path, picture.page, longest).pixels
