@@ -128,7 +128,9 @@ def _within(polygon: shapely.Polygon, depth: float, points: np.ndarray) -> np.nd
     core = polygon.point_on_surface() if core.is_empty else core
     outside = ~shapely.contains_xy(core, points.real, points.imag)
     rim = shapely.get_coordinates(core.segmentize(SHALLOWEST))
-    nearest = KDTree(rim, balanced_tree=False).query(np.column_stack([points.real, points.imag])[outside])[1]
+    nearest = KDTree(rim, balanced_tree=False).query(
+        np.column_stack([points.real, points.imag])[outside]
+    )[1]
     points[outside] = rim[nearest] @ (1, 1j)
     return points
 

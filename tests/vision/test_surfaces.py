@@ -182,8 +182,9 @@ def test_piece_of_nearly_the_tables_colour_is_found_but_a_shadow_is_not(tmp_path
     laid = in_rows(PIECES)
     picture = Table((1100, 500), table).lay(*laid[1:]).lay(laid[0], colour=faint, grain=0)
     picture.shade(lambda x, y: 1 - 0.1 * np.clip((70 - np.hypot(x - 800, y - 360)) / 30, 0, 1))
-    puzzle = extract([picture.save(tmp_path / "a.jpg")], need_frame=False).puzzle
-    assert misfit(puzzle.pieces, laid, scale=1) < 1
+    found = extract([picture.save(tmp_path / "a.jpg")], need_frame=False)
+    assert misfit(found.puzzle.pieces, laid, scale=1) < 1
+    assert ["hardly stands out" in doubt.message for doubt in found.doubts] == [True]  # or is tape
 
 
 def test_small_pieces_keep_their_notches_though_their_colour_lags(tmp_path):

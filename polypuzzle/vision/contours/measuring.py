@@ -97,6 +97,7 @@ def _figures(look: Look, pixels: Array) -> list[Figure]:
         is_on_table = same_material(cue.surround, look.taken_for_table)
         if region.sureness < HOPELESS and (fault or not (stands_out and is_on_table)):
             continue
+        is_faint = look.are_plain and not is_kin and bool(same_material(cue.colour, cue.surround))
         is_rough = bool(fault) or (are_curves and not holes)
         is_part = any(map(is_knobbed, holes))  # of a jigsaw. Its rim, if whole, shows the tilt
         size, is_rim = zoom * look.size, is_part and not is_knobbed(rings[0])
@@ -110,7 +111,7 @@ def _figures(look: Look, pixels: Array) -> list[Figure]:
             cue.colour,
             cue.surround,
             group=(identity, int(touching[region.window][region.mask > 0][0])),
-            unclear=region.sureness < TRUSTED and not cue.is_plain,
+            unclear=is_faint or (region.sureness < TRUSTED and not cue.is_plain),
             doubtful=look.are_plain
             and not (look.is_curved or holes)
             and len(region.cores) > 1
