@@ -77,7 +77,7 @@ def _is_repeat(tree: Tree, index: int, rules: Record) -> bool:
 
 
 @kernel
-def _slot(tree: Tree, key: np.uint64) -> int:
+def _slot(tree: Tree, key: np.uint64) -> np.int64:
     return np.int64(key >> np.uint64(8)) % len(tree.seen)
 
 
