@@ -77,7 +77,10 @@ def test_painted_pieces_are_read_with_a_black_one_among_them(tmp_path, backgroun
 )
 def test_one_piece_that_hardly_stands_out_is_kept(tmp_path, colour, background):
     table = Table(SIZE, background).lay(FRAME, *LAID[1:]).lay(LAID[0], colour=colour, grain=0)
-    assert_read(table, tmp_path, within=1.5)
+    found = extract([table.save(tmp_path / "all.png")])
+    assert misfit(found.puzzle.pieces, PIECES, scale=1) < 1.5
+    assert misfit(found.puzzle.frame, [OPENING], scale=1) < 1.5
+    assert ["piece 1 hardly stands out" in doubt.message for doubt in found.doubts] == [True]
 
 
 def test_outline_that_crosses_itself_still_gives_a_piece():

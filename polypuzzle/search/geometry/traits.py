@@ -60,7 +60,7 @@ def is_curved(puzzle: Puzzle) -> bool:
     Half of a curved cut is hollow, so twice that is counted. A round rim makes no puzzle curved.
     """
     some = [piece.shape for piece in puzzle.pieces[:: 1 + len(puzzle.pieces) // SOME_PIECES]]
-    if sum(len(shape.outline) for shape in some) < FEWEST_CURVE_CORNERS * len(some):
+    if not some or sum(len(shape.outline) for shape in some) < FEWEST_CURVE_CORNERS * len(some):
         return False
     polygons = [shape.polygon for shape in some]
     size = math.sqrt(np.mean(shapely.area(polygons)))

@@ -32,6 +32,7 @@ from polypuzzle.vision.segment.regions import Region, boundaries, typical_area
 
 PIECE_WIDTH = 90  # pixels that a typical piece should keep in the copy that is measured
 SMALL = 40  # pixels; a smaller polygon is measured at twice the size, or its notches are blunted
+MOST_DOUBLED = 13e6  # pixels in such a picture, which bounds the memory
 SHARP = 3.5  # pixels of blur; under this, shrinking the picture has cost detail
 PROBES = 3  # pieces whose blur is measured
 SPECK = 30  # square pixels; nothing smaller has a measurable shape
@@ -62,7 +63,8 @@ def measuring_factor(look: Look, work: Array, factor: int) -> int:
 def figures_in(look: Look, pixels: Array) -> list[Figure]:
     """In the pixel indices of `pixels`, which is the picture at any size."""
     size = look.size * len(pixels) / len(look.labels)
-    if look.is_curved or not look.are_plain or size >= SMALL:
+    is_small = 0 < size < SMALL and pixels[..., 0].size < MOST_DOUBLED
+    if look.is_curved or not (look.are_plain and is_small):
         return _figures(look, pixels)
     figures = _figures(look, resized(pixels, 2))
     return [figure.moved(lambda points: (points - 0.5) / 2) for figure in figures]

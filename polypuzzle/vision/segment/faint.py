@@ -5,6 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from polypuzzle.vision.colours import same_material
 from polypuzzle.vision.rings import Array, border, disc
 from polypuzzle.vision.segment.looks import Look, resized
 from polypuzzle.vision.segment.network import Maps
@@ -49,6 +50,8 @@ def _is_cut(pixels: Array, mask: Array) -> bool:
     face, table = pixels[cv2.erode(mask, disc(RIM / 2)) > 0], pixels[far > near]
     if not (len(face) and len(table)):
         return False
+    if not same_material(face.mean(axis=0), table.mean(axis=0)):
+        return False  # the network has seen it, and has taken it for a coin or the like
     contrast = abs(face.mean(axis=0) - table.mean(axis=0)).max()
     steps = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, disc(RIM / 2)).max(axis=2)
     is_even = all(each.std(axis=0).max() < EVEN * contrast for each in (face, table))
