@@ -24,6 +24,7 @@ LEAST_CHANGE = 1.5  # levels from one depth to the next, which does not count
 INNER = 2.0  # bevels from the edge print to the inner: as far as to the other side of a seam
 BLUR = 0.8  # steps over which colours are averaged along the edge
 MOST_SHADE = 60  # levels: a greater change from the top to the edge is the print's own
+THIN = 0.8  # of its area over its perimeter: the depth in a piece that is too thin for another
 MIDDLE = 0.3  # of a piece's half width: its middle lies so far in
 BLANK, GRAIN = (24, 6), 8  # the levels that a blank face spans: in spots, and in means of so many
 
@@ -125,7 +126,8 @@ def _past_bevel(change: np.ndarray) -> int:
 def _within(polygon: shapely.Polygon, depth: float, points: np.ndarray) -> np.ndarray:
     """The nearest places that lie so deep. At a corner, one edge's depth is the other's bevel."""
     core = polygon.buffer(-depth, 2)
-    core = polygon.point_on_surface() if core.is_empty else core
+    if core.is_empty:  # as a strip's is. No shape is thinner all over than this
+        core = polygon.buffer(-THIN * polygon.area / polygon.length, 2)
     outside = ~shapely.contains_xy(core, points.real, points.imag)
     rim = shapely.get_coordinates(core.segmentize(SHALLOWEST))
     nearest = KDTree(rim, balanced_tree=False).query(

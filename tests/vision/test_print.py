@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from shapely import affinity
 
 from polypuzzle.vision import extract
+from polypuzzle.vision.prints import _within
 from tests.vision.drawing import (
     BLACK,
     WHITE,
@@ -139,3 +140,9 @@ def test_fragment_cropped_close_is_read_whole(tmp_path_factory, piece, turn, mar
     table = Table(size).lay_printed([fragment], blotches(turn))
     found = read(table, tmp_path_factory.mktemp("fragment"))
     assert strays(found, [fragment]) < 4
+
+
+def test_a_strip_that_is_thinner_than_the_depth_is_still_sampled_all_along():
+    along = np.linspace(10, 290, 8) + 1j
+    found = _within(shapely.box(0, 0, 300, 10), 8.0, along.copy())
+    assert found.real == pytest.approx(along.real, abs=1) and all(abs(found.imag - 5) < 2)
