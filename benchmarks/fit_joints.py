@@ -1,6 +1,6 @@
 """Fits the weights of search/verdict/sureness.py, and shows how true its probabilities are.
 
-    python benchmarks/fit_joints.py [--polygons 720] [--curves 300] [--first 1000000] [--check]
+    python benchmarks/fit_joints.py [--polygons 720] [--curves 300] [--worn 200] [--first 1000000]
 
 Generated puzzles are spoiled, mixed, worn, seen askew and cut with dull dies, and each search is
 cut short at random. The joints of its best assembly are then set against the true answer. With
@@ -56,11 +56,14 @@ def die(variety):
     return mock.patch.multiple(curved, **ranges, **spreads)
 
 
-def heap(random, is_curved):
+def heap(random, kind):
     """A puzzle that is hard in several ways at once, and the answer that it came from."""
+    is_curved = kind != "polygons"
     style = random.choice((*CURVES, "jigsaw") if is_curved else (*POLYGONS, *POLYGONS[:3]))
     pieces = round(math.exp(random.uniform(math.log(4), math.log(140 if is_curved else 50))))
     noise = random.choice((0, 0.001, 0.003, 0.005, 0.008) if is_curved else (0, 0.001, 0.004, 0.01))
+    if kind == "worn":
+        style, pieces, noise = "shards", min(pieces + 2, 90), random.uniform(0.012, 0.025)
 
     def made():
         return polypuzzle.generate(
@@ -85,9 +88,9 @@ def heap(random, is_curved):
     return replace(truth.puzzle, frame=truth.puzzle.frame * is_framed, pieces=seen), truth
 
 
-def searched(seed, is_curved):
+def searched(seed, kind):
     """The instance, the best assembly of a search that has no answer, and its joints' truth."""
-    random, seen = Random(seed), []
+    random, seen, is_curved = Random(seed), [], kind != "polygons"
 
     class Watcher(Method):
         name, curved = "watcher", (False, True)
@@ -98,15 +101,19 @@ def searched(seed, is_curved):
 
     try:
         with die(Random(-seed).choice(VARIETIES)):
-            puzzle, truth = heap(random, is_curved)
+            puzzle, truth = heap(random, kind)
     except InputError:  # the wear broke a piece
         return None
     nodes = random.uniform(400, 1200) * (len(puzzle.pieces) + 15) if is_curved else 4000
-    nodes = int(nodes * random.choice((0.2, 1, 1) if not is_curved else (1, 2)))
+    nodes = int(
+        nodes * random.choice((0.2, 1, 1) if not is_curved else (1, 2)) * (1 + 2 * (kind == "worn"))
+    )
     result = solve(puzzle, time_limit=None, node_limit=nodes, methods=(*METHODS, Watcher))
     if not seen or not seen[0].leaders or (result.status == "solved" and puzzle.frame):
         return None
     instance, found = seen[0].instance, next(iter(seen[0].leaders.values()))
+    if found.chance.is_worn != (kind == "worn"):
+        return None
     return instance, found, labels(instance, found, truth)
 
 
@@ -131,9 +138,9 @@ def labels(instance, found, truth):
     return {pair: is_right(*pair) for pair in found.joints if pair[1] < len(instance.pieces)}
 
 
-def sample(seed, is_curved):
+def sample(seed, kind):
     """The joints of a search, their features and probabilities, and which of them are right."""
-    if each := searched(seed, is_curved):
+    if each := searched(seed, kind):
         instance, found, right = each
         rows = sureness.features(instance, found, blocks(instance, found.joints, found.chance))
         return rows, sureness.probabilities(instance, found), right
@@ -181,14 +188,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--polygons", type=int, default=720)
     parser.add_argument("--curves", type=int, default=300)
+    parser.add_argument("--worn", type=int, default=200)
     parser.add_argument("--first", type=int, default=1_000_000)
     parser.add_argument("--check", action="store_true")
     args = parser.parse_args()
-    for is_curved, count in ((False, args.polygons), (True, args.curves)):
+    for kind in ("polygons", "curves", "worn"):
+        if not (count := getattr(args, kind)):
+            continue
         with ProcessPoolExecutor() as pool:
             seeds = range(args.first, args.first + count)
-            samples = list(filter(None, pool.map(sample, seeds, [is_curved] * count)))
-        print("curves" if is_curved else "polygons")
+            samples = list(filter(None, pool.map(sample, seeds, [kind] * count)))
+        print(kind)
         if args.check:
             pairs = [(likely[p], truth[p]) for _, likely, truth in samples for p in truth]
             show(*np.transpose(pairs))

@@ -60,6 +60,7 @@ class Chance(NamedTuple):
     discount: float = 0.0
     usual_misfit: float = math.inf  # of a right seam, for a unit of length
     clarity: float = 0.0  # the usual lead of a good joint over its best rival, over its evidence
+    is_worn: bool = False  # whether the pieces are fragments of which one contact proves little
 
 
 class Matches(NamedTuple):

@@ -39,12 +39,13 @@ class Instance:
         self.origin = sum(corners) / len(corners) if corners else 0j
         openings = _openings(puzzle)
         shapes = _without_knob_holes([piece.shape for piece in puzzle.pieces], openings)
-        centroids = shapely.centroid([shape.polygon for shape in shapes])
+        drawn = [shape.polygon for shape in shapes]
+        centroids = shapely.centroid(drawn)
         self.centroids = [complex(x, y) for x, y in shapely.get_coordinates(centroids).tolist()]
         self.frame = [self._outline(shape, self.origin) for shape in openings]
         self.pieces = list(map(self._outline, shapes, self.centroids))
-        self.areas = [area(piece) for piece in self.pieces]
-        self.perimeters = [perimeter(piece) for piece in self.pieces]
+        self.areas: list[float] = (shapely.area(drawn) / self.size**2).tolist()
+        self.perimeters: list[float] = (shapely.length(drawn) / self.size).tolist()
         usual = MOST_SKEW * median_low(self.areas) if self.is_curved else math.inf
         self.piece_size = math.sqrt(min(sum(self.areas) / len(self.areas), usual))
         self.frame_area = sum(area(opening) for opening in self.frame)

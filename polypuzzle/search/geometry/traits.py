@@ -65,7 +65,9 @@ def is_curved(puzzle: Puzzle) -> bool:
     polygons = [shape.polygon for shape in some]
     size = math.sqrt(np.mean(shapely.area(polygons)))
     rings = shapely.get_exterior_ring(shapely.simplify(polygons, CHORD_ERROR * size))
-    corners, after = linked([[complex(*xy) for xy in ring.coords[1:]] for ring in rings])
+    corners, after = linked(
+        [(shapely.get_coordinates(ring)[1:] @ (1, 1j)).tolist() for ring in rings]
+    )
     runs = corners[after] - corners
     bends, lengths = np.angle(runs[after] * runs.conj()), np.abs(runs)
     chords, hollow = lengths * (lengths < LONGEST_CHORD * size), (bends > -CURVE_BEND) & (bends < 0)

@@ -31,7 +31,9 @@ class CurveAssembly(Assembly):
 
     @property
     def chance(self) -> Chance:
-        return self.calibration.charge(CURVES.ring_discount)
+        """Pieces of one die mesh along any seam, but fragments do not."""
+        is_worn = self.calibration.is_worn
+        return self.calibration.charge(CURVES.merit_discount if is_worn else CURVES.ring_discount)
 
     def free_outline(
         self, instance: Instance, pieces: Sequence[int]

@@ -16,6 +16,7 @@ from polypuzzle.search.evidence.curves.tuning import CURVES
 from polypuzzle.search.evidence.rulings import Rulings
 from polypuzzle.search.geometry.error_model import LENS_ERROR, deficit
 from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.geometry.sides import jigsaw_sides
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +28,12 @@ class Calibration:
     noise: float = CURVES.first_noise  # as it was measured, which `errors` allows more than
     frame_scale: float = 1.0
     flips: bool = False  # whether pieces seem to lie both ways up
+    is_worn: bool = False  # whether they are plain fragments, worn about as deeply as they bend
     typical: float = CURVES.least_typical
     density: float = CURVES.least_typical  # the same as `typical`, for a unit of length
     misfit: float = math.inf  # of a good contact, likewise
     chance: float = CURVES.least_chance
+    least: float = CURVES.least_chance  # likewise, however short it is
     clarity: float = 0.0  # the usual margin of a good contact, over its evidence
 
     def groups(
@@ -50,9 +53,8 @@ class Calibration:
 
     def charge(self, discount: float, factor: float = 1.0) -> Chance:
         """What a seam is charged for chance, so many times over."""
-        return Chance(
-            CURVES.least_chance, factor * self.chance, discount, self.misfit, self.clarity
-        )
+        least, by_length = math.sqrt(factor) * self.least, factor * self.chance
+        return Chance(least, by_length, discount, self.misfit, self.clarity, self.is_worn)
 
     def grown(self, growth: float) -> "Calibration":
         return replace(self, strengths=self.strengths + growth * bias.KERF)
@@ -68,6 +70,7 @@ class Calibration:
             self,
             errors=self.errors._replace(flip=0.0 if self.flips else CURVES.flip_doubt * typical),
             typical=typical,
+            least=max(CURVES.least_chance, least_chance(pieces)),
             density=typical / float(np.median(best["length"])),
             misfit=max(CURVES.least_misfit, float(np.median(best["misfit"] / best["length"]))),
             chance=float(np.quantile(rivals, CURVES.rival_quantile))
@@ -75,6 +78,11 @@ class Calibration:
             + CURVES.beyond_rivals[1] / max(len(rivals), CURVES.fewest_rivals),
             clarity=float(np.median(best["margin"])) / typical,
         )
+
+
+def least_chance(groups: int) -> float:
+    """The evidence that the best of all wrong joints has at least, among so many groups."""
+    return math.log(CURVES.ways * groups)
 
 
 def _corrected(
@@ -128,7 +136,23 @@ def calibrate(
     best = pool.surest(joints, pieces)
     flips = best["flip"][best["margin"] > found.clarity * found.typical / 2]
     both_ways = flips.sum() >= max(2, CURVES.flipped_share * len(flips))
-    return replace(found, flips=bool(both_ways), frame_scale=_frame_scale(instance, found))
+    is_worn = found.density < CURVES.worn_density and not instance.is_printed
+    is_worn = is_worn and not instance.remember(jigsaw_sides)
+    if is_worn and found.clarity < CURVES.unclear:
+        found = _widened(found, noise_factor + CURVES.wear_factor, kerf is None)
+    scale = _frame_scale(instance, found)
+    return replace(found, flips=bool(both_ways), frame_scale=scale, is_worn=is_worn)
+
+
+def _widened(found: Calibration, noise_factor: float, may_grow: bool) -> Calibration:
+    """Fragments whose best pairs hardly lead their rivals were paired for having small gaps.
+
+    So their true gaps are wider. Wear only takes away, and is at least as deep as it is uneven.
+    """
+    errors = _errors(max(found.errors.noise, noise_factor * found.noise))
+    growth = max(CURVES.wear * errors.noise, found.strengths[0]) if may_grow else found.strengths[0]
+    noise = errors.noise / CURVES.noise_factor
+    return replace(found, strengths=growth * bias.KERF, errors=errors, noise=noise)
 
 
 def of_a_drawing(noise: float) -> Calibration:

@@ -191,7 +191,7 @@ def _joints(
 
 
 def distinct(joints: np.ndarray) -> np.ndarray:
-    """The first of each set of joints that are nearly the same."""
+    """The first of each set of joints that are nearly the same, with each body's together."""
     bins = (
         np.angle(joints["turn"]) / TURN_BIN,
         joints["shift"].real / SHIFT_BIN,
@@ -200,4 +200,5 @@ def distinct(joints: np.ndarray) -> np.ndarray:
     key = np.zeros(len(joints), np.int64)
     for column in (joints["one"], joints["two"], joints["flip"], *bins):
         key = key * 8191 + np.rint(column.astype(float)).astype(np.int64)
-    return joints[np.sort(np.unique(key, return_index=True)[1])]
+    firsts = np.unique(key, return_index=True)[1]
+    return joints[firsts[joints["two"][firsts].argsort(kind="stable")]]  # which the cache likes

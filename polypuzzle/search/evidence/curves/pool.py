@@ -21,7 +21,10 @@ def propose(spend: Spend, groups: Groups, flips: bool, is_clear: bool = False) -
     free = groups.free_outline
     probes = CURVES.probes + CURVES.close_probes * (free < CURVES.little_outline)
     probes += CURVES.crumb_probes * (groups.count <= CURVES.few < len(groups.places))
-    probes, hits = (probes[:2], CURVES.clear_hits) if is_clear else (probes, CURVES.hits)
+    if is_clear:
+        has_corners = len(groups.curves.corners) > CURVES.cornered * len(groups.places)
+        probes = CURVES.probes[has_corners:2]
+    hits = CURVES.clear_hits if is_clear else CURVES.hits
     every = np.ones(len(groups.places), bool)
     return probed(spend, groups, probes, flips, CURVES.least_hits + hits * free, every)
 
@@ -31,7 +34,10 @@ def propose_beside(spend: Spend, groups: Groups, flips: bool, bodies: np.ndarray
     free = (
         np.count_nonzero(bodies[groups.curves.points["body"]] & ~groups.taken) * groups.curves.step
     )
-    return probed(spend, groups, CURVES.pocket_probes, flips, CURVES.pocket_hits * free, bodies)
+    probes, hits = CURVES.pocket_probes, CURVES.pocket_hits
+    if groups.free_outline < CURVES.little_outline:
+        probes, hits = CURVES.close_pocket_probes, CURVES.close_pocket_hits
+    return probed(spend, groups, probes, flips, hits * free, bodies)
 
 
 def probed(
@@ -59,6 +65,8 @@ def ranked(spend: Spend, groups: Groups, joints: np.ndarray) -> np.ndarray:
     """Fitted joints with the evidence of all their contacts, and their margins."""
     joints = compete(groups, joints)
     grouped = np.maximum(groups.size_at(joints["one"]), groups.size_at(joints["two"])) > 1
+    if not grouped.any():
+        return joints
     joints[grouped] = weighed(spend, groups, joints[grouped])
     return compete(groups, joints)
 

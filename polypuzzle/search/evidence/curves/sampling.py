@@ -16,6 +16,9 @@ from polypuzzle.search.geometry.instance import Instance
 STEP, CELL = 1 / 64, 1 / 24  # between points, and of the grid that finds the nearest one
 MOST_POINTS, MOST_CELLS = 3e6, 3e7  # past these, both grow coarser
 FEWEST_POINTS = 8  # in a loop
+FINER = 4  # times as many points are smoothed, by a Gaussian three of them wide
+BLUR = np.exp(-((np.arange(-12, 13) / 3) ** 2) / 2)
+BLUR /= BLUR.sum()
 MARGIN = 0.2  # of a grid round its body
 # A corner turns by so many radians between its arms, which run from so many steps to so many. A
 # knob turns as much, but goes on turning over arms that are twice as far out.
@@ -157,8 +160,8 @@ def _sampled(loop: np.ndarray, step: float, first_ink: int = 0, last_ink: int = 
     closed = np.append(loop, loop[0])
     lengths = np.append(0, np.abs(np.diff(closed)).cumsum())
     count = max(FEWEST_POINTS, round(lengths[-1] / step))
-    fine = np.interp(np.arange(4 * count) / (4 * count), lengths / lengths[-1], closed)
-    at = ndimage.gaussian_filter1d(fine, 3.0, mode="wrap")[::4]
+    shares = np.arange(-(len(BLUR) // 2), FINER * count + len(BLUR) // 2) / (FINER * count) % 1
+    at = np.convolve(np.interp(shares, lengths / lengths[-1], closed), BLUR, "valid")[::FINER]
     order, inks = np.arange(count), last_ink - first_ink
     tangents = at[(order + 1) % count] - at[order - 1]
     order += np.angle(tangents[(order + 2) % count] * tangents[order - 2].conj()).argmax()

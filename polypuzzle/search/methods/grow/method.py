@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from polypuzzle.search.evidence.sides import SideAssembly
 from polypuzzle.search.findings import Findings
 from polypuzzle.search.geometry.polygons import Pose
@@ -67,8 +69,8 @@ class Grow(Method):
         elif step is _tasks().start:
             restart.calibration, joints = outcome.rest
             restart.parts = 1 + len(joints) // GROW.part
-            for first in range(restart.parts):
-                self._follow_up(restart, _tasks().fit, joints[first :: restart.parts].copy())
+            for part in np.array_split(joints, restart.parts):
+                self._follow_up(restart, _tasks().fit, part.copy())
         elif step is _tasks().fit:
             restart.fitted.append(outcome.rest)
             if len(restart.fitted) == restart.parts:

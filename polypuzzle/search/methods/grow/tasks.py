@@ -84,8 +84,9 @@ def _joined(
 ) -> Outcome:
     """Join all that can be. It is handed in only if its merit is past `to_beat`."""
     with suppress(HaltedError):
-        if len(groups.contacts) and work.random.random() < GROW.pocket_turns:
-            fill_pockets(work, groups, calibration, how)
+        is_begun = len(groups.contacts) or to_beat > -math.inf
+        if is_begun and work.random.random() < GROW.pocket_turns:
+            fill_pockets(work, groups, calibration, how, first)
         join_all(work, groups, calibration, how, first)
     review(groups)
     instance, is_closed = work.instance, groups.free_outline < GROW.open_share * groups.outline

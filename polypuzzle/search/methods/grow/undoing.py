@@ -25,7 +25,7 @@ def undo(work: Work, groups: Groups, calibration: Calibration, boldness: float) 
     pairs = groups.contacts[["one", "two"]].tolist()
     holds = np.array([odds[min(p), max(p)] > 0 for p in pairs], bool)
     groups.keep(groups.contacts[holds | (groups.rulings.on_joints(groups.contacts) > 0)])
-    contacts, points, count = groups.contacts, groups.curves.points, len(groups.places)
+    points, count = groups.curves.points, len(groups.places)
     poor = groups.poor(random.uniform(*GROW.poor_fit) * calibration.density)
     bare = np.bincount(points["body"], ~groups.taken & ~points["is_straight"])
     exposed = bare * groups.curves.step > CURVES.exposed
@@ -37,6 +37,15 @@ def undo(work: Work, groups: Groups, calibration: Calibration, boldness: float) 
         spot = groups.places[lot.choice(suspects if len(suspects) else count)]
         near = np.abs(groups.places["shift"] - spot["shift"]) < random.uniform(*GROW.spot_radius)
         taken_off |= near & (groups.places["group"] == spot["group"])
-    taken_off[groups.fixed] = False
-    holds = ~(taken_off[contacts["one"]] | taken_off[contacts["two"]])
+    if random.random() < GROW.core_turns:
+        _take_off(groups, taken_off | (bare > GROW.core_bare * np.bincount(points["body"])))
+        is_alone = random.random() < GROW.alone_turns
+        taken_off = is_alone & (groups.places["group"] != groups.sizes.argmax())
+    _take_off(groups, taken_off)
+
+
+def _take_off(groups: Groups, bodies: np.ndarray) -> None:
+    """Undo their joints, but for those that the user has made."""
+    bodies[groups.fixed], contacts = False, groups.contacts
+    holds = ~(bodies[contacts["one"]] | bodies[contacts["two"]])
     groups.keep(contacts[holds | (groups.rulings.on_joints(contacts) > 0)])

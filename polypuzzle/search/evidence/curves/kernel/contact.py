@@ -12,10 +12,12 @@ LEAST_REACH, REACH = 0.035, 7.0  # in piece sizes and in noises: a wider gap hol
 MISFIT = 7.0  # the evidence that a unit of contact loses, for each e-fold of its squared gap
 CORNER_REACH = 0.1  # corners that are further apart belong to different junctions
 CORNER_WORTH, CORNER_MISFIT = 2.5, 1.0  # as for contact, for two corners that meet
+CRISP = 0.012  # corners that usually slip by more meet by chance so often that they count less
 CORNER_PULL = 0.1  # the length of contact that such a pair counts as, in a fit
 # With so much of its outline running the same way as another, a piece lies on top of its twin. A
 # sliver that lies beside a piece has up to half.
 ON_TOP = 0.6
+COVER_POINTS = 4  # of a smaller piece, that are looked for within a larger one
 BREAK = 6  # points: a shorter break does not end a stretch of contact
 TELLING_PRINT = 8.0  # with so much evidence from its print, a straight contact is no mere rim
 
@@ -148,6 +150,10 @@ def touch(
                 compared += 1
     if on_top > ON_TOP * (one.last - one.first):  # no point of a piece lies deep in its twin
         depth = math.inf
+    if two.radius < one.radius:  # nor in a smaller piece that it covers
+        undone = inverse(motion)
+        for here in range(two.first, two.last, 1 + (two.last - two.first) // COVER_POINTS):
+            depth = max(depth, -locate(curves, one, move(undone, points[here].at), 0.0)[1])
     evidence, misfit = (evidence - misfit) * unit, misfit * unit
     if compared:
         samples = compared * unit * SAMPLES
@@ -159,7 +165,8 @@ def touch(
         if other < 0 or abs(at - curves.corners[other]) > CORNER_REACH:
             continue
         slip, lever = move(turning_back, at - curves.corners[other]), move(back, at) - pivot
-        evidence += CORNER_WORTH - CORNER_MISFIT * math.log(1 + dot(slip, slip) / errors.slip**2)
+        worth = CORNER_WORTH - CORNER_MISFIT * math.log(1 + dot(slip, slip) / errors.slip**2)
+        evidence += worth * min(1.0, CRISP / errors.slip)
         weight = CORNER_PULL * spread**2 / (spread**2 + errors.slip**2 + dot(slip, slip))
         _add_row(system, lever, 1 + 0j, slip.real, weight)
         _add_row(system, lever, 1j, slip.imag, weight)
