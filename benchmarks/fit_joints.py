@@ -30,6 +30,8 @@ from polypuzzle.search.verdict import sureness
 NEAR = 0.15  # of a piece's size: further out of place, a joint is wrong
 VARIETIES = 1, 1, 1, 0.4, 0.15, 0  # many real dies repeat one edge
 RIDGE = 0.3
+# Few joints of worn fragments are far past 0.99, so one in 200 of the sure ones would be wrong.
+WARY = 0.83  # times their log odds
 BINS = 0, 0.1, 0.5, 0.9, 0.99, 0.999, 1
 
 
@@ -203,7 +205,8 @@ def main():
             pairs = [(likely[p], truth[p]) for _, likely, truth in samples for p in truth]
             show(*np.transpose(pairs))
         else:
-            print(sureness.Features(*fit(samples).round(2).tolist()))
+            weights = fit(samples) * (WARY if kind == "worn" else 1)
+            print(sureness.Features(*weights.round(2).tolist()))
 
 
 if __name__ == "__main__":

@@ -54,10 +54,16 @@ CURVES = Features(
     whole=-0.03, noise=0.81, clarity=2.11, pieces=-0.1, straight=0.0, squarish=0.0,
     clear_in_frame=0.02, clear_in_cells=0.0, clear_in_squares=0.0,
 )
+WORN = Features(
+    base=1.0, weakest=0.33, clear=-0.13, block=0.39, own=0.81, ring=0.34, lone=4.02, cover=2.19,
+    whole=0.13, noise=-0.94, clarity=0.59, pieces=-0.17, straight=0.0, squarish=0.0,
+    clear_in_frame=-0.09, clear_in_cells=0.0, clear_in_squares=0.0,
+)
 # fmt: on
 ODDS_RANGE = -20.0, 30.0  # past these, more log odds say no more
 USUAL_NOISE, LEAST_NOISE, USUAL_PIECES = 0.007, 0.002, 20  # noises are in piece sizes
 LEAST_CLARITY = 0.03
+LONGEST_LONE = 2.0  # piece sizes: longer curved cuts are those of strips, which all fit each other
 # Log odds that are measured against an edge's own rivals count by this share, less so many.
 RIVALS_TRUST, LEAST_DOUBT = 0.35, 1.0
 LIKELIEST = 0.9999
@@ -69,7 +75,7 @@ Probabilities = dict[Pair, float]
 def probabilities(instance: Instance, found: Assembly) -> Probabilities:
     held = blocks(instance, found.joints, found.chance)
     rows = features(instance, found, held)
-    odds = rows @ (CURVES if instance.is_curved else POLYGONS)
+    odds = rows @ (WORN if found.chance.is_worn else CURVES if instance.is_curved else POLYGONS)
     by_rivals = RIVALS_TRUST * 10 * Features(*rows.T).clear - LEAST_DOUBT
     if isinstance(found, SideAssembly):
         odds = by_rivals
@@ -109,6 +115,7 @@ def features(instance: Instance, found: Assembly, held: Blocks) -> np.ndarray:
     def column(values: Iterable[float]) -> np.ndarray:
         return np.fromiter(values, float).clip(*ODDS_RANGE)
 
+    longest = LONGEST_LONE if instance.is_curved else math.inf
     clear = column(weakest.values()).clip(0) / 10
     cells, squarish, straight = (each and not instance.is_curved for each in instance.cutting)
     columns = np.broadcast_arrays(
@@ -118,7 +125,7 @@ def features(instance: Instance, found: Assembly, held: Blocks) -> np.ndarray:
         np.arcsinh(column(held.odds.values()) / 2),
         np.arcsinh(column(surplus(seam, chance) for seam in joints.values()) / 2),
         column(pair not in lone for pair in joints),
-        column(math.log(seam.length) * (pair in lone) for pair, seam in joints.items()),
+        column(math.log(min(seam.length, longest)) * (pair in lone) for pair, seam in joints.items()),
         column(cover[pair] * instance.piece_size for pair in joints),
         math.log1p(held.surplus),
         math.log(max(found.model.noise / instance.piece_size, LEAST_NOISE) / USUAL_NOISE),

@@ -33,7 +33,7 @@ class CurveAssembly(Assembly):
     def chance(self) -> Chance:
         """Pieces of one die mesh along any seam, but fragments do not."""
         is_worn = self.calibration.is_worn
-        return self.calibration.charge(CURVES.merit_discount if is_worn else CURVES.ring_discount)
+        return self.calibration.charge(CURVES.worn_discount if is_worn else CURVES.ring_discount)
 
     def free_outline(
         self, instance: Instance, pieces: Sequence[int]

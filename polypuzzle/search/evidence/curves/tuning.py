@@ -81,7 +81,8 @@ class CurveTuning:
     least_misfit: float = 2.0  # taken as usual, though the best of exact contacts have far less
     # Chance seldom closes rings of pieces, so their seams are charged less: warily in a result,
     ring_discount: float = 0.1
-    merit_discount: float = 0.5  # and boldly to steer the repairs, and among worn fragments
+    merit_discount: float = 0.5  # and boldly to steer the repairs,
+    worn_discount: float = 1.0  # or where the pieces are worn fragments
     exposed: float = 0.4  # a piece with so much curved outline free lacks a neighbour
     unsure_weight: float = 0.2  # of the evidence outside the sure blocks, in an assembly's merit
     flip_doubt: float = 0.5  # typical contacts, against a flipped one if pieces seem one side up
