@@ -1,6 +1,6 @@
 """Solves generated puzzles, most of them spoiled, and counts wrong verdicts and wrong joints.
 
-    python benchmarks/verdicts.py [--count 5000] [--first 0] [--loose]
+    python benchmarks/verdicts.py [--count 5000] [--first 0] [--loose] [--only CHANGE...] [--jobs N]
 
 Three in five are polygons in a frame, and the rest are frameless, mixed or curved. Each search ends
 at a limit of nodes, so a seed always gives the same result. A verdict is wrong if
@@ -10,7 +10,8 @@ at a limit of nodes, so a seed always gives the same result. A verdict is wrong 
 - an answer holds a foreign piece, lacks a true one, or has a wrong joint. Another arrangement that
   makes the true shape, as closely as the true one does, is as right.
 
-A sound puzzle that is left unsolved is counted apart.
+A sound puzzle that is left unsolved is counted apart. So, as "unseen", are polygons of an irregular
+outline that are called solved though they lack a piece: with no frame, any outline may be meant.
 """
 
 import argparse
@@ -144,6 +145,11 @@ def piece_twice(puzzle, random):
     return replace(puzzle, pieces=(*puzzle.pieces, replace(puzzle.pieces[0], id="twin")))
 
 
+def part_only(puzzle, random):
+    """`case` leaves pieces out, since it needs to know where they lie."""
+    return puzzle
+
+
 def mixed(puzzle, random):
     """`case` adds the other puzzle, since it needs that one's answer too."""
     return puzzle
@@ -155,7 +161,7 @@ SPOILED = (
     *(piece_missing, piece_swapped, wrong_frame),
 )
 LOOSE = (
-    *(as_made, as_made, with_surplus, with_surplus, piece_twice),
+    *(as_made, part_only, with_surplus, with_surplus, piece_twice),
     *(piece_missing, piece_swapped, unrelated, mixed),
 )
 CURVED_IN_FRAME = (as_made, with_surplus, piece_missing, piece_swapped)
@@ -170,11 +176,16 @@ class Case(NamedTuple):
     is_curved: bool
 
 
-def case(seed):
-    random = Random(seed)
+def drawn(seed, random):
+    """Whether the pieces are curved, whether they have a frame, and what is done to them."""
     is_curved, is_framed = seed % 20 >= 17, seed % 20 < 12 or seed % 60 == 19
     changes = CURVED_IN_FRAME if is_curved else SPOILED if seed % 2 else SOUND
-    change = random.choice(changes if is_framed else LOOSE)
+    return is_curved, is_framed, random.choice(changes if is_framed else LOOSE)
+
+
+def case(seed):
+    random = Random(seed)
+    is_curved, is_framed, change = drawn(seed, random)
     is_spoiled = is_framed and change in SPOILED
     # Polyominoes join in many ways, so with no frame they have no true answer.
     style = random.choice(CURVES if is_curved else POLYGONS[: 3 + is_framed])
@@ -193,6 +204,8 @@ def case(seed):
         try:
             truth = made()
             puzzle = change(truth.puzzle, random)
+            if change is part_only:
+                puzzle = compact_part(truth, random)
             if change is mixed:
                 # Two rectangles of one size, cut straight, are also one that is twice as large.
                 size = None if is_curved else (random.uniform(160, 260), random.uniform(90, 200))
@@ -206,8 +219,7 @@ def case(seed):
         truth = Result("partial", puzzle, (*truth.placements, replace(first, piece="twin")))
     elif change in (typed, chip_missing, corner_off):
         truth = replace(truth, puzzle=puzzle)
-    # Nothing shows that a piece is missing from a rim that is as straight as the cuts.
-    lacks = change in (piece_missing, piece_swapped) and (is_framed or is_curved)
+    lacks = change in (piece_missing, piece_swapped, part_only)
     return Case(
         puzzle if is_framed else replace(puzzle, frame=()),
         truth,
@@ -216,6 +228,17 @@ def case(seed):
         not (is_spoiled or lacks or change is unrelated),
         is_curved,
     )
+
+
+def compact_part(truth, random):
+    """Three pieces or more, but not all: those that lie nearest to a point of the rim."""
+    shapes, rim = truth.puzzle.shapes, truth.puzzle.frame[0].polygon.exterior
+    point = rim.interpolate(random.random(), normalized=True)
+    near = sorted(
+        truth.placements, key=lambda p: p.polygon(shapes[p.piece]).centroid.distance(point)
+    )
+    kept = {each.piece for each in near[: random.randrange(3, len(near))]}
+    return replace(truth.puzzle, pieces=tuple(p for p in truth.puzzle.pieces if p.id in kept))
 
 
 def beside(truth, other):
@@ -257,20 +280,25 @@ def outcome(seed):
         return kind, "crash", traceback.format_exc(), 0, 0
     wrong, placed = wrong_joints(result, truth), {each.piece for each in result.placements}
     is_wrong = not polypuzzle.verify(result).ok or (may_be_solved and result.status == "impossible")
+    is_unseen = False
     if result.status == "solved":
         wrong = wrong if wrong and not is_as_good(result, truth) else set()
         true = len(puzzle.shapes.keys() & truth.puzzle.shapes.keys() - {"twin"})
         # Of two puzzles that are mixed, one may be whole and the other's pieces strays.
         halves = ({n for n in puzzle.shapes if n.startswith("b") == each} for each in (False, True))
-        is_whole = placed in halves if "mixed" in kind else may_be_solved and len(placed) == true
-        is_wrong |= bool(wrong) or not is_whole or "x" in placed
+        is_whole = placed in halves if "mixed" in kind else len(placed) == true
+        is_irregular = len(truth.puzzle.frame[0].outline) > 4
+        is_unseen = not (may_be_solved or puzzle.frame or is_curved) and is_irregular
+        is_wrong |= bool(wrong) or not is_whole or "x" in placed or not (may_be_solved or is_unseen)
     is_unsolved = result.status != "solved" and kind.split()[-1] in (
         "as_made",
         "with_play",
         "typed",
     )
     said = f"{made}: {result.status}, {len(placed)} placed, {len(wrong)} wrong: {result.reason}"
-    verdict = "wrong" if is_wrong else "unsolved" if is_unsolved else "right"
+    verdict = (
+        "wrong" if is_wrong else "unsolved" if is_unsolved else "unseen" if is_unseen else "right"
+    )
     return kind, verdict, said, len(result.joints), len(wrong)
 
 
@@ -279,11 +307,15 @@ def main():
     parser.add_argument("--count", type=int, default=5000)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--loose", action="store_true", help="leave out polygons in a frame")
+    parser.add_argument("--only", nargs="+", metavar="CHANGE", help="such as frame_stretched")
+    parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
     seeds = range(args.first, args.first + args.count)
     seeds = [seed for seed in seeds if seed % 20 >= 12 * args.loose]
+    if args.only:
+        seeds = [seed for seed in seeds if drawn(seed, Random(seed))[2].__name__ in args.only]
     tallies = defaultdict(Counter)
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(args.jobs) as pool:
         for seed, each in zip(seeds, pool.map(outcome, seeds, chunksize=5), strict=True):
             kind, verdict, said, joints, wrong = each
             tallies[kind].update({verdict: 1, "joints": joints, "wrong joints": wrong})
@@ -292,7 +324,7 @@ def main():
             if seed % 500 == 0:
                 print(f"at seed {seed}", file=sys.stderr)
     total = sum(tallies.values(), Counter())
-    columns = "right", "unsolved", "wrong", "crash", "joints", "wrong joints"
+    columns = "right", "unsolved", "unseen", "wrong", "crash", "joints", "wrong joints"
     for name, tally in [*sorted(tallies.items()), ("all", total)]:
         print(f"{name:31}", *(f"{tally[column]:5} {column}" for column in columns))
     share = 1 - total["wrong joints"] / total["joints"]
