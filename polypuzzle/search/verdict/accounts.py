@@ -52,6 +52,7 @@ CLEAR_MERIT, TELLING_GAP, STUFFED_GAP, STUFFED_OVERLAP = 1.0, 0.025, 0.085, 0.03
 TIGHT = 1e-3  # the frame's weight, against that of the pieces' contacts, for them to stay together
 IN_LINE = 0.99  # the mean cosine of twice the angle between contacts that are all parallel
 FEW, ODD_ONE = range(5, 13), 6.0  # pieces; and how many times better the rest then fit
+FLATTERY = 2.0  # the best matches are chosen for fitting well, and may halve the error
 TIGHT_ERRORS = 3.0  # a gap that leaves no room for a swap of near twins
 # The widest gap or overlap between curved pieces that belong together is some noises, and what the
 # rounding of corners leaves at a junction, in piece sizes. Outlines that were measured also have
@@ -172,7 +173,8 @@ class CornerAccount(Account):
     @property
     def usual(self) -> float:
         """The worst gap that a right arrangement is likely to have."""
-        usual = LONE_KERFS * self.spacing + min(self.slack, BLEMISH + USUAL_ERRORS * self.error)
+        error = self.error * self.found.precision.true_share
+        usual = LONE_KERFS * self.spacing + min(self.slack, BLEMISH + USUAL_ERRORS * error)
         if self._by_chance:
             usual = min(usual, self.spacing + TELLING_GAP * self.standard.instance.piece_size)
         return max(usual, self.rounding)
@@ -220,7 +222,9 @@ class CornerAccount(Account):
             return False
         if self._is_exact or not instance.frame:
             return True
-        error = self.error + LENS * bool(instance.puzzle.pictures)
+        # A misplaced piece makes all seem rough, which would excuse a frame of another size.
+        share = min(1.0, FLATTERY * self.found.precision.true_share)
+        error = share * self.error + LENS * bool(instance.puzzle.pictures)
         least = -error - self.oversize - EXCESS_AREA / sum(instance.perimeters)
         if self.rounding:
             return settled.misfit.max() <= STEPS * self.rounding and model.inset >= 0
@@ -228,7 +232,8 @@ class CornerAccount(Account):
         # Pieces in one row, with gaps between them and none beside the frame, lack a strip.
         rim = model.inset + (0.0 if _in_one_row(settled) else max(model.growth, 0.0))
         return (
-            settled.scatter <= max(MOST_SCATTER * error + STRAIN, BLEMISH * instance.piece_size)
+            2 * len(settled.touching) > len(self.found.settled.touching)  # or the worst are lost
+            and settled.scatter <= max(MOST_SCATTER * error + STRAIN, BLEMISH * instance.piece_size)
             and model.growth >= least
             and rim >= least - error - self.oversize
             and (instance.resizable or model.scale <= 1)

@@ -21,12 +21,13 @@ from polypuzzle.search.geometry.error_model import bare_area
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.verdict import sureness
-from polypuzzle.search.verdict.accounts import Account, CornerAccount, Standard
+from polypuzzle.search.verdict.accounts import FLATTERY, Account, CornerAccount, Standard
 from polypuzzle.search.verdict.prints import clashes, has_rival
 from polypuzzle.search.verdict.results import named, solved
-from polypuzzle.search.verdict.rim import Rim, raggedness
+from polypuzzle.search.verdict.rim import Rim, Silhouette
 from polypuzzle.search.verdict.sureness import Probabilities, at_least, groups_of, in_frame
 from polypuzzle.search.verdict.told import keeps_rulings
+from polypuzzle.search.verdict.twins import best_fitting
 
 WORTH_A_CHECK = 0.01, 0.15  # the share of the frame left bare, with pieces to spare and with none
 IN_AN_ANSWER = 0.999  # the least probability of its joints: the whole bears each of them out
@@ -38,9 +39,10 @@ MOST_STRAYS = 0.25  # of the pieces that make the whole, though one or
 FEW_STRAYS = 2  # two may always be
 STRAY = 6.0  # the log odds against each
 MERIT_BESIDE_RIM = 0.1  # merit counts little in ranking rims, as it varies with the model
-LEADER_MARGIN = 2.0  # the best matches are chosen for fitting well, so they flatter the rest
 CLEARLY_MORE = 8.0  # merit: a right answer seldom trails the best assembly by so much
 CHANCE_JOINTS = 2  # that a leader may have from one piece which is stuck on its rim
+STRAIGHT_RIM = "only a frame can show that no piece is missing beyond a straight side"
+OPEN_RIM = "the rim is not plain all round, so this may be part of a larger puzzle"
 
 
 class Hold(NamedTuple):
@@ -84,14 +86,20 @@ class Answer:
         if is_outdone and len(leader.lengths.keys() - found.lengths.keys()) > CHANCE_JOINTS:
             return False
         assert isinstance(account, CornerAccount)
-        error = min(account.error, LEADER_MARGIN * leader.precision.error)
+        error = min(account.error, FLATTERY * leader.precision.error)
         return replace(account, error=error).explains(self.result)
 
 
 def answer_of(standard: Standard, found: Assembly) -> Answer | None:
-    if not keeps_rulings(standard.instance, found):
+    instance = standard.instance
+    if not keeps_rulings(instance, found):
         return None
-    return (_filling if standard.instance.frame else _whole)(standard, found)
+    judge = _filling if instance.frame else _whole
+    answer = judge(standard, found)
+    if not answer or not isinstance(found, CornerAssembly) or instance.is_printed:
+        return answer
+    best = best_fitting(instance, found) if found.model.noisy and not instance.is_told else found
+    return answer if best is found else judge(standard, best)
 
 
 def _filling(standard: Standard, found: Assembly) -> Answer | None:
@@ -109,7 +117,7 @@ def _filling(standard: Standard, found: Assembly) -> Answer | None:
         return None
     flaw, doubt = account.rank(result)
     return Answer(
-        _with_strays(result), found, -found.merit if instance.is_printed else flaw, doubt, account
+        _noted(result), found, -found.merit if instance.is_printed else flaw, doubt, account
     )
 
 
@@ -149,13 +157,17 @@ def _whole(standard: Standard, found: Assembly) -> Answer | None:
         ):
             continue
         borne_out = {pair: max(each, IN_AN_ANSWER) for pair, each in joints.items()}
-        if not (result := solved(account, pieces, borne_out)):
+        if not (result := solved(account, pieces, borne_out)) or not result.outline:
             continue
         if instance.is_curved:
-            return Answer(_with_strays(result), found, *account.rank(result), account)
-        flaw = raggedness(result) + STRAY * strays - MERIT_BESIDE_RIM * found.merit
+            result = _noted(result, "" if rim.is_closed else OPEN_RIM)
+            return Answer(result, found, *account.rank(result), account)
+        silhouette = Silhouette(result)
+        if not rim.is_rectangle and silhouette.lacks_a_piece():
+            continue
+        flaw = silhouette.raggedness + STRAY * strays - MERIT_BESIDE_RIM * found.merit
         doubt = 1.0 if instance.is_printed and rim.is_rectangle else TUNING.rim_doubt
-        return Answer(_with_strays(result), found, flaw, doubt, account, rim.is_closed)
+        return Answer(_noted(result, STRAIGHT_RIM), found, flaw, doubt, account, rim.is_closed)
     return None
 
 
@@ -214,8 +226,12 @@ def _is_held(
     return len(gains) == len(blocks) - 1 and min(gains, default=0) >= 0
 
 
-def _with_strays(result: Result) -> Result:
+def _noted(result: Result, unknown: str = "") -> Result:
+    """With what is left over, and what is `unknown`. A speck would go into any gap."""
     if not (left := result.unplaced):
-        return result
-    reason = f"the puzzle is whole without {named(left)}, which may belong to another"
-    return replace(result, cause="strays", reason=reason)
+        return replace(result, reason=unknown)
+    shapes = result.puzzle.shapes
+    are_specks = all(shapes[name].polygon.buffer(-result.tolerance / 2).is_empty for name in left)
+    why = "too small for a place to be told" if are_specks else "which may belong to another"
+    notes = f"the puzzle is whole without {named(left)}, {why}", unknown
+    return replace(result, cause="strays", reason="; ".join(filter(None, notes)))

@@ -1,6 +1,5 @@
 """From poses to results that have passed `verify`."""
 
-import cmath
 import math
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
@@ -13,16 +12,15 @@ from polypuzzle.model import Joint, Puzzle, Result, Shape, Status
 from polypuzzle.search.assembly import Pair
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
-from polypuzzle.search.geometry.polygons import Pose, polygon
+from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.verdict.accounts import EXACT_REACHES, Account, CornerAccount
-from polypuzzle.search.verdict.flips import with_fewer_flips
+from polypuzzle.search.verdict.twins import with_fewer_flips
 from polypuzzle.search.verdict.upright import side_by_side, upright_in_frame
 from polypuzzle.verify import RIM_SLACK, drawn, loosest_tolerance, roughly, verify
 
 ALONG = 0.03  # of the shorter outline: pieces that share less of it touch only at a corner
 STEPS = 10_000  # in which a probability is given
 MOST_NAMES = 4
-TUCK_TURNS = 24  # directions in which a speck is tried
 SLIGHTEST_GROWTH = 1e-6  # less is rounding, not a kerf
 
 
@@ -59,13 +57,12 @@ def exact_claim(instance: Instance, model: ErrorModel, poses: Sequence[Pose]) ->
 def solved(account: Account, pieces: Set[int], joints: Mapping[Pair, float]) -> Result | None:
     """The solved result of some pieces, or None if `verify` or the account objects."""
     instance, poses = account.standard.instance, [p for p in account.poses if p.piece in pieces]
-    if isinstance(account, CornerAccount) and instance.frame:
-        if account.settled.misfit.max() > 2 * account.tolerance:
-            return None
-        poses += _tucked(instance, poses, account.model, account.tolerance)
+    misfit = account.settled.misfit.max() if isinstance(account, CornerAccount) else 0.0
+    if instance.frame and misfit > 2 * account.tolerance:
+        return None
     for tolerance in account.tolerances:
         if result := verified("solved", account, joints, tolerance, [poses]):
-            return result if instance.frame else with_outline(result)
+            return result if instance.frame else completed(result)
     return None
 
 
@@ -149,45 +146,10 @@ def _rescaled(instance: Instance, scale: float) -> Puzzle:
     return replace(instance.puzzle, frame=tuple(map(Shape.of, frame)))
 
 
-def _tucked(instance: Instance, poses: list[Pose], model: ErrorModel, width: float) -> list[Pose]:
-    """Poses for the pieces that are too small to be matched, each in the widest gap left."""
-    if not instance.frame or not model.noisy:
-        return []
-    left = set(range(len(instance.pieces))) - {pose.piece for pose in poses}
-    specks = [n for n in left if polygon(instance.pieces[n]).buffer(-width / 2).is_empty]
-    if not specks:
-        return []
-    gaps = instance.room(model.scale).difference(shapely.union_all(instance.shapes(poses)))
-    tucked = []
-    for number in sorted(specks, key=lambda number: -instance.areas[number]):
-        if gaps.is_empty:
-            break
-        centre = complex(*shapely.maximum_inscribed_circle(gaps, width / 20).coords[0])
-        options = [
-            Pose(number, flipped, cmath.rect(1, math.tau * step / TUCK_TURNS), centre)
-            for flipped in {False, instance.puzzle.flips}
-            for step in range(TUCK_TURNS)
-        ]
-        shapes = instance.shapes(options)
-        areas = shapely.area(shapely.intersection(shapes, gaps))
-        if areas.max() > instance.areas[number] / 3:
-            tucked.append(options[int(areas.argmax())])
-            gaps = gaps.difference(shapes[int(areas.argmax())])
-    return tucked
-
-
 def completed(result: Result) -> Result:
-    """A partial result with what it leaves open of its frame or, with none, with its outline."""
-    return with_holes(result) if result.puzzle.frame else with_outline(result)
-
-
-def with_outline(result: Result) -> Result:
-    """A frameless result with the shape that its pieces make."""
-    return replace(result, outline=_shapes(_covered(result), result.tolerance / 4))
-
-
-def with_holes(result: Result) -> Result:
-    """A result with what it leaves open of the frame."""
+    """A result with what it leaves open of its frame or, with none, with its outline."""
+    if not result.puzzle.frame:
+        return replace(result, outline=_shapes(_covered(result), result.tolerance / 4))
     frame = shapely.union_all([opening.polygon for opening in result.puzzle.frame])
     return replace(result, open=_shapes(frame.difference(_covered(result)), result.tolerance))
 

@@ -13,6 +13,7 @@ from polypuzzle.search.assembly import Assembly
 from polypuzzle.search.evidence.sides import SideAssembly
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.verify import drawn
 
 if TYPE_CHECKING:
     from polypuzzle.search.evidence.curves.assembly import CurveAssembly
@@ -24,11 +25,13 @@ DENT = 0.12  # in a straight rim: a knob or a socket makes a deeper one, and a c
 # and if not, as round a part that was taken out of a jigsaw.
 NOTCH, MOSTLY_STRAIGHT = (0.85, 0.45), 0.7
 BAY = 0.15  # and leaves a bay of this area, less a margin: a socket in the rim is smaller
-# The middle of a jigsaw has cuts all round. A rim that is plain but for a few, as long as a piece's
-# side, lacks a piece there. Between these shares of the rim, it may be made so.
-FEW_CUTS, ALL_CUTS, SIDE = 0.25, 0.9, 0.8
+# The middle of a jigsaw has cuts all round, and a rim with two plain sides lacks pieces where cuts
+# are as long as a piece's side. Between these shares of it, it may be a figure on a plain base.
+MOSTLY_CUTS, ALL_CUTS, SIDE = 0.65, 0.9, 0.8
 ON_HULL, ON_HULL_NOISES = 0.02, 6.0  # the depth of a plain rim: at least, and in noises more
 RULED = 0.03  # curved pieces that reach less across a line meet as two rims do
+INWARD = 0.15  # radians: a fainter corner of a rim may be a step between two rough pieces
+BOXED = 0.6  # of the box round a rim that it must run along: a triangle takes half
 ROOM = 0.6  # of a usual piece's area
 # The log odds against a rim: for the log of its length, for each corner, and for one that is square
 # to within so many radians.
@@ -43,11 +46,8 @@ class Rim:
         self.pieces = [pose.piece for pose in poses]
         self.shapes = shapes = instance.shapes(poses)
         self.hull = shapely.linestrings(shapely.get_coordinates(shapes)).convex_hull
-        steps = np.arange(0, self.hull.length, STEP * instance.piece_size)
-        points = shapely.line_interpolate_point(self.hull.exterior, steps)
         dent = DENT * instance.piece_size if instance.is_curved else tolerance
-        along, _ = shapely.STRtree(shapes).query(points, "dwithin", dent)
-        self.straight_share = len(np.unique(along)) / len(points)
+        self.straight_share = share_along(self.hull.exterior, shapes, dent, instance.piece_size)
         # Small errors add up to a bow in a long edge, so a jigsaw's own sides are asked too.
         self._is_bordered = isinstance(found, SideAssembly) and found.is_bordered(
             instance, self.pieces
@@ -111,7 +111,7 @@ class Rim:
                 is_deep and shapely.dwithin(self._bays, self.hull.exterior, 2 * DENT * size)
             )
         share, is_side = is_cut.sum() / max(1, len(points)), is_cut.sum() * step > SIDE
-        if share > ALL_CUTS or (is_side and share < FEW_CUTS):
+        if share > ALL_CUTS or (is_side and share < MOSTLY_CUTS):
             return True
         if depths.max(initial=0) < NOTCH[self.straight_share > MOSTLY_STRAIGHT]:
             return False
@@ -124,19 +124,47 @@ class Rim:
         return (self.hull - shapely.union_all(self.shapes)).buffer(-margin)
 
 
+def share_along(ring: shapely.LinearRing, shapes: np.ndarray, reach: float, size: float) -> float:
+    """The share of a ring that is within `reach` of some pieces."""
+    steps = np.arange(0, ring.length, STEP * size)
+    points = shapely.line_interpolate_point(ring, steps)
+    along, _ = shapely.STRtree(shapes).query(points, "dwithin", reach)
+    return len(np.unique(along)) / len(points)
+
+
 def _span(points: np.ndarray, reach: float) -> float:
     """That of the widest run of points, each within twice `reach` of the next."""
     runs = shapely.get_parts(shapely.union_all(shapely.buffer(points, reach, quad_segs=1)))
     return 2 * (max(shapely.minimum_bounding_radius(runs), default=reach) - reach)
 
 
-def raggedness(result: Result) -> float:
-    """The log odds against a result's outline: things are made compact and plain."""
-    shape = max((each.polygon for each in result.outline), key=lambda each: each.area, default=None)
-    if shape is None:
-        return math.inf
-    corners = shapely.get_coordinates(shape.simplify(result.tolerance / 2).exterior) @ (1, 1j)
-    runs = np.diff(corners, append=corners[1])
-    square = np.abs(np.abs(np.angle(runs[1:] / runs[:-1])) - math.pi / 2) < SQUARE
-    length = np.abs(runs[1:]).sum() / math.sqrt(shape.area)
-    return RIM_LENGTH * math.log(length) + float(np.where(square, SQUARE_CORNER, CORNER).sum())
+class Silhouette:
+    """The outline of joined polygons, without the corners that are within their tolerance."""
+
+    def __init__(self, result: Result) -> None:
+        whole = max((each.polygon for each in result.outline), key=lambda each: each.area)
+        self.shape = shapely.orient_polygons(whole.simplify(result.tolerance / 2))
+        self.result = result
+        corners = shapely.get_coordinates(self.shape.exterior)
+        runs = np.diff(corners @ (1, 1j))
+        self.corners, self.bends = shapely.points(corners[:-1]), np.angle(runs / np.roll(runs, 1))
+
+    @property
+    def raggedness(self) -> float:
+        """The log odds against it: things are made compact and plain."""
+        square = np.abs(np.abs(self.bends) - math.pi / 2) < SQUARE
+        length = self.shape.length / math.sqrt(self.shape.area)
+        return RIM_LENGTH * math.log(length) + float(np.where(square, SQUARE_CORNER, CORNER).sum())
+
+    def lacks_a_piece(self) -> bool:
+        """Whether a lost piece explains what would else be chance: that a seam ends just in an
+        inner corner, or that the rim is mostly that of a rectangle."""
+        result, box = self.result, self.shape.oriented_envelope
+        pieces = shapely.STRtree(drawn(result.puzzle, result.placements))
+        at, _ = pieces.query(self.corners[self.bends < -INWARD], "dwithin", result.tolerance)
+        if len(at) > len(set(at)):
+            return True
+        near = self.shape.buffer(result.tolerance)
+        is_boxed = (box.exterior & near).length > BOXED * box.length
+        has_corner = near.intersects(shapely.multipoints(box.exterior.coords))  # or all are blunted
+        return is_boxed and has_corner and not (box - near).buffer(-result.tolerance).is_empty

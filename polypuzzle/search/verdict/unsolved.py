@@ -88,8 +88,8 @@ def _cause(
     if not left and instance.frame:
         return "misfit", "the pieces do not fit closely enough"
     if not left:
-        why = "only more pieces would help, unless one was misread"
-        return "missing-pieces", f"the pieces are all joined, but are not the whole: {why}"
+        why = "some may be missing, or one be misread; a frame or a silhouette would tell"
+        return "missing-pieces", f"the pieces are all joined, but do not look whole: {why}"
     if not held:
         other = "the frame" if instance.frame else "another"
         return "unsure", f"no piece was found to match {other} beyond chance"

@@ -13,9 +13,11 @@ from polypuzzle.search.evidence.places import Places
 from polypuzzle.search.geometry.congruence import symmetries
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.search.verdict.rim import BOXED, share_along
 
 ACCORD = 3.0  # times what chance gives: pieces that agree so well were laid out upright
 GRID, ASKEW = 0.15, 0.05  # edges that agree so well overrule a box that is so many radians off
+ON_BOX = 0.04  # of a piece's size: a side that strays less from the box runs along it
 SKY = np.array([0.0, 0.0, 1.0])  # in sRGB: the top of a picture is mostly lighter and bluer
 LANDSCAPE = np.array([0.15, 0, 0.15, 0])  # for lying on its longer side, beside a correlation
 LIKE_FRAME = 0.03  # of a piece's size: a frame that is turned may differ from itself by so much
@@ -51,7 +53,7 @@ def upright(instance: Instance, poses: Sequence[Pose]) -> list[Pose]:
     """The same group with few pieces flipped, its sides level, and its likely top on top."""
     if 2 * sum(pose.flipped for pose in poses) > len(poses):
         poses = [Pose(0, True, 1, 0j).carry(pose) for pose in poses]
-    turns = _squarings(instance.shapes(poses))
+    turns = _squarings(instance.shapes(poses), instance.piece_size)
     turn = complex(turns[(_likelihoods(instance, poses, turns) + LANDSCAPE).argmax()])
     return [Pose(0, False, turn, 0j).carry(pose) for pose in poses]
 
@@ -76,17 +78,17 @@ def upright_in_frame(instance: Instance, poses: Sequence[Pose], scale: float) ->
     )
 
 
-def _squarings(shapes: np.ndarray) -> np.ndarray:
-    """The four turns that square some pieces to the page: by their edges, if many agree on a grid,
-    and else by the box round them. The first lays the longer side level."""
+def _squarings(shapes: np.ndarray, size: float) -> np.ndarray:
+    """The four turns that square some pieces to the page: by the box round them, unless their rim
+    is not along it and many edges agree on a grid. The first lays the longer side level."""
     corners, of = shapely.get_coordinates(shapely.get_exterior_ring(shapes), return_index=True)
-    hull = shapely.linestrings(corners).convex_hull
-    points = corners @ (1, 1j)
-    box = shapely.get_coordinates(shapely.oriented_envelope(hull)) @ (1, 1j)
+    envelope = shapely.linestrings(corners).convex_hull.oriented_envelope
+    points, box = corners @ (1, 1j), shapely.get_coordinates(envelope) @ (1, 1j)
     runs = np.diff(points)[np.diff(of) == 0]
     grid = np.sum(np.abs(runs) * np.exp(4j * np.angle(runs))) / np.abs(runs).sum()
     turn = np.exp(-1j * np.angle(box[1] - box[0]))
-    if abs(grid) > GRID and abs(np.angle(grid * turn**4)) > 4 * ASKEW:
+    is_askew = abs(grid) > GRID and abs(np.angle(grid * turn**4)) > 4 * ASKEW
+    if is_askew and share_along(envelope.exterior, shapes, ON_BOX * size, size) < BOXED:
         turn = np.exp(-1j * np.angle(grid) / 4)
     is_tall = np.ptp((turn * points).imag) > np.ptp((turn * points).real)
     return turn * 1j ** (is_tall + np.arange(4))

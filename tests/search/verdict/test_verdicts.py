@@ -11,9 +11,11 @@ from shapely import Polygon, affinity, box
 from benchmarks import verdicts
 from polypuzzle import search
 from polypuzzle.generate import classic, generate
+from polypuzzle.generate.wear import random_source, scramble
 from polypuzzle.model import Piece, Placement, Puzzle, Result, Shape
 from polypuzzle.report import words
-from polypuzzle.search.verdict.results import with_outline
+from polypuzzle.search.verdict.results import completed
+from polypuzzle.truth import joined_pairs
 from polypuzzle.verify import verify
 
 solve = partial(search.solve, time_limit=None)  # no test here goes by the clock
@@ -190,7 +192,7 @@ def test_outline_is_drawn_where_the_mitres_of_two_pieces_cross():
     )
     puzzle = Puzzle((), (Piece("1", Shape(one)), Piece("2", Shape(two))))
     placements = tuple(Placement(name, False, 0, (0, 0)) for name in puzzle.shapes)
-    [outline] = with_outline(Result("solved", puzzle, placements, 2.03420792091)).outline
+    [outline] = completed(Result("solved", puzzle, placements, 2.03420792091)).outline
     assert outline.polygon.area == pytest.approx(Polygon(one).area + Polygon(two).area, rel=0.01)
 
 
@@ -273,3 +275,43 @@ def test_a_tolerance_that_is_less_than_the_kerf_is_blamed_and_no_piece():
     result = solve(generate(6, "jigsaw", 1, kerf=0.6).puzzle, tolerance=0.3)
     assert result.status != "solved" and not result.unplaced
     assert result.reason.startswith("gaps are up to 0.") and "tolerance" in result.reason
+
+
+@pytest.mark.parametrize("seed", [400089, 500581])
+def test_misplaced_piece_does_not_excuse_a_stretched_frame(seed):
+    assert verdicts.outcome(seed)[:2] == ("frame_stretched", "right")
+
+
+def test_contacts_that_overlap_too_far_to_touch_do_not_excuse_a_small_frame():
+    puzzle = generate(6, "crossing", 500389, noise=0.0002).puzzle
+    assert solve(scaled(puzzle, 0.9895, 0.9895), node_limit=3000).status != "solved"
+
+
+def test_nearly_symmetric_piece_lies_the_right_way_round_in_a_loose_tray():
+    assert verdicts.outcome(400068)[1::3] == ("right", 0)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_near_twins_lie_where_they_fit_best(seed):
+    """Two corners of the frame are cut off, by legs that differ by some four errors."""
+    frame = box(0, 0, 240, 180)
+    twins = Polygon([(0, 0), (80, 0), (0, 50)]), Polygon([(240, 180), (160.3, 180), (240, 129.8)])
+    rest = frame - twins[0] - twins[1]
+    cut = Polygon([(0, 0), (170, 0), (110, 70), (130, 180), (0, 180)])
+    low = Polygon([(0, 120), (240, 60), (240, 180), (0, 180)])
+    parts = [
+        *twins,
+        *(each for half in (rest & cut, rest - cut) for each in (half & low, half - low)),
+    ]
+    truth = scramble([frame], parts, random_source(seed), kerf=0, noise=0.0003, flips=False)
+    result = solve(truth.puzzle)
+    assert result.status == "solved"
+    assert {*map(frozenset, joined_pairs(result))} == {*map(frozenset, joined_pairs(truth))}
+
+
+def test_speck_is_left_over_and_not_put_into_any_gap():
+    puzzle = generate(8, "voronoi", 1, kerf=1.0, noise=0.001).puzzle
+    speck = Piece("speck", Shape.of(Polygon([(0, 0), (0.6, 0), (0, 0.5)])))
+    result = solve(replace(puzzle, pieces=(*puzzle.pieces, speck)))
+    assert (result.status, result.unplaced) == ("solved", ("speck",))
+    assert "too small" in result.reason

@@ -1,0 +1,72 @@
+"""With no frame: what shows that a piece is lost, and how the whole is drawn."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+from shapely import Polygon, box
+
+from polypuzzle.generate import generate
+from polypuzzle.model import Piece, Placement, Puzzle, Result, Shape
+from polypuzzle.search import solve
+from polypuzzle.search.geometry.instance import Instance
+from polypuzzle.search.verdict.results import completed
+from polypuzzle.search.verdict.rim import Silhouette
+from polypuzzle.search.verdict.upright import upright
+from polypuzzle.truth import compare
+
+DENTED = Polygon([(0, 0), (90, -20), (120, 40), (70, 50), (60, 110), (-20, 70)])
+
+
+def solved_within(truth, region, nodes):
+    """The result of the pieces whose centres lie in a region, with no frame."""
+    shapes = truth.puzzle.shapes
+    kept = {p.piece for p in truth.placements if p.polygon(shapes[p.piece]).centroid.within(region)}
+    pieces = tuple(piece for piece in truth.puzzle.pieces if piece.id in kept)
+    return solve(replace(truth.puzzle, frame=(), pieces=pieces), time_limit=None, node_limit=nodes)
+
+
+@pytest.mark.parametrize(
+    ("whole", "cut", "lacks"),
+    [
+        (DENTED, 40, False),
+        (DENTED, 70, True),  # the seam ends in the dent
+        (box(0, 0, 120, 90) - Polygon([(80, 90), (120, 90), (120, 60)]), 40, True),
+        (box(0, 0, 120, 90).buffer(15), 40, False),
+        (Polygon([(0, 0), (120, 0), (0, 90)]), 40, False),
+    ],
+)
+def test_an_outline_shows_a_lost_piece(whole, cut, lacks):
+    parts = whole & box(-99, -99, cut, 199), whole & box(cut, -99, 199, 199)
+    puzzle = Puzzle((), tuple(Piece(str(n), Shape.of(part)) for n, part in enumerate(parts)))
+    placements = tuple(Placement(name, False, 0, (0, 0)) for name in puzzle.shapes)
+    assert Silhouette(completed(Result("solved", puzzle, placements, 0.5))).lacks_a_piece() == lacks
+
+
+@pytest.mark.parametrize("frame", ["rectangle", "random"])
+def test_polygons_that_lack_a_piece_of_the_rim_are_not_solved(frame):
+    truth = generate(9, "voronoi", 1, frame=frame)
+    shapes, everywhere = truth.puzzle.shapes, box(0, 0, 240, 180)
+    centres = (each.polygon(shapes[each.piece]).centroid for each in truth.placements)
+    lost = min(centres, key=lambda centre: centre.y)
+    result = solved_within(truth, everywhere - lost.buffer(1), 20_000)
+    assert (result.status, compare(result, truth).wrong) == ("partial", ())
+    whole = solved_within(truth, everywhere, 20_000)
+    assert (whole.status, whole.cause) == ("solved", "")
+    assert "only a frame can show" in whole.reason
+
+
+def test_a_corner_of_a_jigsaw_is_not_whole():
+    result = solved_within(generate(48, "jigsaw", 3), box(0, 0, 60, 120), 60_000)
+    assert (result.status, result.cause, result.unplaced) == ("partial", "missing-pieces", ())
+
+
+@pytest.mark.parametrize("style", ["cuts", "voronoi", "shards"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rectangle_is_drawn_level_however_its_cuts_run(style, seed):
+    truth = generate(8, style, seed)
+    instance = Instance(replace(truth.puzzle, frame=()))
+    poses = upright(instance, [*map(instance.pose, truth.placements)])
+    left, top, right, bottom = instance.size * shapely.total_bounds(instance.shapes(poses))
+    assert np.allclose((right - left, bottom - top), (240, 180), atol=0.1)
