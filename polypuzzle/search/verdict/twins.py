@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import combinations, compress, islice, product
+from itertools import combinations, islice, product
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from polypuzzle.search.geometry.settling import settle
 from polypuzzle.search.verdict.accounts import CornerAccount
 
 NEAR_TWINS = 5.0  # noises: a piece that differs by less still touches all round another's place
-LOOSE = 1.5  # typical gaps: a piece with no wider one is where it belongs
 BETTER = 0.9  # of the squared gaps round a move: a smaller gain is the settling's own error
 MOST_MOVES, PASSES = 100, 3  # among many pieces of one shape, most moves change nothing
 
@@ -54,8 +53,6 @@ def _moves(instance: Instance, found: CornerAssembly) -> Iterator[dict[int, Pose
     """Each turn or swap: for each piece that makes way, the pose that lays another on it."""
     noise, flips = found.model.noise, instance.puzzle.flips
     free = {pose.piece for pose in found.poses} - {hint.piece for hint in instance.hints}
-    is_loose = found.settled.misfit > LOOSE * found.settled.scatter
-    loose = {pose.piece for pose in compress(found.poses, is_loose)}
     every, slack = instance.remember(simplified_pieces, noise), NEAR_TWINS * noise
 
     def ways(piece: int, place: int) -> Iterator[Pose]:
@@ -67,8 +64,8 @@ def _moves(instance: Instance, found: CornerAssembly) -> Iterator[dict[int, Pose
 
     for kind in congruence.sort_into_kinds({n: every[n] for n in free}, flips, slack):
         members = [each.piece for each in kind.members]
-        yield from ({one: way} for one in loose.intersection(members) for way in ways(one, one))
-        for one, two in (pair for pair in combinations(members, 2) if loose.intersection(pair)):
+        yield from ({one: way} for one in members for way in ways(one, one))
+        for one, two in combinations(members, 2):
             yield from ({one: a, two: b} for a, b in product(ways(two, one), ways(one, two)))
 
 
