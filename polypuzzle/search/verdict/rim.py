@@ -25,9 +25,10 @@ DENT = 0.12  # in a straight rim: a knob or a socket makes a deeper one, and a c
 # and if not, as round a part that was taken out of a jigsaw.
 NOTCH, MOSTLY_STRAIGHT = (0.85, 0.45), 0.7
 BAY = 0.15  # and leaves a bay of this area, less a margin: a socket in the rim is smaller
-# The middle of a jigsaw has cuts all round, and a rim with two plain sides lacks pieces where cuts
-# are as long as a piece's side. Between these shares of it, it may be a figure on a plain base.
-MOSTLY_CUTS, ALL_CUTS, SIDE = 0.65, 0.9, 0.8
+# Shares of a rim. One that is plain but for a few cuts, as long as a piece's side, lacks a piece
+# there. With more, its own corners may pass for cuts, so it takes one run as long as two sides. With
+# mostly cuts it may be a figure on a plain base, and with cuts all round it is a jigsaw's middle.
+FEW_CUTS, MOSTLY_CUTS, ALL_CUTS, SIDE = 0.25, 0.65, 0.9, 0.8
 ON_HULL, ON_HULL_NOISES = 0.02, 6.0  # the depth of a plain rim: at least, and in noises more
 RULED = 0.03  # curved pieces that reach less across a line meet as two rims do
 INWARD = 0.15  # radians: a fainter corner of a rim may be a step between two rough pieces
@@ -95,25 +96,26 @@ class Rim:
         found = cast("CurveAssembly | SideAssembly", self.found)
         if (has_hollow := self._has_hollow(found.model.growth)) or self._is_bordered:
             return has_hollow
-        size, (points, is_cut, step) = (
-            self.instance.piece_size,
-            found.free_outline(self.instance, self.pieces),
-        )
+        size = self.instance.piece_size
+        points, is_cut, step = found.free_outline(self.instance, self.pieces)
         cuts = shapely.points(points.real, points.imag)[is_cut]
         depths = shapely.distance(self.hull.exterior, cuts) / size
         # A short side of the rim may pass for a cut, but it lies along the hull.
         bare = cuts[depths > ON_HULL + ON_HULL_NOISES * found.model.noise / size]
-        if self.straight_share > MOSTLY_STRAIGHT and _span(bare, DENT * size / 2) > SIDE * size:
+        share, is_side = is_cut.sum() / max(1, len(points)), is_cut.sum() * step > SIDE
+        is_straight = self.straight_share > MOSTLY_STRAIGHT
+        if is_straight and _span(bare, DENT * size / 2) > SIDE * size:
             return True
         if self.is_closed:  # as it seems to be across the narrow mouth of a socket
             is_deep = depths.max(initial=0) > 2 * DENT
             return bool(
                 is_deep and shapely.dwithin(self._bays, self.hull.exterior, 2 * DENT * size)
             )
-        share, is_side = is_cut.sum() / max(1, len(points)), is_cut.sum() * step > SIDE
-        if share > ALL_CUTS or (is_side and share < MOSTLY_CUTS):
+        if share > ALL_CUTS or (is_side and share < FEW_CUTS):
             return True
-        if depths.max(initial=0) < NOTCH[self.straight_share > MOSTLY_STRAIGHT]:
+        if share < MOSTLY_CUTS and _span(cuts, DENT * size / 2) > 2 * SIDE * size:
+            return True
+        if depths.max(initial=0) < NOTCH[is_straight]:
             return False
         return bool(shapely.area(shapely.get_parts(self._bays)).max(initial=0) > BAY * size**2)
 
