@@ -26,7 +26,7 @@ DENT = 0.12  # in a straight rim: a knob or a socket makes a deeper one, and a c
 NOTCH, MOSTLY_STRAIGHT = (0.85, 0.45), 0.7
 BAY = 0.15  # and leaves a bay of this area, less a margin: a socket in the rim is smaller
 # Shares of a rim. One that is plain but for a few cuts, as long as a piece's side, lacks a piece
-# there. With more, its own corners may pass for cuts, so it takes one run as long as two sides. With
+# there. With more, its own corners may pass for cuts, so it takes a run of two sides. With
 # mostly cuts it may be a figure on a plain base, and with cuts all round it is a jigsaw's middle.
 FEW_CUTS, MOSTLY_CUTS, ALL_CUTS, SIDE = 0.25, 0.65, 0.9, 0.8
 ON_HULL, ON_HULL_NOISES = 0.02, 6.0  # the depth of a plain rim: at least, and in noises more
