@@ -42,7 +42,7 @@ MERIT_BESIDE_RIM = 0.1  # merit counts little in ranking rims, as it varies with
 CLEARLY_MORE = 8.0  # merit: a right answer seldom trails the best assembly by so much
 CHANCE_JOINTS = 2  # that a leader may have from one piece which is stuck on its rim
 STRAIGHT_RIM = "only a frame can show that no piece is missing beyond a straight side"
-OPEN_RIM = "the rim is not plain all round, so this may be part of a larger puzzle"
+ODD_RIM = "the rim is no plain rectangle, so this may be part of a larger puzzle"
 
 
 class Hold(NamedTuple):
@@ -160,7 +160,7 @@ def _whole(standard: Standard, found: Assembly) -> Answer | None:
         if not (result := solved(account, pieces, borne_out)) or not result.outline:
             continue
         if instance.is_curved:
-            result = _noted(result, "" if rim.is_closed else OPEN_RIM)
+            result = _noted(result, "" if rim.is_bordered or rim.is_rectangle else ODD_RIM)
             return Answer(result, found, *account.rank(result), account)
         silhouette = Silhouette(result)
         if not rim.is_rectangle and silhouette.lacks_a_piece():

@@ -50,14 +50,14 @@ class Rim:
         dent = DENT * instance.piece_size if instance.is_curved else tolerance
         self.straight_share = share_along(self.hull.exterior, shapes, dent, instance.piece_size)
         # Small errors add up to a bow in a long edge, so a jigsaw's own sides are asked too.
-        self._is_bordered = isinstance(found, SideAssembly) and found.is_bordered(
+        self.is_bordered = isinstance(found, SideAssembly) and found.is_bordered(
             instance, self.pieces
         )
 
     @property
     def is_closed(self) -> bool:
         """Whether it runs straight, or bulges, all the way round."""
-        return self._is_bordered or self.straight_share == 1
+        return self.is_bordered or self.straight_share == 1
 
     @cached_property
     def is_rectangle(self) -> bool:
@@ -94,7 +94,7 @@ class Rim:
     def lacks_a_piece(self) -> bool:
         """Whether curved pieces have room inside one, a notch, or cuts in a plain rim."""
         found = cast("CurveAssembly | SideAssembly", self.found)
-        if (has_hollow := self._has_hollow(found.model.growth)) or self._is_bordered:
+        if (has_hollow := self._has_hollow(found.model.growth)) or self.is_bordered:
             return has_hollow
         size = self.instance.piece_size
         points, is_cut, step = found.free_outline(self.instance, self.pieces)
