@@ -16,7 +16,7 @@ import shapely
 
 import polypuzzle
 
-SEEDS, LIMIT = 3, 10
+SEEDS, LIMIT = 3, 20
 SIZES = 50, 100, 200, 500, 1000, 2000, 5000
 PLOT_NOISE, PLOT_LIMIT = 0.002, 90  # of a piece's size, as in a good scan; seconds
 NEAR = 0.15  # of a piece's size: further out of place, a joint is wrong
@@ -29,6 +29,10 @@ KINDS = {
     "jigsaws-mixed": (60, "jigsaw", 0.004, 0.0, 2, False),
     "shards": (60, "shards", 0.004, 0.0, 1, False),
     "shards-eroded": (40, "shards", 0.012, 0.0, 1, False),
+    "shards-worn": (70, "shards", 0.018, 0.0, 1, False),
+    "shards-worn-missing": (70, "shards", 0.018, 0.15, 1, False),
+    "shards-worn-mixed": (30, "shards", 0.018, 0.0, 2, False),
+    "shards-worn-in-frame": (50, "shards", 0.02, 0.0, 1, True),
     "shards-in-frame": (40, "shards", 0.004, 0.0, 1, True),
     "shards-missing": (60, "shards", 0.004, 0.3, 1, False),
     "shards-mixed": (30, "shards", 0.004, 0.0, 2, False),
@@ -86,7 +90,7 @@ def survey(name: str) -> None:
         result = polypuzzle.solve(puzzle, time_limit=LIMIT)
         count, wrong = joints(result, true)
         print(
-            f"{name:16} {result.status:10} {len(result.placements):4} of {len(puzzle.pieces):4}, "
+            f"{name:20} {result.status:10} {len(result.placements):4} of {len(puzzle.pieces):4}, "
             f"{wrong} of {count} joints wrong, {result.seconds['search']:.1f} s",
             flush=True,
         )

@@ -19,7 +19,11 @@ from polypuzzle import generate, verify
 from polypuzzle.model import Piece, Placement, Puzzle, Shape
 from polypuzzle.search import solve
 from polypuzzle.search.assembly import Assembly
+from polypuzzle.search.evidence.curves.calibration import of_a_drawing
+from polypuzzle.search.evidence.curves.groups import places_of
 from polypuzzle.search.evidence.curves.kernel.contact import locate
+from polypuzzle.search.evidence.curves.kernel.joints import NEVER, fit
+from polypuzzle.search.evidence.curves.kernel.records import JOINT
 from polypuzzle.search.evidence.curves.sampling import sample
 from polypuzzle.search.geometry.error_model import ErrorModel
 from polypuzzle.search.geometry.instance import Instance
@@ -215,6 +219,28 @@ def test_a_foreign_shard_is_not_stuck_on_the_rim_of_eroded_ones(swap_pieces):
     result = rebuilt(swap_pieces(puzzle, 0, made(16, "shards", 0.012, 6).puzzle, 1))
     assert any("foreign" in name for name in result.unplaced)
     assert len(result.placements) > 12
+
+
+def test_a_small_piece_that_lies_under_a_large_one_overlaps_it():
+    """Both fit the third piece, and no point of the large one lies within the small one."""
+    boxes = [shapely.box(0, -10, 30, 0), shapely.box(0, 0, 30, 30), shapely.box(9, 0, 21, 12)]
+    pieces = tuple(Piece(str(n), Shape.of(each)) for n, each in enumerate(boxes))
+    instance = Instance(Puzzle((), pieces))
+    poses = [instance.pose(Placement(each.id, False, 0, (0, 0))) for each in pieces]
+    groups = of_a_drawing(0.002).groups(instance, places_of(instance, poses))
+    pairs = np.zeros(2, JOINT)
+    pairs["one"], pairs["two"], pairs["turn"] = 1, (0, 2), 1
+    pairs["shift"] = groups.places["shift"][1] - groups.places["shift"][pairs["two"]]
+    fit(groups.table, pairs)
+    beside, under = pairs["own"]
+    assert beside > 0
+    assert under == NEVER
+
+
+def test_deeply_worn_fragments_are_rebuilt_by_their_pockets():
+    puzzle, true = heap([made(30, "shards", 0.02, 1)])
+    result = rebuilt(puzzle, node_limit=300_000)
+    assert (result.status, joints(result, true)[1]) == ("solved", 0)
 
 
 def test_pieces_of_unrelated_puzzles_are_not_joined():
