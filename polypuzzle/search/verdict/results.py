@@ -16,11 +16,12 @@ from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.verdict.accounts import EXACT_REACHES, Account, CornerAccount
 from polypuzzle.search.verdict.twins import with_fewer_flips
 from polypuzzle.search.verdict.upright import side_by_side, upright_in_frame
-from polypuzzle.verify import RIM_SLACK, drawn, loosest_tolerance, roughly, verify
+from polypuzzle.verify import drawn, loosest_tolerance, roughly, verify
 
 ALONG = 0.03  # of the shorter outline: pieces that share less of it touch only at a corner
 STEPS = 10_000  # in which a probability is given
 MOST_NAMES = 4
+OUTLINE_SLACK = 1 / 16  # of the tolerance: a result's outline is simplified by as much anyway
 SLIGHTEST_GROWTH = 1e-6  # less is rounding, not a kerf
 
 
@@ -158,7 +159,7 @@ def completed(result: Result) -> Result:
 def _covered(result: Result) -> shapely.Geometry:
     """The placed pieces as one region, with the gaps that the tolerance allows closed."""
     outlines = shapely.get_exterior_ring(shapely.get_parts(drawn(result.puzzle, result.placements)))
-    shapes = roughly(shapely.polygons(outlines), RIM_SLACK * result.tolerance)
+    shapes = roughly(shapely.polygons(outlines), OUTLINE_SLACK * result.tolerance)
     grown = shapely.buffer(shapes, result.tolerance / 2, join_style="mitre", mitre_limit=2)
     return uncrossed(shapely.union_all(grown).buffer(-result.tolerance / 2, join_style="mitre"))
 

@@ -116,9 +116,8 @@ def calibrate(
     found = Calibration(guess * bias.KERF, _errors(CURVES.first_noise))
     groups = found.groups(instance)
     askers = np.arange(len(groups.places)) < pieces
-    joints = pool.probed(
-        spend, groups, CURVES.calibration_probes, may_flip, CURVES.calibration_hits * pieces, askers
-    )
+    probes = CURVES.probes[: CURVES.calibration_probes[groups.outline > CURVES.little_outline]]
+    joints = pool.probed(spend, groups, probes, may_flip, CURVES.calibration_hits * pieces, askers)
     joints = pool.compete(
         groups, pool.promising(spend, groups, joints[joints["two"] < len(instance.pieces)])
     )

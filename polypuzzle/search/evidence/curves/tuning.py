@@ -51,7 +51,7 @@ class CurveTuning:
 
     # Calibration
     calibration_pieces: int = 100  # whose windows are looked up among those of all
-    calibration_probes: tuple[Probe, ...] = probes[:3]
+    calibration_probes: tuple[int, int] = (3, 2)  # so many of the first; with much outline, fewer
     calibration_hits: int = 40  # for each of them, and each probe
     calibration_kept: int = 10  # joints for each, which are fitted again in each round
     calibration_rounds: int = 3
