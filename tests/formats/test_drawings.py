@@ -141,7 +141,8 @@ def test_a_tiny_loop_at_a_corner_is_no_piece(read):
 
 
 def test_a_hole_is_not_taken_for_a_piece(read):
-    puzzle = read(closed(FRAME, *PIECES, square(125, 10, 10)))
+    with pytest.warns(DoubtWarning, match="took 1 outline inside a piece as a hole.* engraving"):
+        puzzle = read(closed(FRAME, *PIECES, square(125, 10, 10)))
     assert_areas(puzzle, pieces=[1700, 1950, 2250])
     assert [len(piece.shape.holes) for piece in puzzle.pieces] == [1, 0, 0]
 
@@ -151,10 +152,18 @@ def test_a_piece_lying_in_a_hole_is_a_piece(read):
     assert_areas(puzzle, pieces=[1400, 100, 1950, 2250])
 
 
-def test_the_middle_of_a_zero_cut_through_a_piece_is_no_piece(read):
-    with pytest.warns(DoubtWarning, match="left out 1 scrap"):
-        puzzle = read(closed(FRAME, *PIECES, square(125, 10, 6), square(126, 11, 4)))
-    assert_areas(puzzle, pieces=[1764, 1950, 2250])
+@pytest.mark.parametrize("side", [6, 12])
+def test_the_middle_of_a_zero_cut_through_a_piece_is_no_piece(read, side):
+    with pytest.warns(DoubtWarning) as said:
+        puzzle = read(closed(FRAME, *PIECES, square(125, 10, side), square(126, 11, 4)))
+    assert "left out 1 scrap" in str(said[-1].message)
+    assert_areas(puzzle, pieces=[1800 - side**2, 1950, 2250])
+
+
+def test_a_border_drawn_on_every_piece_makes_none_of_them_a_board(read):
+    rings = [square(50 * n + inset, inset, 40 - 2 * inset) for n in range(6) for inset in (0, 2)]
+    with pytest.warns(DoubtWarning, match="took 6 outlines inside a piece as a hole"):
+        assert_areas(read(closed(*rings)), frame=[], pieces=[304] * 6)
 
 
 def test_a_knob_hole_in_an_assembled_piece_is_no_island(read):

@@ -99,7 +99,9 @@ def readings(cuts: Sequence[Stroke], aim: Aim = "puzzle") -> list[Reading]:
         raise InputError("the lines are too tangled to be told apart. Simplify them") from None
     if not any(reading.frame or reading.pieces for reading in found):
         raise InputError("the drawing has no closed outline. Draw the frame and pieces as paths")
-    found = [_with_enclaves_said(_without_scraps(reading)) for reading in found]
+    found = [_without_scraps(reading, aim) for reading in found]
+    if aim == "puzzle" and not any(stroke.pen.role == "holes" for stroke in cuts):
+        found = [*map(_with_holes_said, found)]
     beam = max(stroke.pen.beam for stroke in cuts)
     return [replace(r, beam=beam).leaving(loose, "line", "enclosing nothing") for r in found]
 
@@ -237,7 +239,8 @@ def _unnamed(roots: list[Contour], tolerances: Tolerances, doubt: float) -> Iter
     widest = max((inner.polygon.area for inner in largest.inside), default=0)
     openings = sum(not is_small(inner.polygon, widest) for inner in largest.inside)
     board = holed and openings <= FEW_OPENINGS and _cover(largest) > OPEN
-    if holed:
+    hollow = sum(root.polygon.area for root in roots if _cover(root) > OPEN)
+    if holed and FEW_OPENINGS * largest.polygon.area > hollow:  # or it is one of many such pieces
         yield from framed(largest.inside, doubt + (0 if board else MUCH), board)
     # Or it is an opening, drawn without its board.
     if _is_full(largest) or (largest.inside and not holed):
@@ -280,36 +283,37 @@ def _without_fixings(reading: Reading) -> Reading:
     return replace(reading, frame=frame).leaving(holes, "hole", "in the board")
 
 
-def _without_scraps(reading: Reading) -> Reading:
-    """What lies loose in a small hole of a piece is no piece: it is the middle of a 0 or an A."""
-    holes = [
-        hole
-        for _, piece in reading.pieces
-        for hole in map(shapely.Polygon, piece.interiors)
-        if is_small(hole, piece.area)
-    ]
-    polygons = [polygon for _, polygon in reading.pieces]
-    pairs = shapely.STRtree(polygons).query(np.array(holes, object), "contains").T
-    scraps = {inner for hole, inner in pairs if polygons[inner].area < FULL * holes[hole].area}
+def _without_scraps(reading: Reading, aim: Aim) -> Reading:
+    """The little that lies loose in a hole of a piece is no piece, but the middle of a 0 or an A.
+
+    Small parts are nested in the holes of others, so there the hole must be small too.
+    """
+    polygons = np.array([polygon for _, polygon in reading.pieces], object)
+    tree, scraps = shapely.STRtree(polygons), set[int]()
+    for piece in polygons:
+        for hole in map(shapely.Polygon, piece.interiors):
+            inner = tree.query(hole, "contains")
+            loose = shapely.multipolygons(polygons[inner]) if len(inner) else hole
+            if is_small(loose if aim == "puzzle" else hole, piece.area):
+                scraps.update(n for n in inner if polygons[n].area < FULL * hole.area)
     pieces = [piece for index, piece in enumerate(reading.pieces) if index not in scraps]
     return replace(reading, pieces=pieces).leaving(len(scraps), "scrap", "in the holes of pieces")
 
 
-def _with_enclaves_said(reading: Reading) -> Reading:
-    """Where pieces lie assembled, nothing tells a hole in one from a piece that it surrounds."""
+def _with_holes_said(reading: Reading) -> Reading:
+    """Nothing tells a hole in a piece from engraving, or from a piece that it surrounds."""
     pieces = [polygon for _, polygon in reading.pieces]
-    in_place = (p for p in pieces if p.interiors and shapely.intersects(reading.frame, p).any())
     holes = [
         hole
-        for piece in (in_place if reading.frame else ())
+        for piece in pieces
         for hole in map(shapely.Polygon, piece.interiors)
         if not (is_round(hole) and is_small(hole, piece.area))
     ]
     filled = (
         shapely.STRtree(pieces).query(shapely.point_on_surface(holes), "within")[0] if holes else ()
     )
-    count = len(holes) - len(set(filled))
-    return reading.taking(count, "outline", "inside a piece as a hole, and not as an enclave")
+    what = "inside a piece as a hole, and not as an enclave or as engraving (give that a colour)"
+    return reading.taking(len(holes) - len(set(filled)), "outline", what)
 
 
 def _cover(outline: Contour) -> float:
