@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import shapely
 from PIL import Image
+from shapely.affinity import scale, translate
 
 import polypuzzle
 from polypuzzle import InputError, Ruling
@@ -15,8 +16,10 @@ from polypuzzle.report import render
 from polypuzzle.report.steps import steps
 from polypuzzle.vision.knobs import is_knobbed
 from tests import begun
+from tests.vision.drawing import BLACK, WHITE, Table, in_rows
 
 NODES = 60_000
+GREEN = 40, 90, 60
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +48,40 @@ def test_a_plain_part_with_many_holes_is_not_read_inside_out(tmp_path):
         each.area / each.envelope.area for each in (part.shape.polygon, table.places["part"])
     )
     assert read == pytest.approx(true, rel=0.01)
+
+
+def _blank_part(count, gaps, margin):
+    """A part, its holes, and a table that reaches `margin` pixels beyond it."""
+    places = [*begun.Table(count).places.values()]
+    shapes = [translate(scale(each, 3, 3, origin=(0, 0)), margin, margin) for each in places]
+    rim = shapely.union_all(shapes).envelope
+    holes = []
+    for shape in shapes:
+        if len(holes) < gaps and (shapely.distance(shape, [rim.exterior, *holes]) > 9).all():
+            holes.append(shape)
+    size = [round(side + margin) for side in rim.bounds[2:]]
+    return holes, Table(size, GREEN).lay(rim - shapely.union_all(holes), colour=WHITE)
+
+
+@pytest.mark.parametrize(("count", "gaps"), [(48, 3), (192, 1)])
+def test_the_few_holes_of_a_blank_part_are_holes(tmp_path, count, gaps):
+    _, table = _blank_part(count, gaps, margin=25)
+    [part] = polypuzzle.load(table.save(tmp_path / "a.png"), need_frame=False).pieces
+    assert len(part.shape.holes) == gaps
+
+
+def test_holes_of_a_blank_part_that_fills_its_photo_are_openings(tmp_path):
+    holes, table = _blank_part(48, 2, margin=-5)
+    loose = Table((400, 200), GREEN).lay(*in_rows(holes), colour=WHITE)
+    puzzle = polypuzzle.load(table.save(tmp_path / "a.png"), loose.save(tmp_path / "b.png"))
+    assert (len(puzzle.frame), len(puzzle.pieces)) == (2, 2)
+
+
+def test_pieces_of_the_desks_colour_in_rows_on_a_mat_are_no_holes(tmp_path):
+    laid = in_rows([scale(p, 4, 4) for p in begun.Table().places.values()], 120, 120, 800, 30)
+    table = Table((950, 750)).lay(shapely.box(60, 60, 890, 690), colour=BLACK)
+    path = table.lay(*laid, colour=WHITE, grain=0).save(tmp_path / "a.png")
+    assert len(polypuzzle.load(path).pieces) == 12
 
 
 def test_a_part_in_a_photo_from_another_height_is_brought_to_the_pieces_scale(tmp_path):

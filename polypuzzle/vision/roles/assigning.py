@@ -10,6 +10,7 @@ from polypuzzle.geometry import straightened, without_seams
 from polypuzzle.vision.colours import alike
 from polypuzzle.vision.contours.polygons import Outline
 from polypuzzle.vision.figures import Figure
+from polypuzzle.vision.knobs import is_knobbed
 from polypuzzle.vision.reading import Scene
 from polypuzzle.vision.roles.cropping import LONE
 from polypuzzle.vision.roles.die import is_jigsaw
@@ -82,7 +83,7 @@ def _are_fragments(scenes: list[Scene]) -> bool:
     pieces = [piece for scene in scenes for piece in scene.found.pieces]
     corners = [len(piece.outline.corners) for piece in pieces]
     figures = (figure for scene in scenes for figure in scene.found.frames + scene.found.pieces)
-    if any(_is_border(figure, None) for figure in figures):
+    if any(_is_border(figure, need_frame=False) for figure in figures):
         return True
     return bool(pieces) and (is_jigsaw(pieces) or bool(np.median(corners) > RAGGED))
 
@@ -132,12 +133,18 @@ def _area(figures: list[Figure]) -> float:
 
 
 def _negative(scenes: list[Scene]) -> dict[Scene, list[Figure]]:
-    """A frame that fills its picture, so that only its openings were seen, and taken for pieces."""
+    """A frame that fills its picture, so that only its openings were seen, and taken for pieces.
+
+    They are few and large, unless they are the holes in a plain jigsaw.
+    """
     for scene in sorted(scenes, key=lambda scene: -_area(scene.found.pieces)):
         figures = scene.found.pieces
         others = _others(scenes, figures)
         fills = _area(figures) > FILLS_PICTURE * scene.size[0] * scene.size[1]
-        if fills and 2 * len(figures) <= len(others) and _is_negative(figures, others):
+        knobbed = sum(is_knobbed(figure.outline.corners) for figure in figures)
+        are_holes = 2 * knobbed > len(figures) and not any(other.printed for other in others)
+        is_frame = are_holes or (fills and 2 * len(figures) <= len(others))
+        if is_frame and _is_negative(figures, others):
             return {scene: figures}
     return {}
 
@@ -160,7 +167,8 @@ def _silhouette(scenes: list[Scene]) -> dict[Scene, list[Figure]]:
         telling = sorted(groups.values(), key=lambda g: -sum(len(f.outline.corners) for f in g))
         for figures in telling[:3] + sorted(groups.values(), key=_area)[-1:]:
             others = _others(scenes, figures)
-            if len(others) < 2 or (_is_round(figures[0]) and _area(figures) < COIN * _area(others)):
+            is_coin = _is_round(figures[0]) and _area(figures) < COIN * _area(others)
+            if len(others) < 2 or is_coin or figures[0].unclear:
                 continue
             ratio = _area(figures) / _area(others)
             alone = not shared and _area(figures) > LONE * _area(found.pieces)

@@ -7,14 +7,18 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from polypuzzle.model import transformed
 from polypuzzle.vision.colours import same_material
+from polypuzzle.vision.knobs import is_knobbed
 from polypuzzle.vision.rings import (
     Array,
     border,
     contains,
     disc,
     edge_lengths,
+    main_corners,
     signed_area,
+    smoothed,
 )
 from polypuzzle.vision.segment.faint import with_faint_pieces
 from polypuzzle.vision.segment.jigsaws import CRUMB, FEWEST, evened
@@ -24,9 +28,9 @@ from polypuzzle.vision.segment.joining import (
     with_print_joined,
     with_waists_joined,
 )
-from polypuzzle.vision.segment.looks import CLEAR, LONE, MOSTLY, Look, resized
+from polypuzzle.vision.segment.looks import CLEAR, LONE, MOSTLY, SMALLEST, Look, resized
 from polypuzzle.vision.segment.network import PICTURED_SIZE
-from polypuzzle.vision.segment.regions import SURE, large_patches, nearest
+from polypuzzle.vision.segment.regions import RAGGED, SURE, Region, large_patches, nearest
 
 # Lengths are in the pixels that the network sees.
 GLANCES = 160, 420, 1000  # across a picture: for a close-up, a few dozen pieces, and hundreds
@@ -43,6 +47,9 @@ LAID_SURENESS = 0.7  # of the pieces on a mat; patches of print have less
 ALL = 0.95  # of the picture; what reaches round more is the desk
 LAID, MAT = 0.2, 0.05  # of a mat's edge: the least that its pieces have; what its desk then counts
 HOLES = 2.5  # times the smallest of them: the largest hole in a jigsaw that is half done
+OBLONG = 1.2  # the most by which a side of a jigsaw's cell differs from the root of its area
+OFF_CENTRE = 0.17  # of a cell, by which knobs and wavy cuts move the middle of its piece
+ASKEW = 0.12  # radians, by which those and a tilted camera turn its sides from the rim's
 WORSE = 0.8  # of a glance's worth: a look with less has gone astray
 ONE_COLOUR, COMMON, MOST_TABLES = 16, 0.1, 3  # levels; the least share that a table has; tried
 LEAST_PART = 0.08  # of a region, for the core of a second piece in it
@@ -126,20 +133,52 @@ def _best_glance(
     best = max(right_way or [best], key=worth.__getitem__)
     # From afar, a part that is assembled passes for one piece with no knobs.
     closer = next(own[1] for own in glances if best in own)
+    if len(closer.pieces) == 1 and closer.pieces[0].rings[1:] and not closer.size_in_parts:
+        hole = -min(map(signed_area, closer.pieces[0].rings))
+        if hole < BEST_SIZES[0] ** 2:  # too small to show its knobs
+            across = GLANCES[1] * BEST_SIZES[0] / math.sqrt(max(hole, SMALLEST**2))
+            closer = look(across, closer.taken_for_table)
     return closer if closer.size_in_parts else best, None if right_way else under
 
 
 def _is_inside_out(look: Look, other: Look) -> bool:
     """Whether its pieces are the holes in a plain jigsaw, through which the other's table shows.
 
-    That table goes all round the picture, and holes differ in size as pieces never do.
+    That table goes all round the picture. So may a desk of the pieces' colour, round their mat.
+    But holes differ in size as pieces never do, or their rim has knobs, or they lie in its grid.
     """
     table, areas = other.taken_for_table, [piece.area for piece in look.pieces]
-    if not (areas and other.pieces) or max(areas) < HOLES * min(areas) or not look.is_curved:
+    if not (areas and other.pieces and look.is_curved):
         return False
     within = np.vstack([look.pixels[piece.window][piece.mask > 0] for piece in look.pieces])
-    seen = (abs(each - table).max(axis=1) < ONE_COLOUR for each in (within, border(look.pixels)))
-    return all(each.mean() > SQUARE for each in seen)
+    apart = (abs(each - table).max(axis=1) for each in (within, border(look.pixels)))
+    if max(map(np.median, apart)) > ONE_COLOUR:
+        return False
+    part = max(other.pieces, key=lambda piece: piece.area)
+    rim = (part.rings[0] + part.corner + 0.5) * len(look.labels) / len(other.labels)
+    return max(areas) > HOLES * min(areas) or is_knobbed(rim) or _are_in_grid(look.pieces, rim)
+
+
+def _are_in_grid(holes: list[Region], rim: Array) -> bool:
+    """Whether a four-sided rim can be ruled into cells of their size, with each amid one."""
+    if len(corners := np.float32(main_corners(rim))) != 4:
+        return False
+    if any((_heading(hole.rings[0]) / _heading(rim)).real < math.cos(4 * ASKEW) for hole in holes):
+        return False
+    flat = cv2.getPerspectiveTransform(corners, np.float32([(0, 0), (1, 0), (1, 1), (0, 1)]))
+    centres = transformed(flat, np.array([h.rings[0].mean(axis=0) + h.corner for h in holes]))
+    counts = edge_lengths(corners)[:2] / np.mean([hole.area for hole in holes]) ** 0.5
+    for along, count in zip(centres.T, counts, strict=True):
+        tried = np.arange(math.ceil(count / OBLONG), count * OBLONG)
+        if not (abs(np.outer(tried, along) % 1 - 0.5) < OFF_CENTRE).all(axis=1).any():
+            return False
+    return True
+
+
+def _heading(ring: Array) -> complex:
+    """The way in which its sides mostly run, on the unit circle. A quarter turn goes round."""
+    steps = np.diff(smoothed(ring, RAGGED) @ (1, 1j))
+    return complex(np.exp(1j * np.angle(abs(steps) @ np.exp(4j * np.angle(steps)))))
 
 
 def _confirmed(look: Look) -> Look:

@@ -9,11 +9,7 @@ import numpy as np
 
 from polypuzzle.vision import knobs
 from polypuzzle.vision.colours import alike, same_material
-from polypuzzle.vision.rings import (
-    Array,
-    disc,
-    simplified,
-)
+from polypuzzle.vision.rings import Array, disc, simplified
 from polypuzzle.vision.segment.network import Maps, predict
 from polypuzzle.vision.segment.regions import (
     KNOBBED,
@@ -188,7 +184,9 @@ class Look:
         if not 0 < len(self.pieces) < JUDGED:
             return None
         rings = [ring for piece in self.pieces for ring in piece.rings]
-        size = knobs.piece_size(rings) or knobs.piece_size(rings, knobs.BLURRED, knobs.MANY)
+        holes = [ring for piece in self.pieces for ring in piece.rings[1:]]
+        size = knobs.piece_size(rings) or knobs.piece_size(holes, fewest=knobs.FEWEST)
+        size = size or knobs.piece_size(rings, knobs.BLURRED, knobs.MANY)
         return size if size and min(p.area for p in self.pieces) > knobs.PIECES * size**2 else None
 
     @cached_property
