@@ -97,6 +97,14 @@ def test_a_dent_is_a_socket_if_some_piece_has_a_tab(tmp_path):
     assert not found.doubts
 
 
+@pytest.mark.parametrize("darker", [7, 18])
+def test_print_of_nearly_the_tables_colour_is_not_cut_off(tmp_path, darker):
+    end = LAID[1] & shapely.box(0, 0, SIZE[0], LAID[1].bounds[1] + 45)
+    table = Table(SIZE).lay_printed([LAID[0], LAID[1] - end, *LAID[2:]], blotches())
+    table.lay(end, colour=np.subtract(WHITE, darker), grain=0)
+    assert strays(read(table, tmp_path), LAID) < 2
+
+
 def test_soft_shadows_are_not_part_of_printed_pieces(tmp_path):
     pieces = shapely.union_all(JIGSAW)
     table = Table(SIZE)

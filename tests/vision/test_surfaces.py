@@ -180,7 +180,9 @@ def test_chip_in_a_frames_soft_edge_is_no_corner_but_a_small_notch_is(tmp_path):
     assert misfit(puzzle.frame, [opening], scale=1) < 1.5
 
 
-@pytest.mark.parametrize(("table", "faint"), [(WHITE, (229, 229, 225)), (GREY, (150, 150, 160))])
+@pytest.mark.parametrize(
+    ("table", "faint"), [(WHITE, (229, 229, 225)), (GREY, (150, 150, 160)), (BLACK, (28, 28, 30))]
+)
 def test_piece_of_nearly_the_tables_colour_is_found_but_a_shadow_is_not(tmp_path, table, faint):
     laid = in_rows(PIECES)
     picture = Table((1100, 500), table).lay(*laid[1:]).lay(laid[0], colour=faint, grain=0)

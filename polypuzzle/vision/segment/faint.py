@@ -1,4 +1,7 @@
-"""Among pieces that stand out, the network takes one of nearly the table's colour for a stain."""
+"""Among pieces that stand out, the network takes nearly the table's colour for a stain.
+
+That may be a whole piece, or the print on a part of one.
+"""
 
 from dataclasses import replace
 
@@ -7,20 +10,21 @@ import numpy as np
 
 from polypuzzle.vision.colours import same_material
 from polypuzzle.vision.rings import Array, border, disc
-from polypuzzle.vision.segment.looks import Look, resized
+from polypuzzle.vision.segment.looks import MOSTLY, Look, resized
 from polypuzzle.vision.segment.network import Maps
 from polypuzzle.vision.segment.regions import RIM, labelled, large_patches, windows
 
 COARSE, AROUND = 5, 21  # cells to a piece's size, and across the square whose median is the table's
-CONTRAST = 8  # levels, at least; a lamp's brightest spot has an edge of one or two
+CONTRAST = 3  # levels, at least; a lamp's brightest spot has an edge of one or two
 VISIBLE = CONTRAST / 2
-AREAS = 0.15, 4  # of a typical piece's
-STEP, SHARP = 0.7, 0.9  # of its contrast: the change at its edge; the share of the edge with that
-EVEN = 0.25  # of its contrast: the most by which it, or the table around it, varies
+AREAS = 0.005, 0.15, 4  # of a typical piece's: the least for print, the least and most for a piece
+STEP, SHARP = 0.7, 0.8  # of its contrast: the change at its edge; the share of the edge with that
+EVEN = 0.25  # of its contrast: by which most of it, and of the table around it, varies at most
+SHADOWED = 0.5  # of the pieces: so many faint patches beside them are their shadows
 
 
 def with_faint_pieces(look: Look) -> Look:
-    """Unlike a shadow or a stain, such a piece is even, and has a sharp edge all round."""
+    """Unlike a soft shadow or a stain, such a patch is even, and has a sharp edge all round."""
     if not look.pieces:
         return look
     pixels, sure = cv2.blur(look.pixels, (3, 3)), [region.label for region in look.sure]
@@ -30,14 +34,21 @@ def with_faint_pieces(look: Look) -> Look:
     table = cv2.medianBlur(resized(bare, COARSE / look.size), AROUND)
     differences = cv2.absdiff(pixels, cv2.resize(table, pixels.shape[1::-1]))
     apart = np.maximum.reduce(cv2.split(differences)) * ~taken
-    least, most = np.multiply(AREAS, look.size**2)
-    patches = large_patches(cv2.medianBlur(apart, 3) > VISIBLE, least)
+    least_print, least, most = np.multiply(AREAS, look.size**2)
+    is_faint = cv2.morphologyEx(cv2.medianBlur(apart, 3), cv2.MORPH_OPEN, disc(1)) > VISIBLE
+    patches = large_patches(is_faint, least_print)
+    beside = np.intersect1d(patches[_grown(taken, 1)], patches[~_grown(patches == 0, RIM / 2)])
+    may_be_print = not (look.are_plain or look.is_jigsaw) and len(beside) < SHADOWED * len(sure)
     faces, on_border = np.zeros_like(look.maps.face), set(border(patches).tolist())
     for number, window in windows(patches, 2 * RIM).items():
-        patch = patches[window] == number
-        if number not in on_border and patch.sum() < most:
+        patch, pieces = patches[window] == number, taken[window] & may_be_print
+        is_large = patch.sum() > least or pieces[_grown(patch, 1)].any()
+        if number not in on_border and is_large and patch.sum() < most:
             face = patch & (apart[window] > np.median(apart[window][patch]) / 2)
-            faces[window] += face * _is_cut(pixels[window], face.view(np.uint8))
+            if _is_cut(pixels[window], face, pieces):
+                held = (face | pieces & (look.labels[window] > 0)).view(np.uint8)
+                closed = cv2.morphologyEx(held, cv2.MORPH_CLOSE, disc(RIM / 2)) > 0
+                faces[window][closed & _grown(face, 2 * RIM)] = 1
     if not faces.any():
         return look
     face, core, clutter = look.maps
@@ -45,15 +56,23 @@ def with_faint_pieces(look: Look) -> Look:
     return replace(look, maps=maps, labels=labelled(maps))
 
 
-def _is_cut(pixels: Array, mask: Array) -> bool:
-    near, far = (cv2.dilate(mask, disc(reach)) for reach in (RIM / 2, RIM))
-    face, table = pixels[cv2.erode(mask, disc(RIM / 2)) > 0], pixels[far > near]
-    if not (len(face) and len(table)):
+def _is_cut(pixels: Array, mask: Array, pieces: Array) -> bool:
+    """Where it lies against the `pieces`, it needs no edge."""
+    around = _grown(mask, RIM) & ~_grown(mask, RIM / 2) & ~pieces
+    face, table = pixels[~_grown(~(mask | pieces), RIM / 2) & mask], pixels[around]
+    edge = mask & _grown(~mask, 1) & ~_grown(pieces, RIM / 2)
+    if not (len(face) and len(table) and edge.any()):
         return False
-    if not same_material(face.mean(axis=0), table.mean(axis=0)):
+    colour, ground = np.median(face, axis=0), np.median(table, axis=0)
+    if not same_material(colour, ground):
         return False  # the network has seen it, and has taken it for a coin or the like
-    contrast = abs(face.mean(axis=0) - table.mean(axis=0)).max()
+    contrast = abs(colour - ground).max()
     steps = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, disc(RIM / 2)).max(axis=2)
-    is_even = all(each.std(axis=0).max() < EVEN * contrast for each in (face, table))
-    is_sharp = np.mean(steps[mask > cv2.erode(mask, disc(1))] > STEP * contrast) > SHARP
+    strays = (np.percentile(abs(each), MOSTLY) for each in (face - colour, table - ground))
+    is_even = max(strays) < EVEN * contrast
+    is_sharp = np.mean(steps[edge] > STEP * contrast) > SHARP
     return contrast > CONTRAST and is_even and is_sharp
+
+
+def _grown(mask: Array, reach: float) -> Array:
+    return cv2.dilate(mask.view(np.uint8), disc(reach)) > 0
