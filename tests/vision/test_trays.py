@@ -1,5 +1,7 @@
 """Puzzles that lie assembled in their trays, and trays with lettering on the floor."""
 
+from itertools import combinations
+
 import cv2
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ import shapely
 
 from polypuzzle.generate import generate, render_scan
 from polypuzzle.vision import extract
-from tests.vision.drawing import BLACK, WHITE, WOOD, Table, assembled, misfit, placed
+from tests.vision.drawing import BLACK, WHITE, WOOD, Table, assembled, in_rows, misfit, placed
 
 OPENING, TILES = assembled(size=(480, 400))
 PIECES = list(shapely.buffer(TILES, -1, join_style="mitre"))
@@ -34,7 +36,7 @@ def test_full_tray_is_split_into_its_frame_and_pieces(tmp_path, table, rim):
     assert misfit(found.puzzle.pieces, PIECES, scale=1) < 1.5
     assert misfit(found.puzzle.frame, [OPENING], scale=1) < 1
     assert found.puzzle.scale_known
-    assert not found.doubts
+    assert ["read as full" in doubt.message for doubt in found.doubts] == [True]
 
 
 @pytest.mark.parametrize("rim", [60, 400])
@@ -56,6 +58,20 @@ def test_bare_floor_is_no_piece_and_the_piece_beside_the_tray_is_one(tmp_path):
     (doubt,) = found.doubts
     assert "taken for the tray's floor" in doubt.message
     assert shapely.Polygon(doubt.outline).hausdorff_distance(out) < 2
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_floor_that_looks_like_a_piece_is_told_by_the_pieces_beside_the_tray(tmp_path, count):
+    pairs = sorted(combinations(TILES, 2), key=lambda two: -(two[0].buffer(1) & two[1]).area)
+    floor = shapely.union_all(shapely.buffer(pairs[2][:count], 0.1, join_style="mitre"))
+    out = [piece for piece in PIECES if floor.contains(piece)]
+    table = Table((1300, 700)).lay(OPENING.buffer(60, join_style="mitre")).lay(OPENING, colour=SEAM)
+    table.lay(*(piece for piece in PIECES if piece not in out), *in_rows(out, 680, 40, 1260))
+    found = extract([table.lay(floor.buffer(-1.1, join_style="mitre")).save(tmp_path / "a.png")])
+    assert misfit(found.puzzle.pieces, PIECES, scale=1) < 1.5
+    (doubt,) = found.doubts
+    assert "taken for the tray's floor" in doubt.message
+    assert shapely.Polygon(doubt.outline).hausdorff_distance(floor) < 5
 
 
 @pytest.mark.parametrize(("table", "floor"), [(WHITE, WHITE), (BLACK, WHITE), (WHITE, WOOD)])

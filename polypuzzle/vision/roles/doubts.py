@@ -11,6 +11,7 @@ from polypuzzle.vision.roles.assigning import Roles
 from polypuzzle.vision.roles.die import is_jigsaw
 from polypuzzle.vision.segment.jigsaws import MOST_IN_CLUSTER
 from polypuzzle.vision.segment.regions import typical_area
+from polypuzzle.vision.trays import FLOOR
 
 SMALLEST = 1 / 8  # of a typical piece's area: anything less that is left out is not named
 SMALLEST_REMNANT = 1 / 20  # the same at the picture's edge, beyond which there may be more
@@ -18,6 +19,7 @@ LARGEST = 2.5  # of the largest piece's area
 ANY_COLOUR = 1 / 2  # of a typical piece's area: a smaller remnant of another colour is tape
 DOUBLE = (1.7, 1.25)  # times the median area, and the median number of corners
 LONGEST = 1.5  # of the longest piece: anything longer at the picture's edge is the table's
+FULL = 0.85  # of an opening: its pieces cover more, without their seams
 PAINTED = 0.6  # with a smaller share of pairs alike, the pieces are of many colours
 
 
@@ -43,11 +45,17 @@ def doubts_about(scene: Scene, roles: Roles, numbered: dict[str, Figure]) -> dic
         for name, figure in numbered.items()
         if figure.doubtful or figure in doubles
     }
+    has_floor = any(figure.fault == FLOOR for figure in found.rejected)
     for figure in openings:
         if figure.at_border and not found.frames:
             messages[figure] = (
                 f"the figure is taken to end at the picture's edge, near {_place(figure)}. If it"
                 " goes on, take the picture again."
+            )
+        if found.frames and not has_floor and _is_full(figure, found.pieces):
+            messages[figure] = (
+                "the tray is read as full, as bare floor may look just like a piece. If a piece is"
+                " out, lay it beside the tray, or leave its place out."
             )
     pieces = [piece for figures in roles.pieces.values() for piece in figures]
     if not pieces:
@@ -65,6 +73,11 @@ def doubts_about(scene: Scene, roles: Roles, numbered: dict[str, Figure]) -> dic
                 " give it a picture of its own."
             )
     return messages
+
+
+def _is_full(opening: Figure, pieces: list[Figure]) -> bool:
+    within = [piece.area for piece in pieces if opening.polygon.contains(piece.polygon.centroid)]
+    return len(within) > 1 and sum(within) > FULL * opening.area
 
 
 def _doubles(pieces: list[Figure]) -> list[Figure]:

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
+import shapely
 
 from polypuzzle.geometry import PART
 from polypuzzle.vision.colours import alike, same_material
@@ -16,11 +18,12 @@ from polypuzzle.vision.rings import Array, contains, edge_lengths, norm, turns
 from polypuzzle.vision.roles.die import is_jigsaw
 from polypuzzle.vision.segment.looks import SOCKETED
 from polypuzzle.vision.segment.regions import typical_area
-from polypuzzle.vision.trays import Tray
+from polypuzzle.vision.trays import FLOOR, Tray
 
 OPENINGS = 0.15  # the least share of a frame, or of the picture that it overruns, that is open
 SCENERY, FEW = (0.06, 0.35), 8  # of a picture: its few things cover less, and what runs off more
 SPECK = 0.01  # of a typical piece's area
+VACATED = 0.08  # the share by which seams and a shadow make bare floor differ from its piece
 LETTER = 0.01  # of the opening's area: the most that a letter on its floor takes up
 STROKES = 35  # a typical letter's outline squared, over its area; a pentomino's is under 30
 ONE_COLOUR = 0.75  # the share of the pieces that are alike in a set of one material
@@ -57,9 +60,35 @@ def sort_figures(figures: list[Figure], tray: Tray | None, size: tuple[int, ...]
     found = _sort_loose([figure for figure in figures if not tray.overlaps(figure)], size)
     frames = [tray.frame] if tray.frame else []
     found.frames += frames
-    for cell in _lettering_marked(tray.cells, frames):
+    for cell in _lettering_marked(_vacated_marked(tray.cells, found.pieces), frames):
         (found.rejected if cell.fault else found.pieces).append(cell)
     return found
+
+
+def _vacated_marked(cells: list[Figure], loose: list[Figure]) -> list[Figure]:
+    """With a `fault` on the cells of a tray that looks full which the `loose` pieces came out of.
+
+    Such a cell has the shape of one of them, or the area of all those that have no cell.
+    """
+    if any(cell.fault for cell in cells):
+        return cells
+    vacated, rest = list[Figure](), 0.0
+    for piece in loose:
+        twins = [c for c in cells if c not in vacated and _mismatch(c, piece) < VACATED]
+        vacated += sorted(twins, key=partial(_mismatch, piece))[:1]
+        rest += 0 if twins else piece.area
+    shared = [c for c in cells if c not in vacated and abs(c.area - rest) < VACATED * rest]
+    vacated += shared if len(shared) == 1 else []
+    return [replace(cell, fault=FLOOR) if cell in vacated else cell for cell in cells]
+
+
+def _mismatch(first: Figure, second: Figure) -> float:
+    """The largest log ratio of their areas, outlines, hulls and spans."""
+    measures = [
+        (p.area, p.length, p.convex_hull.area, shapely.minimum_bounding_radius(p))
+        for p in (first.polygon, second.polygon)
+    ]
+    return float(abs(np.log(np.divide(*measures))).max())
 
 
 def is_scenery(found: SortedFigures, size: tuple[int, ...], surfaces: int) -> bool:
