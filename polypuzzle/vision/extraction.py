@@ -209,7 +209,7 @@ def _shape(figure: Figure, camera: Camera) -> Shape:
         (ring.refitted() if camera.distortion else ring).corners.tolist()
         for ring in (flat.outline, *flat.holes)
     )
-    if not shapely.polygons(outline, [*map(shapely.linearrings, holes)] or None).is_valid:
+    if not shapely.Polygon(outline, holes).is_valid:
         holes = _apart(outline, holes)
     return Shape(outline, tuple(holes))
 

@@ -130,9 +130,7 @@ def _within(polygon: shapely.Polygon, depth: float, points: np.ndarray) -> np.nd
         core = polygon.buffer(-THIN * polygon.area / polygon.length, 2)
     outside = ~shapely.contains_xy(core, points.real, points.imag)
     rim = shapely.get_coordinates(core.segmentize(SHALLOWEST))
-    nearest = KDTree(rim, balanced_tree=False).query(
-        np.column_stack([points.real, points.imag])[outside]
-    )[1]
+    nearest = KDTree(rim).query(np.column_stack([points.real, points.imag])[outside])[1]
     points[outside] = rim[nearest] @ (1, 1j)
     return points
 

@@ -13,11 +13,8 @@ CRUMB = 0.5  # of the typical area: less is no piece
 
 
 def is_jigsaw(figures: list[Figure]) -> bool:
-    return are_die_cut([f.area for f in figures], [len(f.outline.corners) for f in figures])
-
-
-def are_die_cut(areas: list[float], corners: list[int]) -> bool:
-    """Whether nearly all the large shapes are intricate and of one size, as a jigsaw's are."""
+    """Whether nearly all the large ones are intricate and of one size."""
+    areas, corners = [f.area for f in figures], [len(f.outline.corners) for f in figures]
     is_large = np.greater(areas, CRUMB * typical_area(areas or [0]))
     if is_large.sum() < FEWEST_UNIFORM or np.median(np.compress(is_large, corners)) <= INTRICATE:
         return False

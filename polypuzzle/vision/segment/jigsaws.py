@@ -6,13 +6,7 @@ import numpy as np
 from polypuzzle.vision.rings import Array, disc
 from polypuzzle.vision.segment.joining import LONG, with_nooks_filled
 from polypuzzle.vision.segment.looks import HOPELESS, Look
-from polypuzzle.vision.segment.regions import (
-    Region,
-    large_patches,
-    nearest,
-    typical_area,
-    windows,
-)
+from polypuzzle.vision.segment.regions import Region, large_patches, nearest, typical_area, windows
 
 FEWEST = 5  # pieces, to show the usual area
 # Areas are of a typical piece's.

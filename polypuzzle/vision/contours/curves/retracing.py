@@ -6,14 +6,7 @@ import shapely
 from polypuzzle.vision.contours.curves.fairing import faired
 from polypuzzle.vision.contours.curves.mending import without_kinks
 from polypuzzle.vision.contours.curves.tracing import FAINT, contrast_with, tint_against, traced
-from polypuzzle.vision.rings import (
-    Array,
-    outward,
-    resampled,
-    sample_across,
-    signed_area,
-    smoothed,
-)
+from polypuzzle.vision.rings import Array, outward, resampled, sample_across, signed_area, smoothed
 
 REACH = (2.0, 0.02)  # how far an edge is sought from its chords: in pixels, and of a piece's size
 CLEAR = 0.05  # of a piece's size: how far outside it the background is sampled
