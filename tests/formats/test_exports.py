@@ -103,6 +103,11 @@ def pdf(content, page="", *objects):
     return pdf_format.read(f"%PDF-1.6\n{text}trailer\n<< /Root 1 0 R >>\n%%EOF\n".encode("latin-1"))
 
 
+def test_a_pdf_line_has_its_width_as_it_is_on_the_page():
+    strokes = pdf("0 w 10 10 90 90 re S 3 0 0 3 0 0 cm 0.5 w 10 10 9 9 re S").strokes
+    assert [line.pen.width for line in strokes] == pytest.approx([0.01, 1.5 * 25.4 / 72])
+
+
 @pytest.mark.parametrize(
     "name",
     [

@@ -119,3 +119,11 @@ def test_cut_overrides_the_colours_and_the_names(read, said):
     assert len(said) == 1 and "3 lines that --cut does not name" in said[0]
     with pytest.raises(InputError, match=r"a\.svg: .*'pink'.* green, blue, red.* 'Score'"):
         read(body, cut=["pink"])
+
+
+@pytest.mark.parametrize(("outer", "inner", "holes"), [(0.025, 0.5, 0), (0.5, 0.025, 3)])
+def test_thick_lines_within_hairlines_of_their_colour_are_engraving(read, outer, inner, holes):
+    cuts = f'<g stroke-width="{outer}">{polygons(FRAME, *PIECES)}</g>'
+    pieces = read(f'{cuts}<g stroke-width="{inner}">{LABELS}</g>').pieces
+    assert sum(len(piece.shape.holes) for piece in pieces) == holes
+    assert sum(bool(piece.marks) for piece in pieces) == 3 - holes

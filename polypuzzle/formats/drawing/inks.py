@@ -25,13 +25,14 @@ from polypuzzle.model import InputError
 MOST_INKS = 4  # of cuts, where there are marks too: a sheet, a border, rows and columns
 BALANCED = 0.08  # the most that the areas of frame and pieces differ by, through kerf and play
 LETTERING = 0.2  # the share of the outlines under it that lettering covers, at most
+HAIRLINE, THICK = 0.08, 0.2  # mm: 0.003 inch, which lasers cut; a line that is drawn to be seen
 SPOTS = 30  # on a line, to see whether it runs along others
 STRIP = 0.95  # the share of the frame's width or height that a strip spans
 
 
 def by_colour(lines: Sequence[Stroke], aim: Aim) -> tuple[list[Reading], list[Stroke]]:
     """The readings of the fewest inks that will do, from the outermost in, and the other lines."""
-    by_ink = _by_ink(lines)
+    by_ink = _by_ink(lines := _with_thick_apart(lines))
     if len(by_ink) > 1:
         by_ink = _by_ink(lines := _with_tiles_outlined(lines, next(iter(by_ink.values()))))
     inks, named = list(by_ink), _inks_of_roles(lines)
@@ -46,6 +47,16 @@ def by_colour(lines: Sequence[Stroke], aim: Aim) -> tuple[list[Reading], list[St
             if marks and _are_marks(marks, cuts, ways := readings(cuts, aim)):
                 return ways, marks
     return readings(lines, aim), []
+
+
+def _with_thick_apart(lines: Sequence[Stroke]) -> Sequence[Stroke]:
+    """Many lasers cut hairlines alone, so thick lines within those have an ink of their own."""
+    hairs = [line for line in lines if 0 < (line.pen.width or 0) <= HAIRLINE]
+    inks = {line.pen.ink for line in hairs}
+    thick = {line for line in lines if line.pen.ink in inks and (line.pen.width or 0) >= THICK}
+    if not thick or _span(hairs) < _span([*thick]):
+        return lines
+    return [replace(line, pen=replace(line.pen, thick=line in thick)) for line in lines]
 
 
 def _by_ink(lines: Sequence[Stroke]) -> dict[str, list[Stroke]]:

@@ -19,6 +19,7 @@ from polypuzzle.files import PathLike
 from polypuzzle.formats.drawing.curves import bezier
 from polypuzzle.formats.drawing.pens import FILL, Pen, hex_colour
 from polypuzzle.formats.drawing.strokes import (
+    FINE,
     MAX_DEPTH,
     MAX_ELEMENTS,
     MAX_POINTS,
@@ -84,7 +85,7 @@ def _strokes(document: pypdfium2.PdfDocument, may_scale: bool) -> Iterator[Strok
         elements += len(items)
         check_limit(elements, MAX_ELEMENTS, "elements")
         yield from ("picture" for item in items if item.type == raw.FPDF_PAGEOBJ_IMAGE)
-        pens = {item: pen for item in items if (pen := _pen(item))}
+        pens = {item: pen for item in items if (pen := _pen(item, unit))}
         letters = page.get_textpage()
         hidden = _hidden(page, items, pens)
         known: dict[int, Clip] = {}
@@ -194,21 +195,24 @@ def _outward(item: Any) -> list[Any]:
     return [item, *_outward(item.container)] if item else []
 
 
-def _pen(path: Any) -> Pen | None:
+def _pen(path: Any, unit: float = POINT) -> Pen | None:
     """None for all but paths and texts that leave some colour."""
     fills, strokes = ctypes.c_int(), ctypes.c_int()
     if path.type == raw.FPDF_PAGEOBJ_TEXT:
         fills.value = raw.FPDFTextObj_GetTextRenderMode(path) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
     raw.FPDFPath_GetDrawMode(path, fills, strokes)
     layers = tuple(name for holder in reversed(_outward(path)) for name in _layers(holder))
-    for used, get_colour in (
-        (strokes, raw.FPDFPageObj_GetStrokeColor),
-        (fills, raw.FPDFPageObj_GetFillColor),
+    raw.FPDFPageObj_GetStrokeWidth(path, own := ctypes.c_float())
+    enlarged = unit * abs(np.linalg.det(_matrix(path, pypdfium2.PdfMatrix())[:2])) ** 0.5
+    for used, get_colour, width in (
+        (strokes, raw.FPDFPageObj_GetStrokeColor, max(FINE, own.value * enlarged)),  # 0 is thinnest
+        (fills, raw.FPDFPageObj_GetFillColor, None),
     ):
         *channels, opacity = parts = [ctypes.c_uint(value) for value in (0, 0, 0, 255)]
         get_colour(path, *parts)
         if used.value and opacity.value:
-            return Pen(hex_colour(*(part.value for part in channels)), used is fills, layers)
+            colour = hex_colour(*(part.value for part in channels))
+            return Pen(colour, used is fills, layers, width=width)
     return None
 
 

@@ -45,6 +45,7 @@ class Pen:
 
     A line that is `filled` is only the edge of a patch of colour, and has no stroke of its own.
     A `background` is such a patch over the whole page. `width` is the stroke's, in mm, if known.
+    One that is `thick` is drawn among hairlines.
     """
 
     colour: str = BLACK
@@ -52,6 +53,7 @@ class Pen:
     layers: tuple[str, ...] = ()
     background: bool = False
     width: float | None = None
+    thick: bool = False
 
     @cached_property
     def role(self) -> Role:
@@ -87,7 +89,7 @@ class Pen:
     def ink(self) -> str:
         """The colour in words. Lasers treat a fill and a stroke of one colour differently."""
         kind = " fill" if self.filled else " of no width" if self.width == 0 else ""
-        return self.colour_name + kind
+        return "thick " * self.thick + self.colour_name + kind
 
     @property
     def colour_name(self) -> str:
