@@ -88,7 +88,7 @@ def _mismatch(first: Figure, second: Figure) -> float:
         (p.area, p.length, p.convex_hull.area, shapely.minimum_bounding_radius(p))
         for p in (first.polygon, second.polygon)
     ]
-    return float(abs(np.log(np.divide(*measures))).max())
+    return float(np.ptp(np.log(measures), axis=0).max())
 
 
 def is_scenery(found: SortedFigures, size: tuple[int, ...], surfaces: int) -> bool:

@@ -161,11 +161,12 @@ def _is_inside_out(look: Look, other: Look) -> bool:
 
 def _are_in_grid(holes: list[Region], rim: Array) -> bool:
     """Whether a four-sided rim can be ruled into cells of their size, with each amid one."""
-    if len(corners := np.float32(main_corners(rim))) != 4:
+    if len(corners := main_corners(rim).astype(np.float32)) != 4:
         return False
     if any((_heading(hole.rings[0]) / _heading(rim)).real < math.cos(4 * ASKEW) for hole in holes):
         return False
-    flat = cv2.getPerspectiveTransform(corners, np.float32([(0, 0), (1, 0), (1, 1), (0, 1)]))
+    square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
+    flat = cv2.getPerspectiveTransform(corners, square)
     centres = transformed(flat, np.array([h.rings[0].mean(axis=0) + h.corner for h in holes]))
     counts = edge_lengths(corners)[:2] / np.mean([hole.area for hole in holes]) ** 0.5
     for along, count in zip(centres.T, counts, strict=True):
