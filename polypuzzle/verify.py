@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -159,6 +160,24 @@ def _enclosed(placed: np.ndarray, tolerance: float, slack: float) -> tuple[shape
     return shapely.buffer(filled, -tolerance / 2 - slack), int(np.sum(~shapely.is_empty(groups)))
 
 
+def _room(
+    result: Result, placed: np.ndarray, tolerance: float, grid: float | None
+) -> tuple[shapely.Geometry, int]:
+    """What the pieces should fill, and the number of their groups if there is no frame."""
+    if not result.puzzle.frame:
+        return _enclosed(placed, tolerance, 0.0 if grid else RIM_SLACK * tolerance)
+    frame = shapely.union_all([opening.polygon for opening in result.puzzle.frame], grid_size=grid)
+    return frame.buffer(-result.margin) if result.packed and result.margin > 0 else frame, 1
+
+
+def _clashes(placed: np.ndarray, resolution: float, grid: float | None) -> np.ndarray:
+    """What each pair of pieces has in common, if it is more than a line."""
+    cores = shapely.buffer(placed, -resolution / 2, join_style="mitre")  # those of neighbours part
+    first, second = shapely.STRtree(cores).query(cores, "intersects")
+    pairs = first < second
+    return shapely.intersection(placed[first[pairs]], placed[second[pairs]], grid_size=grid)
+
+
 def _is_whole(shape: shapely.Geometry, result: Result) -> bool:
     """Whether joined pieces are most of all, and have a rim with no dent where one could go."""
     dents = np.array([shape.convex_hull.difference(shape)])
@@ -193,23 +212,22 @@ def verify(result: Result) -> Verdict:
         if is_quick
         else partial(shapely.union_all, grid_size=grid)
     )
-    union = unite(placed)
+
+    def overlaid() -> tuple[shapely.Geometry, np.ndarray]:
+        return unite(placed), _clashes(placed, resolution, grid)
+
+    with ThreadPoolExecutor(1) as beside:  # for large puzzles, as shapely frees the interpreter
+        later = beside.submit(overlaid).result if is_quick else overlaid
+        frame, groups = _room(result, placed, tolerance, grid)
+    union, clashes = later()
     if puzzle.frame:
-        frame = shapely.union_all([opening.polygon for opening in puzzle.frame], grid_size=grid)
-        if result.packed and result.margin > 0:
-            frame = frame.buffer(-result.margin)
         outside = shapely.difference(union, frame, grid_size=grid)
     else:
-        frame, groups = _enclosed(placed, tolerance, RIM_SLACK * tolerance * is_quick)
         outside = shapely.Polygon()
         if result.status == "solved" and groups != 1:
             problems.append(f"the pieces lie in {groups} separate groups")
         if result.status == "solved" and result.unplaced and not _is_whole(frame, result):
             problems.append(f"{len(result.unplaced)} pieces are not joined to the rest")
-    cores = shapely.buffer(placed, -resolution / 2, join_style="mitre")  # those of neighbours part
-    first, second = shapely.STRtree(cores).query(cores, "intersects")
-    pairs = first < second
-    clashes = shapely.intersection(placed[first[pairs]], placed[second[pairs]], grid_size=grid)
     overlap = widest_disc(np.append(clashes, np.array([outside])), resolution)
     if overlap > tolerance:
         problems.append(f"an overlap is {overlap:.4g} wide, past the tolerance of {tolerance:.4g}")

@@ -55,7 +55,8 @@ def candidates(puzzle: Puzzle, found: Sequence[Candidate], places: bool) -> list
         return [words.NO_PLACE if places else words.NOTHING_FITS]
     spots = {}
     for light in (each for each in lights(puzzle, found, places) if not each.is_seam):
-        x, y = light.rings[0].mean(axis=0)
+        # A place beside a piece at the photo's edge may lie beyond that edge.
+        x, y = light.rings[0].mean(axis=0).clip(0, [side - 1 for side in light.size])
         spots[light.rank] = f"{Path(light.path).name}:{x:.0f},{y:.0f}"
     rows = [
         [str(rank), each.piece, each.beside or "-", words.odds(each), spots.get(rank, "")]

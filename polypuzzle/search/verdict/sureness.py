@@ -125,7 +125,9 @@ def features(instance: Instance, found: Assembly, held: Blocks) -> np.ndarray:
         np.arcsinh(column(held.odds.values()) / 2),
         np.arcsinh(column(surplus(seam, chance) for seam in joints.values()) / 2),
         column(pair not in lone for pair in joints),
-        column(math.log(min(seam.length, longest)) * (pair in lone) for pair, seam in joints.items()),
+        column(
+            math.log(min(seam.length, longest)) * (pair in lone) for pair, seam in joints.items()
+        ),
         column(cover[pair] * instance.piece_size for pair in joints),
         math.log1p(held.surplus),
         math.log(max(found.model.noise / instance.piece_size, LEAST_NOISE) / USUAL_NOISE),

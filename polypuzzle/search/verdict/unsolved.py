@@ -19,6 +19,15 @@ STOPS: dict[Cause, str] = {
     "interrupt": "interrupted",
     "dead-end": "the greedy matcher came to a dead end",
 }
+# What a misread picture may come to: of curved pieces, and of polygons, of which one can stop all.
+MISREAD_CAUSES = {
+    True: ("missing-pieces", "foreign-pieces"),
+    False: ("missing-pieces", "foreign-pieces", "several-groups", "time", "nodes"),
+}
+MISREAD = (
+    "; check the outlines: what has the table's colour is not seen, and two pieces with no seam"
+    " between them are read as one"
+)
 
 
 def unsolved(standard: Standard, part: Part | None, stopped: Cause) -> Result:
@@ -45,6 +54,9 @@ def unsolved(standard: Standard, part: Part | None, stopped: Cause) -> Result:
     doubtful = [each.piece for each in result.placements if each.piece not in joined]
     if doubtful and len(placed) > 1 and not (standard.guess or instance.puzzle.reference):
         reason += f"; {named(doubtful)} may belong elsewhere than shown"
+    if instance.puzzle.pictures and cause in MISREAD_CAUSES[instance.is_curved]:
+        reason += MISREAD
+    proven &= not instance.puzzle.pictures  # they may not show all that is on the table
     return replace(result, status="impossible" if proven else "partial", cause=cause, reason=reason)
 
 

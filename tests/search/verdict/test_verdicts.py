@@ -12,7 +12,7 @@ from benchmarks import verdicts
 from polypuzzle import search
 from polypuzzle.generate import classic, generate
 from polypuzzle.generate.wear import random_source, scramble
-from polypuzzle.model import Piece, Placement, Puzzle, Result, Shape
+from polypuzzle.model import Picture, Piece, Placement, Puzzle, Result, Shape
 from polypuzzle.report import words
 from polypuzzle.search.verdict.results import completed
 from polypuzzle.truth import joined_pairs
@@ -315,3 +315,14 @@ def test_speck_is_left_over_and_not_put_into_any_gap():
     result = solve(replace(puzzle, pieces=(*puzzle.pieces, speck)))
     assert (result.status, result.unplaced) == ("solved", ("speck",))
     assert "too small" in result.reason
+
+
+def test_a_picture_proves_no_piece_missing_since_it_may_not_show_them_all():
+    puzzle = generate(8, "voronoi", 1).puzzle
+    puzzle = replace(
+        puzzle, pieces=tuple(sorted(puzzle.pieces, key=lambda p: p.shape.polygon.area)[:-2])
+    )
+    pictured = solve(replace(puzzle, pictures=(Picture("table.jpg", 1, (900, 600)),)))
+    assert solve(puzzle).status == "impossible"
+    assert (pictured.status, pictured.cause) == ("partial", "missing-pieces")
+    assert "the table's colour" in pictured.reason

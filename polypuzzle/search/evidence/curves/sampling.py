@@ -46,8 +46,9 @@ class Samples:
 
     def along(self, steps: int, of: np.ndarray | None = None) -> np.ndarray:
         """The points that lie so many steps on from some, or from all."""
-        of = np.arange(len(self.points)) if of is None else of
-        return self.starts[of] + (of - self.starts[of] + steps) % self.counts[of]
+        which = slice(None) if of is None else of
+        of, starts = np.arange(len(self.points)) if of is None else of, self.starts[which]
+        return starts + (of - starts + steps) % self.counts[which]
 
     def bulge(self, steps: int) -> np.ndarray:
         """How far each point lies outside the chord between those so many steps to each side."""
@@ -99,15 +100,10 @@ class Samples:
 
     def curves(self, noise: float, growth: np.ndarray | float = 0.0) -> Curves:
         """What the kernels need, with each point moved outward by its `growth`."""
-        points, bodies, corners = self.points.copy(), self.bodies.copy(), self.corners
+        points, bodies = self.points.copy(), self.bodies
         points["at"] += growth * points["normal"]
         worth = PLAIN_WORTH + RELIEF_WORTH * np.log1p((self.relief / noise) ** 2)
         points["worth"] = MISFIT * np.minimum(worth, MOST_WORTH)
-        for distance in range(2 * ARM[1], -1, -1):
-            for steps in (-distance, distance):
-                points["corner"][self.along(steps, corners)] = np.arange(len(corners))
-        bodies["first_corner"] = corners.searchsorted(bodies["first"])
-        bodies["last_corner"] = corners.searchsorted(bodies["last"])
         return Curves(
             points, bodies, self._tips(points["at"]), self.nearest, self.step, self.cell, self.inks
         )
@@ -152,6 +148,12 @@ def sample(instance: Instance, frame_scale: float) -> Samples:
     samples = Samples(points, bodies, np.concatenate(grids), starts, counts, step, cell, inks)
     points["before"], points["after"], points["corner"] = samples.along(-1), samples.along(1), -1
     points["is_straight"], points["beyond"] = samples.straight(), starts + counts
+    corners = samples.corners
+    for distance in range(2 * ARM[1], -1, -1):
+        for steps in (-distance, distance):
+            points["corner"][samples.along(steps, corners)] = np.arange(len(corners))
+    bodies["first_corner"] = corners.searchsorted(bodies["first"])
+    bodies["last_corner"] = corners.searchsorted(bodies["last"])
     return samples
 
 
