@@ -12,7 +12,7 @@ from shapely.affinity import scale, translate
 import polypuzzle
 from polypuzzle import InputError, Ruling
 from polypuzzle.generate import render_scan
-from polypuzzle.report import render
+from polypuzzle.report import render, terminal
 from polypuzzle.report.steps import steps
 from polypuzzle.vision.knobs import is_knobbed
 from tests import begun
@@ -114,6 +114,13 @@ def test_the_right_piece_leads_at_a_spot_and_knows_where_it_goes(bordered):
     assert sorted(ranks.values())[:-1] == [0] * 5  # one edge alone may have a near twin
     name = min(ranks, key=ranks.get)
     assert [(c.piece, c.beside) for c in questions.where(name)[:1]] == [(name, "border")]
+
+
+def test_a_place_beyond_the_photos_edge_is_given_as_its_nearest_pixel(bordered):
+    puzzle, name = bordered[1].puzzle, bordered[1].puzzle.pieces[1].id
+    cropped = replace(puzzle, pictures=tuple(replace(p, size=(20, 10)) for p in puzzle.pictures))
+    lines = terminal.candidates(cropped, bordered[1].where(name)[:1], places=True)
+    assert "border.jpg:19,9" in " ".join(lines)
 
 
 def test_nothing_fits_where_the_piece_is_lost(bordered, polypuzzle_command):

@@ -33,7 +33,7 @@ class Calibration:
     density: float = CURVES.least_typical  # the same as `typical`, for a unit of length
     misfit: float = math.inf  # of a good contact, likewise
     chance: float = CURVES.least_chance
-    least: float = CURVES.least_chance  # likewise, however short it is
+    least: float = CURVES.least_chance  # the same as `chance`, however short a contact is
     clarity: float = 0.0  # the usual margin of a good contact, over its evidence
 
     def groups(

@@ -23,7 +23,7 @@ def propose(spend: Spend, groups: Groups, flips: bool, is_clear: bool = False) -
     probes += CURVES.crumb_probes * (groups.count <= CURVES.few < len(groups.places))
     if is_clear:
         has_corners = len(groups.curves.corners) > CURVES.cornered * len(groups.places)
-        probes = CURVES.probes[has_corners:2]
+        probes = CURVES.probes[1:2] if has_corners else CURVES.probes[:2]
     hits = CURVES.clear_hits if is_clear else CURVES.hits
     every = np.ones(len(groups.places), bool)
     return probed(spend, groups, probes, flips, CURVES.least_hits + hits * free, every)

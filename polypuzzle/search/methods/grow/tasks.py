@@ -84,8 +84,8 @@ def _joined(
 ) -> Outcome:
     """Join all that can be. It is handed in only if its merit is past `to_beat`."""
     with suppress(HaltedError):
-        is_begun = len(groups.contacts) or to_beat > -math.inf
-        if is_begun and work.random.random() < GROW.pocket_turns:
+        is_repair = to_beat > -math.inf
+        if (is_repair or len(groups.contacts)) and work.random.random() < GROW.pocket_turns:
             fill_pockets(work, groups, calibration, how, first)
         join_all(work, groups, calibration, how, first)
     review(groups)
