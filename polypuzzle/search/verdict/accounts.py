@@ -222,6 +222,9 @@ class CornerAccount(Account):
             return False
         if self._is_exact or not instance.frame:
             return True
+        has_room = not instance.resizable and sum(instance.areas) < instance.frame_area
+        if self.found.left and has_room and self._by_chance:  # a wider kerf stands in for those
+            return False
         # A misplaced piece makes all seem rough, which would excuse a frame of another size.
         share = min(1.0, FLATTERY * self.found.precision.true_share)
         error = share * self.error + LENS * bool(instance.puzzle.pictures)

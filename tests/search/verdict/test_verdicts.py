@@ -8,7 +8,7 @@ import pytest
 import shapely
 from shapely import Polygon, affinity, box
 
-from benchmarks import verdicts
+from benchmarks import near_rectangles, verdicts
 from polypuzzle import search
 from polypuzzle.generate import classic, generate
 from polypuzzle.generate.wear import random_source, scramble
@@ -326,3 +326,14 @@ def test_a_picture_proves_no_piece_missing_since_it_may_not_show_them_all():
     assert solve(puzzle).status == "impossible"
     assert (pictured.status, pictured.cause) == ("partial", "missing-pieces")
     assert "the table's colour" in pictured.reason
+
+
+def test_a_chance_filling_leaves_out_no_piece_that_the_frame_has_room_for(monkeypatch):
+    """Rough rectangles less one also fill their frame, if its area is taken for a wider kerf."""
+    monkeypatch.setattr(near_rectangles, "KERF", 2.0)
+    puzzle = near_rectangles.near_rectangles(14, 0.003, 4).puzzle
+    assert solve(puzzle, node_limit=8000).status == "solved"
+    room = puzzle.frame[0].polygon.area - sum(each.shape.polygon.area for each in puzzle.pieces)
+    extra = Piece("extra", Shape.of(box(0, 0, 50, 0.9 * room / 50)))
+    more = replace(puzzle, pieces=(*puzzle.pieces, extra))
+    assert solve(more, node_limit=8000).status == "partial"

@@ -19,11 +19,7 @@ class Cells(FreshMethod):
     name = "cells"
 
     def promise(self, hypothesis: Hypothesis) -> float:
-        applies = (
-            self.instance.cutting.cells
-            and hypothesis.model.noisy
-            and not self.findings.instance.hints
-        )
+        applies = self.instance.cutting.cells and hypothesis.model.noisy and not self.instance.hints
         return TUNING.cells_share * (applies and self.pieces >= TUNING.fewest_to_join)
 
     def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:

@@ -130,7 +130,7 @@ class Nest(Method):
 
     def _first_slack(self) -> float:
         """Coarse outlines are quick, and may take a small part of the room that is to spare."""
-        instance = self.findings.instance
+        instance = self.instance
         spare = (self.goal.room - self.goal.needs.sum()) / sum(instance.perimeters)
         least, most = (share * instance.piece_size for share in POLICY.slacks)
         return min(max(POLICY.slack_of_spare * spare, least), most)
@@ -181,7 +181,7 @@ class Nest(Method):
         nodes = self._slice_nodes / (1 if nesting.layout else POLICY.first_slices)
         shapes, slack = self.shapes, self.slack
         if nesting.seed and (not shapes or shapes.is_coarse):  # its pieces lie too close for that
-            shapes, slack = None, min(slack, POLICY.seed_slack * self.findings.instance.piece_size)
+            shapes, slack = None, min(slack, POLICY.seed_slack * self.instance.piece_size)
         run = NestSlice(nesting, shapes, slack, self.findings.packing, nodes)
         return Task(self.name, run, nodes, run)
 

@@ -26,7 +26,7 @@ class Sweep(SlicedMethod):
         return TUNING.sweep_share * self.findings.weights[strict] * has_task
 
     def next_task(self) -> Task:
-        strict, instance = self._strict, self.findings.instance
+        strict, instance = self._strict, self.instance
         assert strict
         if strict.model != self.model:
             self.model = strict.model

@@ -40,6 +40,7 @@ BY_COUNT, BY_GAIN = 0.1, 0.02
 LENGTH_PROMISE, RARITY_PROMISE, ANGLE_PROMISE, ANGLE_MISFIT = 1.5, 0.6, 1.0, 5.0
 UNSUPPORTED = 16  # about one end in so many fits an anchor though no length or angle matches
 JITTER_CELL = 0.05  # anchors that lie this near get the same jitter, whatever noise does to them
+SWING_SLACK = 1e-3  # of a cosine, so that a turn at the very limit is not lost to rounding
 WIDEST_SPARE = 3.0  # radians: what a corner leaves of a wider one may be filled by an edge
 
 
@@ -162,7 +163,8 @@ def _pose(ends: Array, index: int, walls: Array, anchor: int, rules: Record, mov
 def _strays(face: Record, move: Record, rules: Record) -> bool:
     """Whether the piece that is held lies in a way that the plan rules out."""
     turn = math.atan2(move.sin, move.cos) - ASKEW
-    return (face.flipped and rules.held_face_up) or math.cos(turn) < math.cos(rules.swing) - 1e-3
+    is_turned = math.cos(turn) < math.cos(rules.swing) - SWING_SLACK
+    return (face.flipped and rules.held_face_up) or is_turned
 
 
 @kernel
