@@ -96,9 +96,10 @@ def answer_of(standard: Standard, found: Assembly) -> Answer | None:
         return None
     judge = _filling if instance.frame else _whole
     answer = judge(standard, found)
-    if not answer or not isinstance(found, CornerAssembly) or instance.is_printed:
+    is_plain = not (instance.is_printed or instance.is_told)
+    if not (answer and is_plain and isinstance(found, CornerAssembly) and found.model.noisy):
         return answer
-    best = best_fitting(instance, found) if found.model.noisy and not instance.is_told else found
+    best = best_fitting(instance, found)
     return answer if best is found else judge(standard, best)
 
 

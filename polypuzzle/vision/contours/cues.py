@@ -14,7 +14,7 @@ import numpy as np
 from polypuzzle.vision.knobs import is_knobbed
 from polypuzzle.vision.rings import Array, disc
 from polypuzzle.vision.segment.looks import BARE, Look
-from polypuzzle.vision.segment.regions import KNOBBED, Region
+from polypuzzle.vision.segment.regions import Region
 
 # Lengths are in the pixels that the network saw.
 PLAIN_REACH, PRINTED_REACH = 12, 1.5  # how far colour may move the edge, as it does at a tip
@@ -73,8 +73,7 @@ def cue_for(look: Look, region: Region, picture: Array) -> Cue:
             values.astype(np.float32), onto, size, None, flags, cv2.BORDER_REPLICATE
         )
 
-    holes = region.rings[1:]
-    if look.shows_true_edges and (2 * region.corners >= KNOBBED or any(map(is_knobbed, holes))):
+    if look.shows_true_edges and (region.is_knobbed or any(map(is_knobbed, region.rings[1:]))):
         is_filled = (depth > DEEP / 2) | (own & (belief < BARE))
         face = np.maximum(belief, is_filled) * (room >= 0) * (outward < DEEP)
         values = (255 * enlarged(face, cv2.INTER_CUBIC)).clip(0, 255).astype(np.uint8)

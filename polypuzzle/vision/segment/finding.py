@@ -163,7 +163,8 @@ def _are_in_grid(holes: list[Region], rim: Array) -> bool:
     """Whether a four-sided rim can be ruled into cells of their size, with each amid one."""
     if len(corners := main_corners(rim).astype(np.float32)) != 4:
         return False
-    if any((_heading(hole.rings[0]) / _heading(rim)).real < math.cos(4 * ASKEW) for hole in holes):
+    heading = _heading(rim)
+    if any((_heading(hole.rings[0]) / heading).real < math.cos(4 * ASKEW) for hole in holes):
         return False
     square = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
     flat = cv2.getPerspectiveTransform(corners, square)

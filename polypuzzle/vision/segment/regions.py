@@ -72,6 +72,10 @@ class Region:
         rings = self.rings[0], smoothed(self.rings[0], RAGGED)
         return min(len(simplified(ring, STRAY * self.size)) for ring in rings)
 
+    @property
+    def is_knobbed(self) -> bool:
+        return self.corners >= KNOBBED / 2
+
     @cached_property
     def size(self) -> float:
         """The root of its area, but less for a frame or a strip, which must be seen closer."""

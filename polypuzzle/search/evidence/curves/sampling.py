@@ -100,13 +100,12 @@ class Samples:
 
     def curves(self, noise: float, growth: np.ndarray | float = 0.0) -> Curves:
         """What the kernels need, with each point moved outward by its `growth`."""
-        points, bodies = self.points.copy(), self.bodies
+        points = self.points.copy()
         points["at"] += growth * points["normal"]
         worth = PLAIN_WORTH + RELIEF_WORTH * np.log1p((self.relief / noise) ** 2)
         points["worth"] = MISFIT * np.minimum(worth, MOST_WORTH)
-        return Curves(
-            points, bodies, self._tips(points["at"]), self.nearest, self.step, self.cell, self.inks
-        )
+        tips = self._tips(points["at"])
+        return Curves(points, self.bodies, tips, self.nearest, self.step, self.cell, self.inks)
 
     def _tips(self, at: np.ndarray) -> np.ndarray:
         """Where the arms of each corner meet, as they did before it was rounded."""

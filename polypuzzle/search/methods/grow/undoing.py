@@ -23,8 +23,7 @@ def undo(work: Work, groups: Groups, calibration: Calibration, boldness: float) 
     chance = calibration.charge(random.uniform(*GROW.undo_discount), factor)
     odds = blocks(work.instance, joints_of(groups.contacts), chance).odds
     pairs = groups.contacts[["one", "two"]].tolist()
-    holds = np.array([odds[min(p), max(p)] > 0 for p in pairs], bool)
-    groups.keep(groups.contacts[holds | (groups.rulings.on_joints(groups.contacts) > 0)])
+    _keep(groups, np.array([odds[min(p), max(p)] > 0 for p in pairs], bool))
     points, count = groups.curves.points, len(groups.places)
     poor = groups.poor(random.uniform(*GROW.poor_fit) * calibration.density)
     bare = np.bincount(points["body"], ~groups.taken & ~points["is_straight"])
@@ -45,7 +44,10 @@ def undo(work: Work, groups: Groups, calibration: Calibration, boldness: float) 
 
 
 def _take_off(groups: Groups, bodies: np.ndarray) -> None:
-    """Undo their joints, but for those that the user has made."""
-    bodies[groups.fixed], contacts = False, groups.contacts
-    holds = ~(bodies[contacts["one"]] | bodies[contacts["two"]])
-    groups.keep(contacts[holds | (groups.rulings.on_joints(contacts) > 0)])
+    bodies[groups.fixed] = False
+    _keep(groups, ~(bodies[groups.contacts["one"]] | bodies[groups.contacts["two"]]))
+
+
+def _keep(groups: Groups, holds: np.ndarray) -> None:
+    """Undo all contacts but those that hold, and those that the user has made."""
+    groups.keep(groups.contacts[holds | (groups.rulings.on_joints(groups.contacts) > 0)])
