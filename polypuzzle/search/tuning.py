@@ -74,7 +74,8 @@ class Tuning:
     annealing_nodes: int = 13
     outward_nodes: int = 15
     pairing_nodes: int = 20
-    first_widths: tuple[int, ...] = (8, 12)  # narrow beams mend most slips of a descent
+    runner_up_nodes: int = 9  # a descent under the second best model wins less often than a beam
+    first_width: int = 8  # a narrow beam mends most slips of a descent
     effort: Range = (0.0, 0.35)  # of all that the method has spent on the model: walks grow wider
     worth_a_board: int = 5  # nodes for each piece: a smaller walk keeps its model as it is
     noise_spread: Range = (0.8, 1.25)

@@ -18,11 +18,10 @@ class Beam(FreshMethod):
     name = "beam"
 
     def openings(self, hypothesis: Hypothesis) -> Iterator[Task]:
-        widths = TUNING.first_widths if self.pieces <= TUNING.many / 2 else ()
-        for anchors, width in enumerate(widths, 1):
-            plan = Plan(strict=hypothesis.strict, width=width, anchors=anchors)
+        if self.pieces <= TUNING.many / 2:
+            plan = Plan(strict=hypothesis.strict, width=TUNING.first_width)
             run = partial(_narrow, model=hypothesis.model, plan=plan)
-            yield Task(self.name, run, width * self.pieces, hypothesis)
+            yield Task(self.name, run, plan.width * self.pieces, hypothesis)
 
     def promise(self, hypothesis: Hypothesis) -> float:
         return TUNING.strict_beam_share if hypothesis.strict else 1.0

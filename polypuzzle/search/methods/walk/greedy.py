@@ -26,8 +26,8 @@ class Greedy(Method):
         if not self.instance.cutting.cells and not (model.noisy and pieces > TUNING.most_to_pair):
             descents.append((_in_blocks, TUNING.pairing_nodes))
         yield from (self._task(hypothesis, *each) for each in descents)
-        if not self.findings.work:
-            yield from (self._task(each, _inward, 1) for each in self.findings.hypotheses.runner_up)
+        for each in () if self.findings.work else self.findings.hypotheses.runner_up:
+            yield self._task(each, _inward, TUNING.runner_up_nodes)
 
     def _task(self, hypothesis: Hypothesis, descent: Callable[..., Outcome], nodes: int) -> Task:
         strict = hypothesis.strict

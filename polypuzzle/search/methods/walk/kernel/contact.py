@@ -41,16 +41,16 @@ def touch(
     walls: Array,
     near: Array,
     reach: float,
-    solid: bool,
+    leeway: float,
     contacts: Array,
 ) -> int:
     """List the stretches where an edge runs within `reach` of a wall, and return their number.
 
-    With `solid`, return OVERLAP if a wall enters the piece.
+    Return OVERLAP if a wall enters the piece though it is set back, and cut short, by `leeway`.
     """
     count = 0
     cos, sin = move.cos, move.sin
-    for wall in near:
+    for place, wall in enumerate(near):
         start, stop = walls[wall], walls[wall + 1]
         x0 = (start.x - move.x) * cos + (start.y - move.y) * sin
         x1 = (stop.x - move.x) * cos + (stop.y - move.y) * sin
@@ -60,8 +60,11 @@ def touch(
         y1 = (stop.y - move.y) * cos - (stop.x - move.x) * sin
         if max(y0, y1) < face.low - reach or min(y0, y1) > face.high + reach:
             continue
-        if solid and enters(cores, face, x0, y0, x1, y1):
-            return OVERLAP
+        if 2 * leeway < start.length:
+            dx, dy = (x1 - x0) * (leeway / start.length), (y1 - y0) * (leeway / start.length)
+            if enters(cores, face, x0 + dy + dx, y0 - dx + dy, x1 + dy - dx, y1 - dx - dy):
+                near[place], near[0] = near[0], wall  # it is likely to stop the next piece too
+                return OVERLAP
         for index in range(face.first, face.stop, 2):
             edge = ends[index]
             run = (x1 - x0) * edge.ux + (y1 - y0) * edge.uy
@@ -168,7 +171,8 @@ def fit_in(
     while True:
         last = reach < NEAR_ENOUGH * rules.reach
         reach = rules.reach if last else reach
-        count = touch(ends, tables.cores, face, move, walls, near, reach, last, contacts)
+        leeway = reach - rules.reach
+        count = touch(ends, tables.cores, face, move, walls, near, reach, leeway, contacts)
         if count == OVERLAP:
             return False
         if keep or not last:

@@ -222,7 +222,7 @@ def judge(tables: Tables, move: Record, walls: Array, rules: Record, scratch: Sc
     ends, face = tables.ends, tables.faces[move.face]
     near = scratch.near[: gather(walls, move.x, move.y, face.radius + rules.reach, scratch.near)]
     cores, contacts = tables.cores, scratch.contacts
-    count = touch(ends, cores, face, move, walls, near, rules.reach, False, contacts)
+    count = touch(ends, cores, face, move, walls, near, rules.reach, math.inf, contacts)
     return score(tables, face, move, walls, rules, scratch, count)
 
 
