@@ -152,6 +152,7 @@ def test_foreign_pieces_that_match_each_other_stay_out(swap_pieces, astray):
     pair = Puzzle((), tuple(Piece(str(number), Shape(half)) for number, half in enumerate(halves)))
     result = solve(swap_pieces(truth.puzzle, 2, pair, 2), node_limit=20_000)
     assert result.unplaced == ("foreign0", "foreign1")
+    assert result.cause != "odd-piece"  # a sixth of the frame is bare
     assert astray(result, truth) == []
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polypuzzle.model import SURE, Result
-from polypuzzle.search.assembly import Assembly, Seam
+from polypuzzle.search.assembly import Assembly, Pair, Seam
 from polypuzzle.search.blocks import merges
 from polypuzzle.search.evidence.corners import CornerAssembly
 from polypuzzle.search.evidence.sides import SideAssembly
@@ -23,7 +23,7 @@ from polypuzzle.search.tuning import TUNING
 from polypuzzle.search.verdict import sureness
 from polypuzzle.search.verdict.accounts import FLATTERY, Account, CornerAccount, Standard
 from polypuzzle.search.verdict.prints import clashes, has_rival
-from polypuzzle.search.verdict.results import named, solved
+from polypuzzle.search.verdict.results import MOST_NAMES, named, solved
 from polypuzzle.search.verdict.rim import Rim, Silhouette
 from polypuzzle.search.verdict.sureness import Probabilities, at_least, groups_of, in_frame
 from polypuzzle.search.verdict.told import keeps_rulings
@@ -99,8 +99,9 @@ def answer_of(standard: Standard, found: Assembly) -> Answer | None:
     is_plain = not (instance.is_printed or instance.is_told)
     if not (answer and is_plain and isinstance(found, CornerAssembly) and found.model.noisy):
         return answer
-    best = best_fitting(instance, found)
-    return answer if best is found else judge(standard, best)
+    best, twins = best_fitting(instance, found)
+    answer = answer if best is found else judge(standard, best)
+    return answer and replace(answer, result=_with_twins(answer.result, instance, twins))
 
 
 def _filling(standard: Standard, found: Assembly) -> Answer | None:
@@ -225,6 +226,14 @@ def _is_held(
 
     gains = [merge.gain for merge in merges(instance, inside, snugness, labels)]
     return len(gains) == len(blocks) - 1 and min(gains, default=0) >= 0
+
+
+def _with_twins(result: Result, instance: Instance, twins: list[Pair]) -> Result:
+    """With the pairs that a person should try the other way, if a piece does not go in."""
+    pairs = [f"{instance.names[one]} and {instance.names[two]}" for one, two in twins]
+    listed = ", ".join(pairs[:MOST_NAMES] + ["and others"] * (len(pairs) > MOST_NAMES))
+    notes = result.reason, listed and f"pieces that are too alike to tell apart may swap: {listed}"
+    return replace(result, reason="; ".join(filter(None, notes)))
 
 
 def _noted(result: Result, unknown: str = "") -> Result:

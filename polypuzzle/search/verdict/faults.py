@@ -148,14 +148,20 @@ def _extents(corners: np.ndarray, near: float | None) -> tuple[np.ndarray, float
 
 
 def _odd_piece(standard: Standard, found: CornerAssembly) -> tuple[int, float] | None:
-    """The one piece that takes part in every bad contact, and how far it misses."""
-    whole = standard.as_a_whole(found)
-    shapes = Corrected(standard.instance, whole.settled.model)
-    settled = settle(shapes, whole.settled.poses, reach=standard.instance.loosest / 2, rounds=0)
+    """The one piece that takes part in every bad contact, and how far it misses.
+
+    None if more of the frame is bare than that piece could account for.
+    """
+    instance, whole = standard.instance, standard.as_a_whole(found)
+    shapes = Corrected(instance, whole.settled.model)
+    settled = settle(shapes, whole.settled.poses, reach=instance.loosest / 2, rounds=0)
     bad = settled.touching["apart"] > whole.slack
     counts = Counter(body for pair in settled.bodies[bad].tolist() for body in pair)
     counts.pop(len(settled.poses), None)
     culprits = [body for body, count in counts.items() if count == bad.sum() >= ODD]
     if len(culprits) != 1:
         return None
-    return settled.poses[culprits[0]].piece, float(settled.touching["apart"][bad].max())
+    odd = settled.poses[culprits[0]].piece
+    if bare_area(instance, settled.model, shapes.outlines) > instance.areas[odd]:
+        return None
+    return odd, float(settled.touching["apart"][bad].max())

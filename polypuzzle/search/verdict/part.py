@@ -71,6 +71,9 @@ class Part:
     def _with_snug(self, held: set[int]) -> set[int]:
         """Those, and pieces that lie snugly with some evidence: few places are left for them."""
         instance, kept = self.instance, self._groups(0.0)[0]
+        if kept - held and not instance.is_curved:  # one that is left out lends no support
+            (clear,) = self._without_overlaps([[p for p in self.account.poses if p.piece in kept]])
+            kept = held | {pose.piece for pose in clear}
         while True:
             joints, bodies = self.found.joints, {*kept, len(instance.pieces)}
             seams = seams_of({pair: joints[pair] for pair in joints if bodies.issuperset(pair)})

@@ -3,70 +3,118 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import combinations, islice, product
+from itertools import combinations, islice, product, takewhile
 
 import numpy as np
 
+from polypuzzle.search.assembly import Pair
 from polypuzzle.search.evidence.corners import CornerAssembly
 from polypuzzle.search.geometry import congruence
 from polypuzzle.search.geometry.congruence import LIKENESS, Kind, kinds_of, symmetries
-from polypuzzle.search.geometry.error_model import ROUNDING, Corrected, simplified_pieces
+from polypuzzle.search.geometry.contacts import GRIP
+from polypuzzle.search.geometry.error_model import (
+    FINEST_NOISE,
+    ROUNDING,
+    Corrected,
+    simplified_pieces,
+)
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose, mirrored
 from polypuzzle.search.geometry.precision import NOISE_PER_ERROR
-from polypuzzle.search.geometry.settling import settle
+from polypuzzle.search.geometry.settling import Settled, settle
 from polypuzzle.search.verdict.accounts import CornerAccount
 
-NEAR_TWINS = 5.0  # noises: a piece that differs by less still touches all round another's place
-BETTER = 0.9  # of the squared gaps round a move: a smaller gain is the settling's own error
-MOST_MOVES, PASSES = 100, 3  # among many pieces of one shape, most moves change nothing
+NEAR_TWINS = 8.0  # noises: a piece that differs by less may still touch all round another's place
+# In squared scatters. A smaller gain is the settling's own error. Noise seldom makes a right
+# arrangement trail a wrong one by the close call, and further moves seldom make up for the setback.
+LEAST_GAIN, CLOSE_CALL, SETBACK = 1.0, 20.0, 100.0
+SHORT = 2.0  # reaches: a shorter contact comes and goes with the noise
+MOST_MOVES, PASSES = 100, 4  # among many pieces of one shape, most moves change nothing
+
+Move = dict[int, Pose]  # for each piece that makes way, the pose of the one that takes its place
 
 
-def best_fitting(instance: Instance, found: CornerAssembly) -> CornerAssembly:
-    """A walk takes near twins for one shape. Swap and turn them while that closes their gaps."""
-    if not (moves := [*islice(_moves(instance, found), MOST_MOVES)]):
-        return found
-    shapes, reach = Corrected(instance, found.settled.model), found.settled.reach
+def best_fitting(instance: Instance, found: CornerAssembly) -> tuple[CornerAssembly, list[Pair]]:
+    """A walk takes near twins for one shape. Swap and turn them while that closes their gaps.
 
-    @cache
-    def gaps(*poses: Pose) -> np.ndarray:
-        touching = settle(shapes, poses, reach=reach, free=[]).touching
-        return touching["low_gap"] ** 2 + touching["high_gap"] ** 2
-
+    Also gives the pairs that fit about as well in each other's places. Neighbours that are all in
+    their twins' places fit each other, so a run of moves may begin with a loss (Kernighan and Lin).
+    """
     for _ in range(PASSES):
-        before = found
-        for move in moves:
-            poses = {pose.piece: pose for pose in found.poses}
-            near = {body for pair in found.lengths if move.keys() & pair for body in pair}
-            around = {number: poses[number] for number in sorted(near & poses.keys())}
-            moved = {way.piece: poses[place].carry(way) for place, way in move.items()}
-            old, new = gaps(*around.values()), gaps(*(around | moved).values())
-            if len(new) >= len(old) and new.sum() < BETTER * old.sum():
-                settled = settle(shapes, [*(poses | moved).values()], reach=reach)
-                found = replace(found, poses=settled.poses, settled=settled)
-        if found is before:
+        shapes = instance.remember(Corrected, found.settled.model, True)
+        run = [*_run_of_moves(shapes, found)]
+        totals = [0.0, *(total - LEAST_GAIN for _, total in run)]
+        if not (best := int(np.argmax(totals))):
             break
-    return found
+        lying = {pose.piece: pose for pose in found.poses}
+        for move, _ in run[:best]:
+            lying |= move
+        settled = settle(shapes, [*lying.values()], reach=found.settled.reach)
+        found = replace(found, poses=settled.poses, settled=settled)
+    close = takewhile(lambda step: step[1] > -CLOSE_CALL, run)
+    swaps = (sorted(_pieces(move)) for move, _ in close)
+    return found, sorted((each[0], each[1]) for each in swaps if len(each) > 1)
 
 
-def _moves(instance: Instance, found: CornerAssembly) -> Iterator[dict[int, Pose]]:
-    """Each turn or swap: for each piece that makes way, the pose that lays another on it."""
+def _run_of_moves(shapes: Corrected, found: CornerAssembly) -> Iterator[tuple[Move, float]]:
+    """The best move, again and again, and the gain so far. No piece moves twice."""
+    lying, reach, pairs = {p.piece: p for p in found.poses}, found.settled.reach, [*found.lengths]
+    unit = max(found.settled.scatter, FINEST_NOISE) ** 2
+    misfit = cache(lambda *poses: _misfit(settle(shapes, poses, reach=reach, free=[])) / unit)
+
+    def gain(move: Move, near: list[int]) -> float:
+        return misfit(*(lying[n] for n in near)) - misfit(*(move.get(n, lying[n]) for n in near))
+
+    left = [
+        (move, sorted({n for pair in pairs if move.keys() & pair for n in pair if n in lying}))
+        for move in islice(_moves(shapes.instance, found), MOST_MOVES)
+    ]
+    total = most = 0.0
+    while left:
+        move, near = max(left, key=lambda each: gain(*each))
+        total += gain(move, near)
+        if total < (most := max(most, total)) - SETBACK:
+            return
+        yield move, total
+        lying |= move
+        left = [each for each in left if _pieces(each[0]).isdisjoint(_pieces(move))]
+
+
+def _pieces(move: Move) -> set[int]:
+    return {*move, *(pose.piece for pose in move.values())}
+
+
+def _misfit(settled: Settled) -> float:
+    """The squared gaps and slips of all contacts, less what they would be out of reach."""
+    pairs, reach = settled.touching, settled.reach
+    gaps = pairs["low_gap"] ** 2 + pairs["high_gap"] ** 2
+    slips = sum(np.minimum(pairs[end] ** 2, reach**2) for end in ("low_slip", "high_slip"))
+    is_long = pairs["high"] - pairs["low"] > SHORT * reach
+    return float(np.sum(gaps + GRIP * slips - 2 * (1 + GRIP) * reach**2, where=is_long))
+
+
+def _moves(instance: Instance, found: CornerAssembly) -> Iterator[Move]:
+    """Each turn of a piece in its place, and each swap, also with a piece that is left over."""
     noise, flips = found.model.noise, instance.puzzle.flips
-    free = {pose.piece for pose in found.poses} - {hint.piece for hint in instance.hints}
+    lying, hinted = {p.piece: p for p in found.poses}, {hint.piece for hint in instance.hints}
     every, slack = instance.remember(simplified_pieces, noise), NEAR_TWINS * noise
 
-    def ways(piece: int, place: int) -> Iterator[Pose]:
+    def ways(piece: int, place: int) -> Iterator[Move]:
+        if place not in lying:
+            yield {}
+            return
         for flipped in (False, True)[: 1 + flips]:
             side = mirrored(every[piece]) if flipped else every[piece]
             for turn in congruence.turns(side, every[place], slack):
                 if flipped or piece != place or abs(turn - 1) > ROUNDING:
-                    yield Pose(piece, flipped, turn, 0j)
+                    yield {place: lying[place].carry(Pose(piece, flipped, turn, 0j))}
 
-    for kind in congruence.sort_into_kinds({n: every[n] for n in free}, flips, slack):
+    free = {number: each for number, each in enumerate(every) if number not in hinted}
+    for kind in congruence.sort_into_kinds(free, flips, slack):
         members = [each.piece for each in kind.members]
-        yield from ({one: way} for one in members for way in ways(one, one))
+        yield from (way for one in members for way in ways(one, one) if way)
         for one, two in combinations(members, 2):
-            yield from ({one: a, two: b} for a, b in product(ways(two, one), ways(one, two)))
+            yield from (a | b for a, b in product(ways(two, one), ways(one, two)) if a or b)
 
 
 def with_fewer_flips(account: CornerAccount, poses: Sequence[Pose]) -> list[Pose]:

@@ -1,7 +1,9 @@
 """What is called solved, what impossible, and the words for the rest."""
 
+import cmath
+import re
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from random import Random
 
 import pytest
@@ -307,6 +309,48 @@ def test_near_twins_lie_where_they_fit_best(seed):
     result = solve(truth.puzzle)
     assert result.status == "solved"
     assert {*map(frozenset, joined_pairs(result))} == {*map(frozenset, joined_pairs(truth))}
+
+
+def point_symmetric(seed, differ, noise):
+    """Twelve cells in six pairs of twins, whose corners are then moved by `differ` mm."""
+    frame, random = box(-120, -90, 120, 90), Random(seed)
+    seeds = [(-90, 60), (-30, 68), (35, 55), (95, 50), (-80, 5), (-22, 8)]
+    points = shapely.multipoints([*seeds, *((-x, -y) for x, y in seeds)])
+    cells = shapely.voronoi_polygons(points, extend_to=frame.buffer(99)).geoms
+    shift = cache(lambda *corner: cmath.rect(differ, random.uniform(0, 7)))
+
+    def moved(x, y):
+        by = shift(round(x, 4), round(y, 4))
+        return x + by.real * (abs(x) < 119), y + by.imag * (abs(y) < 89)
+
+    parts = [Polygon([moved(*at) for at in (cell & frame).exterior.coords]) for cell in cells]
+    return scramble([frame], parts, random_source(seed), kerf=0, noise=noise, flips=False)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_neighbours_that_all_have_twins_are_swapped_together(seed):
+    truth = point_symmetric(seed, differ=0.25, noise=0.0003)
+    result = solve(truth.puzzle)
+    assert result.status == "solved"
+    assert {*map(frozenset, joined_pairs(result))} == {*map(frozenset, joined_pairs(truth))}
+
+
+def test_twins_that_the_error_hides_are_named_and_no_others():
+    alike = solve(point_symmetric(0, differ=0, noise=0.001).puzzle)
+    assert alike.status == "solved"
+    for one, two in (pairs := re.findall(r"(\d+) and (\d+)", alike.reason)):
+        areas = [alike.puzzle.shapes[name].polygon.area for name in (one, two)]
+        assert areas[0] == pytest.approx(areas[1], rel=0.02)
+    assert pairs
+    assert solve(point_symmetric(0, differ=2, noise=0.0003).puzzle).reason == ""
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_spare_piece_does_not_take_the_place_of_its_near_twin(seed):
+    puzzle = generate(8, "voronoi", seed, noise=0.0002).puzzle
+    spare = Piece("spare", Shape.of(affinity.scale(puzzle.pieces[0].shape.polygon, 1.004, 0.996)))
+    result = solve(replace(puzzle, pieces=(spare, *puzzle.pieces)))
+    assert (result.status, result.unplaced) == ("solved", ("spare",))
 
 
 def test_speck_is_left_over_and_not_put_into_any_gap():
