@@ -52,6 +52,9 @@ CLEAR_MERIT, TELLING_GAP, STUFFED_GAP, STUFFED_OVERLAP = 1.0, 0.025, 0.085, 0.03
 TIGHT = 1e-3  # the frame's weight, against that of the pieces' contacts, for them to stay together
 IN_LINE = 0.99  # the mean cosine of twice the angle between contacts that are all parallel
 FEW, ODD_ONE = range(5, 13), 6.0  # pieces; and how many times better the rest then fit
+# A frame is stretched by more than a scanner does it, with log odds that chance does not give.
+LEAST_STRETCH, STRETCH_ODDS = 0.008, 7.0
+NUDGE = 5e-4  # a stretch that is too slight to make or break a contact
 FLATTERY = 2.0  # the best matches are chosen for fitting well, and may halve the error
 TIGHT_ERRORS = 3.0  # a gap that leaves no room for a swap of near twins
 # The widest gap or overlap between curved pieces that belong together is some noises, and what the
@@ -187,17 +190,41 @@ class CornerAccount(Account):
         worst = self.worst(result)
         return worst * math.sqrt(self.found.settled.scatter + FINEST_NOISE), worst / self.usual
 
-    def rests_on_one_piece(self, result: Result) -> bool:
-        """Whether the rest fit far better without one piece, which makes a few all seem rough."""
+    def hides_a_fault(self, result: Result) -> bool:
+        """Whether a few pieces fit far better without one of them, or in a stretched frame.
+
+        Either fault makes them all seem rough.
+        """
         settled, instance, worst = self.settled, self.standard.instance, self.worst(result)
-        is_blemish = worst <= LONE_KERFS * self.spacing + ROUGH_CORNER
-        if is_blemish or self.standard.tolerance is not None or len(settled.poses) not in FEW:
+        if self.standard.tolerance is not None or len(settled.poses) > FEW[-1]:
+            return False
+        may_be_stretched = worst > 2 * BLEMISH and not instance.resizable
+        if may_be_stretched and self._is_frame_stretched(max(settled.reach, worst)):
+            return True
+        if worst <= LONE_KERFS * self.spacing + ROUGH_CORNER or len(settled.poses) not in FEW:
             return False
         shapes = Corrected(instance, settled.model)
         return any(
             ODD_ONE * settle(shapes, rest, reach=settled.reach, rounds=ROUNDS).misfit.max() < worst
             for rest in combinations(settled.poses, len(settled.poses) - 1)
         )
+
+    def _is_frame_stretched(self, reach: float) -> bool:
+        """Whether it is plainly longer one way, and shorter across, than the pieces are."""
+        settled, measured = self.settled, []
+        for stretch in (0, NUDGE, NUDGE * 1j):
+            shapes = Corrected(self.standard.instance, settled.model)
+            shapes.frame = [[at + stretch * at.conjugate() for at in loop] for loop in shapes.frame]
+            pairs = settle(shapes, settled.poses, reach=reach).touching
+            rows = pairs[["first", "second", "low_gap", "high_gap"]].tolist()
+            measured.append({row[:2]: row[2:] for row in rows})
+        contacts = sorted(set.intersection(*map(set, measured)))
+        gaps, *nudged = (np.ravel([each[pair] for pair in contacts]) for each in measured)
+        rates = np.transpose(nudged - gaps)
+        fitted = np.linalg.lstsq(rates, gaps, rcond=None)[0]
+        before, after = (each @ each + ROUNDING**2 for each in (gaps, gaps - rates @ fitted))
+        log_odds = (len(gaps) - 3 * (len(settled.poses) + 1)) / 2 * math.log(before / after)
+        return log_odds > STRETCH_ODDS and NUDGE * math.hypot(*fitted) > LEAST_STRETCH
 
     def may_hide_twins(self, result: Result) -> bool:
         """Whether the fit is worse than the pieces' precision explains, if within its tolerance."""

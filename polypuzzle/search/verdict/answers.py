@@ -115,7 +115,7 @@ def _filling(standard: Standard, found: Assembly) -> Answer | None:
     account = standard.account(found)
     if not account or not (result := solved(account, pieces, dict.fromkeys(lengths, IN_AN_ANSWER))):
         return None
-    if isinstance(account, CornerAccount) and account.rests_on_one_piece(result):
+    if isinstance(account, CornerAccount) and account.hides_a_fault(result):
         return None
     flaw, doubt = account.rank(result)
     return Answer(

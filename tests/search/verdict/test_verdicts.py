@@ -279,6 +279,14 @@ def test_a_tolerance_that_is_less_than_the_kerf_is_blamed_and_no_piece():
     assert result.reason.startswith("gaps are up to 0.") and "tolerance" in result.reason
 
 
+@pytest.mark.parametrize("seed", [2, 6, 8])
+def test_rough_pieces_that_share_out_a_stretch_do_not_fill_the_frame(seed):
+    puzzle = generate(9, "crossing", seed, frame="random", noise=0.001).puzzle
+    assert solve(puzzle).status == "solved"
+    result = solve(scaled(puzzle, 1.017, 1 / 1.017), node_limit=1500)
+    assert (result.status, result.cause) == ("partial", "frame-size")
+
+
 @pytest.mark.parametrize("seed", [400089, 500581])
 def test_misplaced_piece_does_not_excuse_a_stretched_frame(seed):
     assert verdicts.outcome(seed)[:2] == ("frame_stretched", "right")
