@@ -13,6 +13,7 @@ from polypuzzle.search.assembly import Assembly
 from polypuzzle.search.evidence.sides import SideAssembly
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
+from polypuzzle.search.geometry.sides import jigsaw_sides
 from polypuzzle.verify import drawn
 
 if TYPE_CHECKING:
@@ -30,6 +31,9 @@ BAY = 0.15  # and leaves a bay of this area, less a margin: a socket in the rim 
 # mostly cuts it may be a figure on a plain base, and with cuts all round it is a jigsaw's middle.
 FEW_CUTS, MOSTLY_CUTS, ALL_CUTS, SIDE = 0.25, 0.65, 0.9, 0.8
 ON_HULL, ON_HULL_NOISES = 0.02, 6.0  # the depth of a plain rim: at least, and in noises more
+# Roughness is the change of bend over steps of this length. A bare crack has so many times that
+# of a plain rim, and this share of that of the cracks within.
+WIGGLE, ROUGHER, AS_ROUGH = 0.03, 2.0, 0.6
 RULED = 0.03  # curved pieces that reach less across a line meet as two rims do
 INWARD = 0.15  # radians: a fainter corner of a rim may be a step between two rough pieces
 BOXED = 0.6  # of the box round a rim that it must run along: a triangle takes half
@@ -92,7 +96,7 @@ class Rim:
         return bool(room.max() > ROOM * np.quantile(self.instance.areas, 0.5, method="lower"))
 
     def lacks_a_piece(self) -> bool:
-        """Whether curved pieces have room inside one, a notch, or cuts in a plain rim."""
+        """Whether curved pieces have room inside one, a notch, or cuts or cracks in a plain rim."""
         found = cast("CurveAssembly | SideAssembly", self.found)
         if (has_hollow := self._has_hollow(found.model.growth)) or self.is_bordered:
             return has_hollow
@@ -106,6 +110,8 @@ class Rim:
         is_straight = self.straight_share > MOSTLY_STRAIGHT
         if is_straight and _span(bare, DENT * size / 2) > SIDE * size:
             return True
+        if not self.instance.remember(jigsaw_sides) and self._has_bare_crack(points):
+            return True
         if self.is_closed:  # as it seems to be across the narrow mouth of a socket
             is_deep = depths.max(initial=0) > 2 * DENT
             return bool(
@@ -118,6 +124,26 @@ class Rim:
         if depths.max(initial=0) < NOTCH[is_straight]:
             return False
         return bool(shapely.area(shapely.get_parts(self._bays)).max(initial=0) > BAY * size**2)
+
+    def _has_bare_crack(self, free: np.ndarray) -> bool:
+        """Whether a side of the rim is as rough as the cracks within, and others far smoother."""
+        from scipy.ndimage import median_filter  # which polygons need not wait for
+
+        size, points, wiggles = self.instance.piece_size, [], []
+        for ring in shapely.get_exterior_ring(self.shapes):
+            steps = np.arange(0, ring.length, WIGGLE * size)
+            points.append(shapely.line_interpolate_point(ring, steps))
+            at = shapely.get_coordinates(points[-1]) @ (1, 1j)
+            changes = np.abs(np.diff(at.take(range(-2, len(at) + 1), mode="wrap"), 3))
+            wiggles.append(median_filter(changes, round(SIDE / WIGGLE), mode="wrap"))
+        every, roughness = np.concatenate(points), np.concatenate(wiggles)
+        rim = shapely.STRtree(shapely.points(free.real, free.imag))
+        is_free = np.isin(range(len(every)), rim.query(every, "dwithin", WIGGLE * size)[0])
+        if is_free.all() or not is_free.any():
+            return False
+        plain, crack = np.quantile(roughness[is_free], 0.25), np.median(roughness[~is_free])
+        is_rough = is_free & (roughness > max(ROUGHER * plain, AS_ROUGH * crack))
+        return _span(every[is_rough], DENT * size / 2) > SIDE * size
 
     @property
     def _bays(self) -> shapely.Geometry:

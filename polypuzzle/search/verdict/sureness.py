@@ -50,9 +50,9 @@ POLYGONS = Features(
     clear_in_frame=1.31, clear_in_cells=1.63, clear_in_squares=-1.37,
 )
 CURVES = Features(
-    base=4.55, weakest=0.13, clear=-0.38, block=0.36, own=0.83, ring=1.3, lone=3.4, cover=0.73,
-    whole=-0.03, noise=0.81, clarity=2.11, pieces=-0.1, straight=0.0, squarish=0.0,
-    clear_in_frame=0.02, clear_in_cells=0.0, clear_in_squares=0.0,
+    base=5.04, weakest=0.09, clear=-0.28, block=0.31, own=1.02, ring=1.52, lone=3.22, cover=0.42,
+    whole=0.08, noise=1.33, clarity=2.07, pieces=-0.36, straight=0.0, squarish=0.0,
+    clear_in_frame=-0.17, clear_in_cells=0.0, clear_in_squares=0.0,
 )
 WORN = Features(
     base=1.0, weakest=0.33, clear=-0.13, block=0.39, own=0.81, ring=0.34, lone=4.02, cover=2.19,

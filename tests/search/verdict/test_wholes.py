@@ -7,6 +7,7 @@ import pytest
 import shapely
 from shapely import Polygon, box
 
+from benchmarks import verdicts
 from polypuzzle.generate import generate
 from polypuzzle.model import Piece, Placement, Puzzle, Result, Shape
 from polypuzzle.search import solve
@@ -60,6 +61,12 @@ def test_polygons_that_lack_a_piece_of_the_rim_are_not_solved(frame):
 def test_a_corner_of_a_jigsaw_is_not_whole():
     result = solved_within(generate(48, "jigsaw", 3), box(0, 0, 60, 120), 60_000)
     assert (result.status, result.cause, result.unplaced) == ("partial", "missing-pieces", ())
+
+
+def test_shards_whose_rim_has_a_bare_crack_are_not_whole_though_it_runs_straight():
+    part = verdicts.case(700799).puzzle
+    result = solve(part, time_limit=None, node_limit=12_000)
+    assert (result.status, len(result.groups[0])) == ("partial", 6)
 
 
 @pytest.mark.parametrize("style", ["cuts", "voronoi", "shards"])
