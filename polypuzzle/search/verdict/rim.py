@@ -110,7 +110,8 @@ class Rim:
         is_straight = self.straight_share > MOSTLY_STRAIGHT
         if is_straight and _span(bare, DENT * size / 2) > SIDE * size:
             return True
-        if not self.instance.remember(jigsaw_sides) and self._has_bare_crack(points):
+        are_fresh = not (found.chance.is_worn or self.instance.remember(jigsaw_sides))
+        if are_fresh and self._has_bare_crack(points):  # wear roughens a rim as well
             return True
         if self.is_closed:  # as it seems to be across the narrow mouth of a socket
             is_deep = depths.max(initial=0) > 2 * DENT
