@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import shapely
@@ -16,7 +17,7 @@ from polypuzzle.report import render, terminal
 from polypuzzle.report.steps import steps
 from polypuzzle.vision.knobs import is_knobbed
 from tests import begun
-from tests.vision.drawing import BLACK, WHITE, Table, in_rows
+from tests.vision.drawing import BLACK, GREY, WHITE, Table, in_rows
 
 NODES = 60_000
 GREEN = 40, 90, 60
@@ -68,6 +69,20 @@ def test_the_few_holes_of_a_blank_part_are_holes(tmp_path, count, gaps):
     _, table = _blank_part(count, gaps, margin=25)
     [part] = polypuzzle.load(table.save(tmp_path / "a.png"), need_frame=False).pieces
     assert len(part.shape.holes) == gaps
+
+
+def test_one_hole_in_hundreds_is_seen_and_so_is_its_piece_beside_the_part(tmp_path):
+    places = begun.Table(300).places.values()
+    places = [translate(scale(each, 2, 2, origin=(0, 0)), 30, 30) for each in places]
+    rim = shapely.union_all(places).envelope
+    hole = next(place for place in places if place.distance(rim.exterior) > 99)
+    table = Table((860, 750), GREY).lay(rim - hole, *in_rows([hole], 100, 660), colour=WHITE)
+    seams = [shapely.get_coordinates(place).round().astype(np.int32) for place in places]
+    cv2.polylines(table.pixels, seams, True, (190, 190, 185))
+    shapes = polypuzzle.load(table.save(tmp_path / "a.png")).shapes.values()
+    *rest, part = sorted((shape.polygon for shape in shapes), key=shapely.area)
+    areas = shapely.area([*map(shapely.Polygon, part.interiors), *rest])
+    assert areas == pytest.approx([hole.area] * 2, rel=0.1)
 
 
 def test_holes_of_a_blank_part_that_fills_its_photo_are_openings(tmp_path):

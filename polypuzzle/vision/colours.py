@@ -1,5 +1,6 @@
 """Colour as shade and glare leave it."""
 
+import cv2
 import numpy as np
 
 from polypuzzle.vision.rings import Array
@@ -12,6 +13,11 @@ BLACK_LEVEL = 40  # added before ratios are taken, as those of dark colours are 
 
 def is_white(colour: Array) -> bool:
     return bool(colour.min() > WHITE[0] and np.ptp(colour) < WHITE[1] * colour.max())
+
+
+def difference(first: Array, second: Array) -> Array:
+    """Of two pictures, in the channel where it is largest at each pixel."""
+    return np.maximum.reduce(cv2.split(cv2.absdiff(first, second)))
 
 
 def alike(first: Array, second: Array) -> Array:

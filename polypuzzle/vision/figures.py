@@ -18,7 +18,8 @@ class Figure:
     A `doubtful` one may be two that touch, and the outline of an `unclear` one is partly a guess.
     A `fault` says why it cannot be used.
     One that is `printed` was told from the background by no colour of its own, and is `bitten` if a
-    dent in its outline has been put down to that print.
+    dent in its outline has been put down to that print. An `assembled` one has the area of many
+    pieces, whose size its picture shows.
     """
 
     outline: Outline
@@ -32,6 +33,7 @@ class Figure:
     fault: str = ""
     printed: bool = False
     bitten: bool = False
+    assembled: bool = False
 
     @property
     def area(self) -> float:

@@ -21,6 +21,7 @@ from polypuzzle.vision.rings import Array, shrunk
 from polypuzzle.vision.roles.sorting import FEW, SortedFigures, is_scenery, sort_figures
 from polypuzzle.vision.segment.finding import segment
 from polypuzzle.vision.segment.looks import Look
+from polypuzzle.vision.segment.shadows import without_shadows
 from polypuzzle.vision.trays import find_tray
 
 WORK_PIXELS = 3_200_000  # at most, in the copy that is measured, unless it shows too little
@@ -106,8 +107,12 @@ def read_scene(picture: Page, path: str, page: int) -> Scene:
         pixels = _without_markers(pixels, scene.markers)
         work = shrunk(pixels, factor)
     look = Look.through(picture.opaque, work) or segment(work, pixels)
+    if not scene.is_cut_out and (relit := without_shadows(pixels, look)) is not None:
+        picture, pixels, work = replace(picture, pixels=relit), relit, shrunk(relit, factor)
+        look = segment(work, pixels)
 
-    tray = None if look.is_curved and len(look.pieces) > FEW else find_tray(work, look)
+    is_knobbed = look.size_in_parts or (look.is_curved and len(look.pieces) > FEW)
+    tray = None if is_knobbed else find_tray(work, look)
     finer = factor if tray else measuring_factor(look, work, factor)
     measured = work if finer == factor else shrunk(pixels, finer)
     with blame(scene.name):

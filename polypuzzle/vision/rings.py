@@ -91,6 +91,10 @@ def disc(radius: float) -> Array:
     return (np.hypot(steps[:, None], steps) <= radius).astype(np.uint8)
 
 
+def grown(mask: Array, reach: float) -> Array:
+    return cv2.dilate(mask.view(np.uint8), disc(reach)) > 0
+
+
 def distances_along(ring: Array) -> Array:
     """From the first corner to each corner, and on round to the first again."""
     return np.r_[0, edge_lengths(ring).cumsum()]

@@ -154,3 +154,17 @@ def test_a_strip_that_is_thinner_than_the_depth_is_still_sampled_all_along():
     along = np.linspace(10, 290, 8) + 1j
     found = _within(shapely.box(0, 0, 300, 10), 8.0, along.copy())
     assert found.real == pytest.approx(along.real, abs=1) and all(abs(found.imag - 5) < 2)
+
+
+def test_sharp_shadow_is_no_part_of_a_printed_piece(tmp_path):
+    laid, fall, shade = in_rows(PIECES, right=780, gap=30), (14, 9), (0.55, 0.58, 0.64)
+    swept = [affinity.translate(p, *np.multiply(fall, k / 16)) for p in laid for k in range(17)]
+    table = Table((820, 600))
+    table.lay(shapely.union_all(swept), colour=np.multiply(WHITE, shade), grain=0)
+    assert strays(read(table.lay_printed(laid, blotches(1, 0, 200)), tmp_path), laid) < 3
+
+
+def test_frame_beside_printed_jigsaw_pieces_is_no_cluster_of_them(tmp_path):
+    table = Table((1300, 480)).lay(framed(OPENING, 820, 40, border=30))
+    found = read(table.lay_printed(JIGSAW, blotches()), tmp_path)
+    assert (len(found.puzzle.frame), len(found.puzzle.pieces)) == (1, len(JIGSAW))

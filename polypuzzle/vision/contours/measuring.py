@@ -28,7 +28,7 @@ from polypuzzle.vision.rings import (
 )
 from polypuzzle.vision.segment.jigsaws import MOST_IN_CLUSTER, WHOLE
 from polypuzzle.vision.segment.looks import CLEAR, HOPELESS, TRUSTED, Look, resized
-from polypuzzle.vision.segment.regions import Region, boundaries, typical_area
+from polypuzzle.vision.segment.regions import Region, boundaries
 
 PIECE_WIDTH = 90  # pixels that a typical piece should keep in the copy that is measured
 SMALL = 40  # pixels; a smaller polygon is measured at twice the size, or its notches are blunted
@@ -71,20 +71,21 @@ def figures_in(look: Look, pixels: Array) -> list[Figure]:
 
 
 def _figures(look: Look, pixels: Array) -> list[Figure]:
-    typical = typical_area([piece.area for piece in look.pieces] or [0])
+    typical = look.usual_area
     regions = [region for region in look.regions if region.area > DUST * typical]
     if len(regions) > MAX_PIECES:
         raise InputError(f"{len(regions):,} shapes is past the limit of {MAX_PIECES:,} pieces")
     figures, are_curves = [], look.is_curved and not look.are_plain
     touching = cv2.connectedComponents(cv2.dilate((look.labels > 0).view(np.uint8), disc(1)))[1]
     zoom, identity = len(pixels) / len(look.labels), object()
+    has_one_size = look.is_jigsaw and (look.unit or len(look.pieces) > 2)
     for region in regions:
         cue = cue_for(look, region, pixels)
         if not (rings := _rings(cue)):
             continue
         gaps = [(ring.mean(axis=0) + region.corner + 0.5) * zoom for ring in region.rings[1:]]
         least = max(SPECK, PINHOLE * zoom**2 * min(region.area, typical or math.inf))
-        if look.is_jigsaw:  # a large part may lack a single piece
+        if look.is_jigsaw or look.unit:  # a large part may lack a single piece
             least = min(least, CRUMB * (zoom * look.size) ** 2 / 2)
         holes = [
             hole
@@ -92,7 +93,7 @@ def _figures(look: Look, pixels: Array) -> list[Figure]:
             if -signed_area(hole) > least
             and any(contains(cv2.convexHull(hole), gap - cue.corner) for gap in gaps)
         ]
-        share = region.area / typical if look.is_jigsaw and len(look.pieces) > 2 else None
+        share = region.area / typical if has_one_size else None
         is_kin = cue.is_plain and look.is_kin(cue.colour)
         fault = _fault(region, share, is_kin, cue, rings[0])
         stands_out = abs(cue.colour - look.taken_for_table).max() > FAINT
@@ -121,6 +122,7 @@ def _figures(look: Look, pixels: Array) -> list[Figure]:
             at_border=bool(low.min() == 0 or (high + 1 == pixels.shape[1::-1]).any()),
             fault=fault,
             printed=not cue.is_plain,
+            assembled=bool(look.unit) and region.area > MOST_IN_CLUSTER * typical,
         )
         figures.append(figure.moved(cue.corner.__add__))
     return figures

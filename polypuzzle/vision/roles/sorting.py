@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 import shapely
@@ -72,23 +71,22 @@ def _vacated_marked(cells: list[Figure], loose: list[Figure]) -> list[Figure]:
     """
     if any(cell.fault for cell in cells):
         return cells
-    vacated, rest = list[Figure](), 0.0
-    for piece in loose:
-        twins = [c for c in cells if c not in vacated and _mismatch(c, piece) < VACATED]
-        vacated += sorted(twins, key=partial(_mismatch, piece))[:1]
+    vacated, rest, measures = list[Figure](), 0.0, _measures(cells)
+    for piece, own in zip(loose, _measures(loose), strict=True):
+        mismatches = zip(abs(measures - own).max(axis=1), cells, strict=True)
+        twins = {c: each for each, c in mismatches if each < VACATED and c not in vacated}
+        vacated += sorted(twins, key=twins.__getitem__)[:1]
         rest += 0 if twins else piece.area
     shared = [c for c in cells if c not in vacated and abs(c.area - rest) < VACATED * rest]
     vacated += shared if len(shared) == 1 else []
     return [replace(cell, fault=FLOOR) if cell in vacated else cell for cell in cells]
 
 
-def _mismatch(first: Figure, second: Figure) -> float:
-    """The largest log ratio of their areas, outlines, hulls and spans."""
-    measures = [
-        (p.area, p.length, p.convex_hull.area, shapely.minimum_bounding_radius(p))
-        for p in (first.polygon, second.polygon)
-    ]
-    return float(np.ptp(np.log(measures), axis=0).max())
+def _measures(figures: list[Figure]) -> Array:
+    """For each, the logs of its area, outline, hull and span."""
+    polygons = [figure.polygon for figure in figures]
+    hulls, spans = shapely.convex_hull(polygons), shapely.minimum_bounding_radius(polygons)
+    return np.log([shapely.area(polygons), shapely.length(polygons), shapely.area(hulls), spans]).T
 
 
 def is_scenery(found: SortedFigures, size: tuple[int, ...], surfaces: int) -> bool:
@@ -132,8 +130,8 @@ def _sort_loose(figures: list[Figure], size: tuple[int, ...]) -> SortedFigures:
 
     loose = _lettering_marked(loose, frames)
     faulty += [figure for figure in loose if figure.fault]
-    judged = _judged([figure for figure in loose if not figure.fault], unsure)
-    pieces = [figure for figure in judged if not figure.fault]
+    judged = _judged([f for f in loose if not (f.fault or f.assembled)], unsure)
+    pieces = [figure for figure in judged + [f for f in loose if f.assembled] if not figure.fault]
     return SortedFigures(pieces, frames, remnants, [f for f in judged if f.fault] + faulty)
 
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from polypuzzle.vision.colours import same_material
-from polypuzzle.vision.rings import Array, border, disc
+from polypuzzle.vision.colours import difference, same_material
+from polypuzzle.vision.rings import Array, border, disc, grown
 from polypuzzle.vision.segment.looks import MOSTLY, Look, resized
 from polypuzzle.vision.segment.network import Maps
 from polypuzzle.vision.segment.regions import RIM, labelled, large_patches, windows
@@ -28,27 +28,26 @@ def with_faint_pieces(look: Look) -> Look:
     if not look.pieces:
         return look
     pixels, sure = cv2.blur(look.pixels, (3, 3)), [region.label for region in look.sure]
-    taken = cv2.dilate(np.isin(look.labels, sure).view(np.uint8), disc(RIM / 2)) > 0
+    taken = grown(np.isin(look.labels, sure), RIM / 2)
     bare = pixels.copy()
     bare[taken] = look.taken_for_table
     table = cv2.medianBlur(resized(bare, COARSE / look.size), AROUND)
-    differences = cv2.absdiff(pixels, cv2.resize(table, pixels.shape[1::-1]))
-    apart = np.maximum.reduce(cv2.split(differences)) * ~taken
+    apart = difference(pixels, cv2.resize(table, pixels.shape[1::-1])) * ~taken
     least_print, least, most = np.multiply(AREAS, look.size**2)
     is_faint = cv2.morphologyEx(cv2.medianBlur(apart, 3), cv2.MORPH_OPEN, disc(1)) > VISIBLE
     patches = large_patches(is_faint, least_print)
-    beside = np.intersect1d(patches[_grown(taken, 1)], patches[~_grown(patches == 0, RIM / 2)])
+    beside = np.intersect1d(patches[grown(taken, 1)], patches[~grown(patches == 0, RIM / 2)])
     may_be_print = not (look.are_plain or look.is_jigsaw) and len(beside) < SHADOWED * len(sure)
     faces, on_border = np.zeros_like(look.maps.face), set(border(patches).tolist())
     for number, window in windows(patches, 2 * RIM).items():
         patch, pieces = patches[window] == number, taken[window] & may_be_print
-        is_large = patch.sum() > least or pieces[_grown(patch, 1)].any()
+        is_large = patch.sum() > least or pieces[grown(patch, 1)].any()
         if number not in on_border and is_large and patch.sum() < most:
             face = patch & (apart[window] > np.median(apart[window][patch]) / 2)
             if _is_cut(pixels[window], face, pieces):
                 held = (face | pieces & (look.labels[window] > 0)).view(np.uint8)
                 closed = cv2.morphologyEx(held, cv2.MORPH_CLOSE, disc(RIM / 2)) > 0
-                faces[window][closed & _grown(face, 2 * RIM)] = 1
+                faces[window][closed & grown(face, 2 * RIM)] = 1
     if not faces.any():
         return look
     face, core, clutter = look.maps
@@ -58,9 +57,9 @@ def with_faint_pieces(look: Look) -> Look:
 
 def _is_cut(pixels: Array, mask: Array, pieces: Array) -> bool:
     """Where it lies against the `pieces`, it needs no edge."""
-    around = _grown(mask, RIM) & ~_grown(mask, RIM / 2) & ~pieces
-    face, table = pixels[~_grown(~(mask | pieces), RIM / 2) & mask], pixels[around]
-    edge = mask & _grown(~mask, 1) & ~_grown(pieces, RIM / 2)
+    around = grown(mask, RIM) & ~grown(mask, RIM / 2) & ~pieces
+    face, table = pixels[~grown(~(mask | pieces), RIM / 2) & mask], pixels[around]
+    edge = mask & grown(~mask, 1) & ~grown(pieces, RIM / 2)
     if not (len(face) and len(table) and edge.any()):
         return False
     colour, ground = np.median(face, axis=0), np.median(table, axis=0)
@@ -72,7 +71,3 @@ def _is_cut(pixels: Array, mask: Array, pieces: Array) -> bool:
     is_even = max(strays) < EVEN * contrast
     is_sharp = np.mean(steps[edge] > STEP * contrast) > SHARP
     return contrast > CONTRAST and is_even and is_sharp
-
-
-def _grown(mask: Array, reach: float) -> Array:
-    return cv2.dilate(mask.view(np.uint8), disc(reach)) > 0

@@ -28,8 +28,9 @@ from polypuzzle.vision.segment.joining import (
     with_print_joined,
     with_waists_joined,
 )
-from polypuzzle.vision.segment.looks import CLEAR, LONE, MOSTLY, SMALLEST, Look, resized
+from polypuzzle.vision.segment.looks import CLEAR, LONE, MOSTLY, Look, resized
 from polypuzzle.vision.segment.network import PICTURED_SIZE
+from polypuzzle.vision.segment.parts import SHEET, SQUARE, box_area, is_blank, part_in
 from polypuzzle.vision.segment.regions import RAGGED, SURE, Region, large_patches, nearest
 
 # Lengths are in the pixels that the network sees.
@@ -40,8 +41,7 @@ NEAR_ENOUGH = 1.2, 1.35  # times too large or too small: a glance, and the first
 MOST_RETAKES = 3  # of a jigsaw, until its pieces have the right size
 MOST_ENLARGED = 2.0  # more shows the network only blur
 MOST_PIXELS = 10e6
-SHEET, SOLID = 0.15, 0.55  # the least that a mat covers of the picture, and of its own hull
-SQUARE = 0.8  # the least that its hull fills of a rectangle, for all its perspective
+SOLID = 0.55  # the least that a mat covers of its own hull
 BARE = 0.3  # the least share of a mat that shows
 LAID_SURENESS = 0.7  # of the pieces on a mat; patches of print have less
 ALL = 0.95  # of the picture; what reaches round more is the desk
@@ -89,23 +89,25 @@ def segment(small: Array, picture: Array) -> Look:
         return closer if closer.is_jigsaw else None
 
     tables = _likely_tables(resized(small, min(1, GLANCES[0] / small_width)))
-    glance, under = _best_glance(look, tables)
-    jigsaw = as_jigsaw(glance)
-    if tables[1:] and not jigsaw:  # a tablecloth's checks pass for plain pieces
+    glances, glance, under = _best_glance(look, tables)
+    part = part_in(glances, lambda across: resized(*copy_for(across)), width)
+    jigsaw = None if part and is_blank(part) else as_jigsaw(part or glance)
+    if tables[1:] and not (jigsaw or part):  # a tablecloth's checks pass for plain pieces
         on_cloth = Look.at(*copy_for(ON_CLOTH), np.median(border(small), axis=0), "pictured")
         if len(on_cloth.pieces) >= FEWEST and (jigsaw := as_jigsaw(on_cloth)):
             under = None
-    best = jigsaw or _at_best_size(look, glance, most)
-    if not jigsaw and best is not glance:
+    best = jigsaw or part or _at_best_size(look, glance, most)
+    if not (jigsaw or part) and best is not glance:
         jigsaw = as_jigsaw(best)
     if not jigsaw and best.are_strips and (keyed := best.keyed()) is not best:
         return replace(keyed, under=under, surfaces=len(tables))
-    best = with_faint_pieces(_confirmed(jigsaw or best))
-    if best.pieces and best.are_plain and not best.is_curved:
+    best = _confirmed(jigsaw or best)
+    best = best if part else with_faint_pieces(best)  # a part's pieces stand out as it does
+    if best.pieces and best.are_plain and (best.unit or not best.is_curved):
         best = best.filled()
     best = replace(best, labels=_mended(best, small), under=under, surfaces=len(tables))
     may_be_tray = len(best.pieces) <= 2 and not best.is_curved
-    if jigsaw or may_be_tray or not _bear_print(best):
+    if jigsaw or part or may_be_tray or not _bear_print(best):
         return best
     closer = _confirmed(pictured(best))
     closer = replace(closer, labels=with_nooks_filled(closer, closer.labels, best.is_curved))
@@ -114,8 +116,8 @@ def segment(small: Array, picture: Array) -> Look:
 
 def _best_glance(
     look: Callable[[float, Array], Look], tables: list[tuple[Array, float]]
-) -> tuple[Look, Look | None]:
-    """The glance that shows most, and one in which the pieces' mat lies on a desk, if any."""
+) -> tuple[list[Look], Look, Look | None]:
+    """The glances with the best table, the best of them, and one that shows a mat on a desk."""
     glances = [[look(across, table) for across in GLANCES[:2]] for table, _ in tables]
     is_empty = all(p.at_border for own in glances for glance in own for p in glance.pieces)
     is_crowd = any(len(piece.cores) > CROWD for piece in glances[0][1].pieces)
@@ -131,14 +133,7 @@ def _best_glance(
     best = max(worth, key=worth.__getitem__)
     right_way = [glance for glance in worth if _is_inside_out(best, glance)]
     best = max(right_way or [best], key=worth.__getitem__)
-    # From afar, a part that is assembled passes for one piece with no knobs.
-    closer = next(own[1] for own in glances if best in own)
-    if len(closer.pieces) == 1 and closer.pieces[0].rings[1:] and not closer.size_in_parts:
-        hole = -min(map(signed_area, closer.pieces[0].rings))
-        if hole < BEST_SIZES[0] ** 2:  # too small to show its knobs
-            across = GLANCES[1] * BEST_SIZES[0] / math.sqrt(max(hole, SMALLEST**2))
-            closer = look(across, closer.taken_for_table)
-    return closer if closer.size_in_parts else best, None if right_way else under
+    return next(own for own in glances if best in own), best, None if right_way else under
 
 
 def _is_inside_out(look: Look, other: Look) -> bool:
@@ -280,7 +275,7 @@ def _is_mat_under(look: Look, other: Look) -> bool:
     if largest is None or largest.area < SHEET * look.labels.size:
         return False
     hull = cv2.convexHull(largest.rings[0])[:, 0] + largest.corner
-    area, box = abs(signed_area(hull)), math.prod(cv2.minAreaRect(hull.astype(np.int32))[1])
+    area, box = abs(signed_area(hull)), box_area(hull)
     if not SQUARE * box < area < min(largest.area / SOLID, ALL * look.labels.size):
         return False
     pixels = look.pixels[largest.window]

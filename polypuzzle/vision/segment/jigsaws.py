@@ -6,7 +6,7 @@ import numpy as np
 from polypuzzle.vision.rings import Array, disc
 from polypuzzle.vision.segment.joining import LONG, with_nooks_filled
 from polypuzzle.vision.segment.looks import HOPELESS, Look
-from polypuzzle.vision.segment.regions import Region, large_patches, nearest, typical_area, windows
+from polypuzzle.vision.segment.regions import Region, large_patches, nearest, windows
 
 FEWEST = 5  # pieces, to show the usual area
 # Areas are of a typical piece's.
@@ -20,13 +20,13 @@ GAPS = 2.0, 0.17  # between two parts: in pixels where they touch, and of a piec
 
 def evened(look: Look) -> Array:
     """Its labels, with the parts of each piece joined, and clusters of pieces parted."""
-    pieces, maps, typical = look.pieces, look.maps, typical_area([p.area for p in look.pieces])
+    pieces, maps, typical = look.pieces, look.maps, look.usual_area
     smudges = [r.label for r in look.regions if r.sureness < HOPELESS and r.area < CRUMB * typical]
     labels = look.labels * ~np.isin(look.labels, smudges)
     usual_edge = np.median([piece.edge for piece in pieces])
     for piece in pieces:
         least = ONE if piece.edge > DOUBLE * usual_edge else DOUBLE  # two small ones
-        if least < piece.area / typical < MOST_IN_CLUSTER:
+        if least < piece.area / typical < MOST_IN_CLUSTER and not piece.is_frame:
             _part(labels, piece, maps.core[piece.window], typical)
     for gap in (GAPS[0], GAPS[1] * typical**0.5):
         _join(labels, typical, gap)

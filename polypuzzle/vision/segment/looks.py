@@ -60,6 +60,7 @@ class Look:
     surfaces: int = 1
     kind: str = "anything"  # of the weights that saw it
     light: Array | None = None  # the table's colour at each pixel, if they were shown that
+    unit: float = 0  # beside a large assembled part: a piece's size, as a share of the picture's
 
     @classmethod
     def at(cls, picture: Array, zoom: float, table: Array, kind: str = "anything") -> "Look":
@@ -99,9 +100,11 @@ class Look:
     def pictured(self, pixels: Array) -> "Look":
         """Another look, by the weights for print and jigsaws, at a copy of any size."""
         table = self.taken_for_table if (table := self.table) is None else table
-        light = cv2.resize(self._light_on(table), pixels.shape[1::-1])
+        light = cv2.resize(self.light_on(table), pixels.shape[1::-1])
         maps = without_slivers(predict(pixels, light, "pictured"))
-        return Look(pixels, table, maps, labelled(maps), kind="pictured", light=light)
+        return Look(
+            pixels, table, maps, labelled(maps), kind="pictured", light=light, unit=self.unit
+        )
 
     def with_print_of(self, other: "Look") -> "Look":
         """With what another look adds to each loose piece, unless it takes two for one."""
@@ -118,7 +121,7 @@ class Look:
         face = np.maximum(self.maps.face, cv2.resize(other.maps.face, size) * near)
         return replace(self, maps=self.maps._replace(face=face), labels=labels, kind=other.kind)
 
-    def _light_on(self, table: Array) -> Array:
+    def light_on(self, table: Array) -> Array:
         """A coarse picture of the bare table, whose colour changes with the lamp."""
         is_bare = cv2.erode((self.maps.face < BARE).view(np.uint8), disc(2))
         zoom = min(1, LIGHT_CELLS / self.size)
@@ -174,20 +177,25 @@ class Look:
 
     @property
     def size(self) -> float:
-        return self.size_in_parts or math.sqrt(
-            typical_area([piece.size**2 for piece in self.pieces] or [0])
-        )
+        usual = math.sqrt(typical_area([piece.size**2 for piece in self.pieces] or [0]))
+        return self.unit * math.sqrt(self.labels.size) or self.size_in_parts or usual
+
+    @property
+    def usual_area(self) -> float:
+        """That of one piece."""
+        return self.size**2 if self.unit else typical_area([p.area for p in self.pieces] or [0])
 
     @cached_property
     def size_in_parts(self) -> float | None:
-        """That of one piece, if all that shows is of a jigsaw that has been put together."""
-        if not 0 < len(self.pieces) < JUDGED:
+        """That of one piece, if most that shows is of a jigsaw that has been put together."""
+        typical = typical_area([piece.area for piece in self.pieces] or [0])
+        if not 0 < sum(piece.area > typical / knobs.PIECES for piece in self.pieces) < JUDGED:
             return None
         rings = [ring for piece in self.pieces for ring in piece.rings]
         holes = [ring for piece in self.pieces for ring in piece.rings[1:]]
         size = knobs.piece_size(rings) or knobs.piece_size(holes, fewest=knobs.FEWEST)
         size = size or knobs.piece_size(rings, knobs.BLURRED, knobs.MANY)
-        return size if size and min(p.area for p in self.pieces) > knobs.PIECES * size**2 else None
+        return size if size and typical > knobs.PIECES * size**2 else None
 
     @cached_property
     def is_curved(self) -> bool:
@@ -246,9 +254,10 @@ class Look:
 
     @cached_property
     def _colours(self) -> Array:
-        return np.reshape(
-            [cv2.mean(self.pixels[p.window], p.mask)[:3] for p in self.pieces], (-1, 3)
-        )
+        return np.reshape(list(map(self.colour_of, self.pieces)), (-1, 3))
+
+    def colour_of(self, region: Region) -> Array:
+        return np.array(cv2.mean(self.pixels[region.window], region.mask)[:3])
 
     @cached_property
     def worth(self) -> float:
