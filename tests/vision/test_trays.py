@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 import shapely
+from shapely import affinity
 
 from polypuzzle.generate import generate, render_scan
 from polypuzzle.vision import extract
@@ -72,6 +73,19 @@ def test_floor_that_looks_like_a_piece_is_told_by_the_pieces_beside_the_tray(tmp
     (doubt,) = found.doubts
     assert "taken for the tray's floor" in doubt.message
     assert shapely.Polygon(doubt.outline).hausdorff_distance(floor) < 5
+
+
+def test_floor_that_looks_like_a_piece_is_told_by_the_shade_on_it(tmp_path):
+    *rest, out = sorted(PIECES, key=lambda piece: piece.area)
+    floor, moved = (
+        Table(SIZE, (0, 0, 0)).lay(each, colour=(1, 1, 1), grain=0).pixels[..., 0]
+        for each in (out, affinity.translate(out, 5, 4))
+    )
+    shade = floor * cv2.GaussianBlur(1 - moved, (0, 0), 2)
+    table = tray().lay(*PIECES).shade(lambda x, y: 1 - 0.45 * shade)
+    found = extract([table.save(tmp_path / "a.png")])
+    assert misfit(found.puzzle.pieces, rest, scale=1) < 1.5
+    assert ["taken for the tray's floor" in doubt.message for doubt in found.doubts] == [True]
 
 
 @pytest.mark.parametrize(("table", "floor"), [(WHITE, WHITE), (BLACK, WHITE), (WHITE, WOOD)])

@@ -5,6 +5,7 @@ Seams divide the picture into cells. A tray is a cell with a hole that other cel
 
 import math
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -21,6 +22,7 @@ from polypuzzle.vision.rings import (
     resampled,
     sample_across,
     signed_area,
+    smoothed,
 )
 from polypuzzle.vision.segment.looks import CLEAR, Look
 from polypuzzle.vision.segment.regions import boundaries, large_patches, typical_area
@@ -56,6 +58,12 @@ VENEER = 0.2  # the least share of a wooden cell in which its grain shows
 INK = 60  # levels by which lettering differs from its floor
 SCREW_HOLE = 0.05  # of a tray's largest hole: a smaller one is no opening
 RIM = 0.1  # of a cell's width: the margin in which its seams darken it
+SHADE_REACH = 3  # widths of a seam: shade lies within half of this from one
+DEEPEST = 0.6  # of the light: where more is lacking there is a gap, and no shade
+AS_BRIGHT = 0.7  # the least ratio of two faces of one material
+WALLS = 8  # ways in which the walls of a rim may face
+SHADED = 80  # the percentile of a cell's edge that counts, as a lamp shades only some of it
+SUNKEN = 0.02, 6  # more shade than the usual cell has: at least, and times what they differ by
 
 FLOOR = "it is taken for the tray's floor"
 
@@ -132,9 +140,8 @@ def _tray_in(pixels: Array, extent: Array, is_alone: bool) -> Tray | None:
         found = Figure(outline, tuple(inner), *colours, at_border=cell.at_border)
         return found.moved(lambda points: points + offset + (left, top))
 
-    floors = [
-        cell for cell, is_floor in zip(cells, _floors(tray, cells, crop), strict=True) if is_floor
-    ]
+    is_floor = _floors(tray, cells, crop) | _are_sunken(tray, cells, grey, width)
+    floors = list(compress(cells, is_floor))
     if any(thing.is_stout for f in floors for hole in f.holes for thing in _within(hole, regions)):
         return None  # loose pieces in a frame, which the network reads better
     frame = figure(tray, [hole for hole in tray.holes if _within(hole, cells)])
@@ -255,6 +262,41 @@ def _floors(tray: Cell, cells: list[Cell], crop: Array) -> Array:
         odd |= same_material(colours, _beside(tray.outline, crop))
     chinks = (areas < CHINK * typical_area(list(areas))) & (colours.max(axis=1) < DARK)
     return chinks | odd & (odd.mean() < 1 - MAJORITY)
+
+
+def _are_sunken(tray: Cell, cells: list[Cell], grey: Array, seam: int) -> Array:
+    """Which cells lie in the shade of what is round them, as floor of any colour does.
+
+    Scorching darkens both sides of a seam alike, and a high rim all that lies along one wall.
+    """
+    rings = [smoothed(cell.outline, seam / 2) for cell in cells]
+    points, normals = np.vstack(rings), np.vstack(list(map(outward, rings)))
+    shade = _shade_within(grey, points, normals, seam)
+    rim = shapely.multilinestrings([shapely.LinearRing(hole) for hole in tray.holes])
+    shapely.prepare(rim)
+    walls = np.rint(np.angle(normals @ (1, 1j)) / math.tau * WALLS) % WALLS
+    walls[~shapely.dwithin(rim, shapely.points(points), seam)] = -1
+    for wall in range(WALLS):
+        shade[walls == wall] -= np.median(shade[walls == wall].tolist() or 0)
+    own = np.split(shade, np.cumsum(list(map(len, rings)))[:-1])
+    shades = np.array([np.percentile(smoothed(each, seam), SHADED) for each in own])
+    shades -= np.median(shades)
+    is_shaded = shades > SUNKEN[0] + SUNKEN[1] * np.median(abs(shades))
+    return is_shaded & [cell.is_stout for cell in cells]
+
+
+def _shade_within(grey: Array, points: Array, normals: Array, seam: int) -> Array:
+    """How much more of the light is lacking just inside a seam than outside it.
+
+    Between two colours there is no telling, as the darker is blurred into the other.
+    """
+    depths = np.arange(2, SHADE_REACH * seam)
+    levels = 1 + np.array([sample_across(grey, points, way * normals, depths) for way in (-1, 1)])
+    near, far = np.array_split(levels, 2, axis=2)
+    light = np.median(far, axis=2)
+    dimmed = 1 - near / light[..., None]
+    inner, outer = (dimmed * (dimmed < DEEPEST)).mean(axis=2)
+    return (inner - outer) * (light.min(axis=0) > AS_BRIGHT * light.max(axis=0))
 
 
 def _ink(cell: Cell, crop: Array, levels: int) -> float:
