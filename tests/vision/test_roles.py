@@ -216,3 +216,23 @@ def test_overlay_outlines_each_picture_in_its_place(frame, pieces):
     assert (columns.min(), rows.max()) == pytest.approx((80, 380), abs=4)
     assert (right == GREEN).all(axis=2).any()
     assert not (left == GREEN).all(axis=2).any()
+
+
+def on_mat(path, *shapes):
+    table = Table((900, 620)).lay(shapely.box(40, 40, 860, 580), colour=BLACK)
+    return table.lay(*in_rows(shapes, 80, 80, 820), colour=WHITE, grain=0).save(path)
+
+
+@pytest.mark.parametrize("others", [PIECES[1:], PIECES[1:2]])
+def test_lone_piece_of_the_desks_colour_is_no_hole_in_its_mat(tmp_path, others):
+    paths = on_mat(tmp_path / "a.png", *others), on_mat(tmp_path / "b.png", PIECES[0])
+    found = extract(paths, need_frame=None)
+    assert not found.puzzle.frame
+    assert misfit(found.puzzle.pieces, [PIECES[0], *others], scale=1) < 1.5
+    assert "b.png: the rectangle is taken for a mat" in found.doubts[-1].message
+
+
+def test_black_frame_on_white_is_no_mat_for_white_pieces_on_black(tmp_path):
+    frame = Table((560, 480)).lay(framed(OPENING), colour=BLACK).save(tmp_path / "f.png")
+    puzzle = extract([on_mat(tmp_path / "a.png", *PIECES), frame]).puzzle
+    assert (len(puzzle.frame), len(puzzle.pieces)) == (1, len(PIECES))

@@ -14,6 +14,7 @@ from polypuzzle.vision.knobs import is_knobbed
 from polypuzzle.vision.reading import Scene
 from polypuzzle.vision.roles.cropping import LONE
 from polypuzzle.vision.roles.die import is_jigsaw
+from polypuzzle.vision.segment.parts import SQUARE
 from polypuzzle.vision.segment.regions import typical_area
 
 SAME_AREA = (0.85, 1.25)  # a figure's area over the pieces', when they fill it at one scale
@@ -23,6 +24,9 @@ HANGING_HOLE = 0.005  # of all that is open in a frame: a smaller hole is no ope
 FILLS_PICTURE = 0.25  # the least share of its picture that the openings of an unseen frame take
 MORE_CORNERS = 1.5  # times the most that a piece has: a sign of a silhouette
 ROUND, COIN = 0.85, 0.5  # of its circle, that a coin fills; of the pieces' area, the most it has
+LARGEST = 2.5  # of the largest piece's area: another piece has less, and a frame's opening more
+SURELY = 8  # odds of swapped colours, which a frame has only on a table of the pieces' colour
+MAT = "it is taken for a mat"
 RAGGED = 50  # corners: a torn or broken piece has more, and one with a few arcs has fewer
 
 
@@ -37,6 +41,7 @@ class Roles:
 
 def assign_roles(scenes: list[Scene], named: list[Scene], need_frame: bool | None) -> Roles:
     """`named` are the scenes said to show the frame. `need_frame` is as for `extract`."""
+    _take_off_mats(scenes, named)
     guess = bool(named or not _are_fragments(scenes)) if need_frame is None else need_frame
     roles = Roles(pieces={scene: list(scene.found.pieces) for scene in scenes})
     framed = [
@@ -68,6 +73,35 @@ def assign_roles(scenes: list[Scene], named: list[Scene], need_frame: bool | Non
     return roles
 
 
+def _take_off_mats(scenes: list[Scene], named: list[Scene]) -> None:
+    """Read the holes in a lone sheet as pieces of the desk's colour, if the other pictures say so.
+
+    Its own cannot: a mat under such a piece looks just like a blank part that lacks one.
+    """
+    sheets = {scene: sheet for scene in scenes if scene not in named and (sheet := _sheet(scene))}
+    others = _others(scenes, list(sheets.values()))
+    for scene, sheet in sheets.items():
+        if sheet in scene.found.frames:
+            is_small = sheet.open_area < LARGEST * max((each.area for each in others), default=0)
+            is_mat = is_small and _is_negative([sheet], others, odds=SURELY)
+        else:
+            is_mat = _is_negative([sheet], others, odds=1) if others else len(sheets) > 1
+        if is_mat:
+            scene.found.frames = []
+            rings = [Outline.through(hole.corners[::-1]) for hole in sheet.holes]
+            scene.found.pieces = [Figure(r, (), sheet.surround, sheet.colour, r) for r in rings]
+            scene.found.rejected.append(replace(sheet, holes=(), fault=MAT))
+
+
+def _sheet(scene: Scene) -> Figure | None:
+    """All that a picture shows, if that is one plain rectangle with holes."""
+    figures = scene.found.pieces + scene.found.frames
+    if len(figures) != 1 or figures[0].printed or not figures[0].holes:
+        return None
+    is_sheet = figures[0].outline.area > SQUARE * figures[0].polygon.oriented_envelope.area
+    return figures[0] if is_sheet and not scene.is_cut_out else None
+
+
 def _is_border(frame: Figure, need_frame: bool | None) -> bool:
     """Whether what looks like a frame is a jigsaw's own border, and so one large piece.
 
@@ -83,7 +117,7 @@ def _are_fragments(scenes: list[Scene]) -> bool:
     pieces = [piece for scene in scenes for piece in scene.found.pieces]
     corners = [len(piece.outline.corners) for piece in pieces]
     figures = (figure for scene in scenes for figure in scene.found.frames + scene.found.pieces)
-    if any(_is_border(figure, need_frame=False) for figure in figures):
+    if any(figure.assembled or _is_border(figure, need_frame=False) for figure in figures):
         return True
     return bool(pieces) and (is_jigsaw(pieces) or bool(np.median(corners) > RAGGED))
 
@@ -109,15 +143,18 @@ def _assembled(scene: Scene) -> dict[Scene, list[Figure]]:
     return {scene: [replace(pieces[0], outline=Outline.through(corners), holes=())]}
 
 
-def _is_negative(figures: list[Figure], pieces: list[Figure]) -> bool:
-    """Whether `figures` have the colour of the background, in a surround like the pieces."""
+def _is_negative(figures: list[Figure], pieces: list[Figure], odds: float = 2) -> bool:
+    """Whether `figures` have the colour of the background, in a surround like the pieces.
+
+    Their colours are then so many times nearer to the pieces' when the two are swapped.
+    """
     if not (figures and pieces):
         return False
     colour, surround = _tones(pieces)
     inside, outside = _tones(figures)
     swapped = np.linalg.norm(inside - surround) + np.linalg.norm(outside - colour)
     same = np.linalg.norm(inside - colour) + np.linalg.norm(outside - surround)
-    return bool(swapped < same / 2)
+    return bool(odds * swapped < same)
 
 
 def _tones(figures: list[Figure]) -> np.ndarray:
@@ -141,10 +178,12 @@ def _negative(scenes: list[Scene]) -> dict[Scene, list[Figure]]:
         figures = scene.found.pieces
         others = _others(scenes, figures)
         fills = _area(figures) > FILLS_PICTURE * scene.size[0] * scene.size[1]
-        knobbed = sum(is_knobbed(figure.outline.corners) for figure in figures)
-        are_holes = 2 * knobbed > len(figures) and not any(other.printed for other in others)
-        is_frame = are_holes or (fills and 2 * len(figures) <= len(others))
-        if is_frame and _is_negative(figures, others):
+        if not _is_negative(figures, others):
+            continue
+        if (fills and 2 * len(figures) <= len(others)) or (
+            not any(other.printed for other in others)
+            and 2 * sum(is_knobbed(figure.outline.corners) for figure in figures) > len(figures)
+        ):
             return {scene: figures}
     return {}
 
@@ -161,7 +200,7 @@ def _silhouette(scenes: list[Scene]) -> dict[Scene, list[Figure]]:
     shared = sum(len({piece.group for piece in scene.found.pieces}) == 1 for scene in scenes) > 2
     for scene in scenes:
         found = scene.found
-        groups: dict[object, list[Figure]] = {figure: [figure] for figure in found.rejected}
+        groups: dict[object, list[Figure]] = {f: [f] for f in found.rejected if f.fault != MAT}
         for piece in found.pieces:
             groups.setdefault(piece.group, []).append(piece)
         telling = sorted(groups.values(), key=lambda g: -sum(len(f.outline.corners) for f in g))

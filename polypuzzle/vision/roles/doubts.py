@@ -7,7 +7,7 @@ import numpy as np
 from polypuzzle.vision.colours import alike
 from polypuzzle.vision.figures import Figure
 from polypuzzle.vision.reading import Scene
-from polypuzzle.vision.roles.assigning import Roles
+from polypuzzle.vision.roles.assigning import LARGEST, MAT, Roles
 from polypuzzle.vision.roles.die import is_jigsaw
 from polypuzzle.vision.segment.jigsaws import MOST_IN_CLUSTER
 from polypuzzle.vision.segment.regions import typical_area
@@ -15,7 +15,6 @@ from polypuzzle.vision.trays import FLOOR
 
 SMALLEST = 1 / 8  # of a typical piece's area: anything less that is left out is not named
 SMALLEST_REMNANT = 1 / 20  # the same at the picture's edge, beyond which there may be more
-LARGEST = 2.5  # of the largest piece's area
 ANY_COLOUR = 1 / 2  # of a typical piece's area: a smaller remnant of another colour is tape
 DOUBLE = (1.7, 1.25)  # times the median area, and the median number of corners
 LONGEST = 1.5  # of the longest piece: anything longer at the picture's edge is the table's
@@ -45,7 +44,9 @@ def doubts_about(scene: Scene, roles: Roles, numbered: dict[str, Figure]) -> dic
         for name, figure in numbered.items()
         if figure.doubtful or figure in doubles
     }
-    has_floor = any(figure.fault == FLOOR for figure in found.rejected)
+    pieces = [piece for figures in roles.pieces.values() for piece in figures]
+    least = SMALLEST * typical_area([piece.area for piece in pieces if not piece.assembled] or [0])
+    has_floor = any(figure.fault == FLOOR and figure.area > least for figure in found.rejected)
     for figure in openings:
         if figure.at_border and not found.frames:
             messages[figure] = (
@@ -54,10 +55,9 @@ def doubts_about(scene: Scene, roles: Roles, numbered: dict[str, Figure]) -> dic
             )
         if found.frames and not has_floor and _is_full(figure, found.pieces):
             messages[figure] = (
-                "the tray is read as full, as bare floor may look just like a piece. If a piece is"
-                " out, lay it beside the tray, or leave its place out."
+                "the tray is read as full, but floor that lies in no shade may look just like a"
+                " piece. If a piece is out, lay it beside the tray, or leave its place out."
             )
-    pieces = [piece for figures in roles.pieces.values() for piece in figures]
     if not pieces:
         return messages
     for figure in _cut_off(scene, pieces):
@@ -65,9 +65,13 @@ def doubts_about(scene: Scene, roles: Roles, numbered: dict[str, Figure]) -> dic
             f"the piece at {_place(figure)} is cut off by the picture's edge, and is left out."
             " Move it in and take the picture again."
         )
-    least = SMALLEST * typical_area([piece.area for piece in pieces])
     for figure in found.rejected:
-        if figure not in openings and figure.area > least:
+        if figure.fault == MAT:
+            messages[figure] = (
+                "the rectangle is taken for a mat, and what shows in it for a piece. If that is a"
+                " hole, lay a loose piece beside the rectangle, or name it with --frame."
+            )
+        elif figure not in openings and figure.area > least:
             messages[figure] = (
                 f"the thing at {_place(figure)} is left out: {figure.fault}. If it is a piece,"
                 " give it a picture of its own."
