@@ -11,6 +11,8 @@ from shapely import affinity
 
 from polypuzzle.vision import extract
 from polypuzzle.vision.prints import _within
+from polypuzzle.vision.segment.faint import with_faint_pieces
+from polypuzzle.vision.segment.looks import Look
 from tests.vision.drawing import (
     BLACK,
     WHITE,
@@ -103,6 +105,14 @@ def test_print_of_nearly_the_tables_colour_is_not_cut_off(tmp_path, darker):
     table = Table(SIZE).lay_printed([LAID[0], LAID[1] - end, *LAID[2:]], blotches())
     table.lay(end, colour=np.subtract(WHITE, darker), grain=0)
     assert strays(read(table, tmp_path), LAID) < 2
+
+
+def test_a_faint_halo_along_an_edge_is_no_print():
+    halo = LAID[1].buffer(6) & shapely.box(0, 0, SIZE[0], LAID[1].bounds[1] + 60)
+    table = Table(SIZE).lay(halo, colour=np.subtract(WHITE, 7), grain=0)
+    look = Look.at(np.array(table.lay_printed(LAID, blotches()).image()), 0.6, np.array(WHITE))
+    assert len(look.pieces) == len(LAID)
+    assert np.array_equal(with_faint_pieces(look).labels, look.labels)
 
 
 def test_soft_shadows_are_not_part_of_printed_pieces(tmp_path):

@@ -44,7 +44,8 @@ def with_faint_pieces(look: Look) -> Look:
         is_large = patch.sum() > least or pieces[grown(patch, 1)].any()
         if number not in on_border and is_large and patch.sum() < most:
             face = patch & (apart[window] > np.median(apart[window][patch]) / 2)
-            if _is_cut(pixels[window], face, pieces):
+            is_halo = not (face & ~grown(pieces, RIM)).any()  # as a camera leaves along an edge
+            if not is_halo and _is_cut(pixels[window], face, pieces):
                 held = (face | pieces & (look.labels[window] > 0)).view(np.uint8)
                 closed = cv2.morphologyEx(held, cv2.MORPH_CLOSE, disc(RIM / 2)) > 0
                 faces[window][closed & grown(face, 2 * RIM)] = 1
