@@ -13,7 +13,6 @@ from polypuzzle.search.assembly import Assembly
 from polypuzzle.search.evidence.sides import SideAssembly
 from polypuzzle.search.geometry.instance import Instance
 from polypuzzle.search.geometry.polygons import Pose
-from polypuzzle.search.geometry.sides import jigsaw_sides
 from polypuzzle.verify import drawn
 
 if TYPE_CHECKING:
@@ -34,6 +33,7 @@ ON_HULL, ON_HULL_NOISES = 0.02, 6.0  # the depth of a plain rim: at least, and i
 # Roughness is the change of bend over steps of this length. A bare crack has so many times that
 # of a plain rim, and this share of that of the cracks within.
 WIGGLE, ROUGHER, AS_ROUGH = 0.03, 2.0, 0.6
+WINDING = 1.15  # times as long as its hull: such an outline was cut, and its rim may have ornaments
 RULED = 0.03  # curved pieces that reach less across a line meet as two rims do
 INWARD = 0.15  # radians: a fainter corner of a rim may be a step between two rough pieces
 BOXED = 0.6  # of the box round a rim that it must run along: a triangle takes half
@@ -110,8 +110,7 @@ class Rim:
         is_straight = self.straight_share > MOSTLY_STRAIGHT
         if is_straight and _span(bare, DENT * size / 2) > SIDE * size:
             return True
-        are_fresh = not (found.chance.is_worn or self.instance.remember(jigsaw_sides))
-        if are_fresh and self._has_bare_crack(points):  # wear roughens a rim as well
+        if not found.chance.is_worn and self._has_bare_crack(points):  # wear roughens a rim too
             return True
         if self.is_closed:  # as it seems to be across the narrow mouth of a socket
             is_deep = depths.max(initial=0) > 2 * DENT
@@ -130,6 +129,9 @@ class Rim:
         """Whether a side of the rim is as rough as the cracks within, and others far smoother."""
         from scipy.ndimage import median_filter  # which polygons need not wait for
 
+        winding = shapely.length(self.shapes) / shapely.length(shapely.convex_hull(self.shapes))
+        if np.median(winding) > WINDING:
+            return False
         size, points, wiggles = self.instance.piece_size, [], []
         for ring in shapely.get_exterior_ring(self.shapes):
             steps = np.arange(0, ring.length, WIGGLE * size)

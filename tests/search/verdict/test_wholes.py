@@ -69,6 +69,24 @@ def test_shards_whose_rim_has_a_bare_crack_are_not_whole_though_it_runs_straight
     assert (result.status, len(result.groups[0])) == ("partial", 6)
 
 
+def test_ornaments_in_the_rim_of_interlocking_pieces_are_no_cracks():
+    truth, parts = generate(30, "jigsaw", 1), []
+    laid = [each.polygon(truth.puzzle.shapes[each.piece]) for each in truth.placements]
+    while laid:  # in pairs, so that they lie in no grid
+        part = laid.pop()
+        mate = min(laid, key=lambda each: each.centroid.distance(part.centroid), default=part)
+        both = (part.buffer(0.01) | mate.buffer(0.01)).buffer(-0.01)
+        if laid and isinstance(both, Polygon) and (part.buffer(0.1) & mate).area > 2:
+            laid.remove(mate)
+            part = both
+        parts.append(part)
+    along = np.arange(0, 170, 0.5)
+    scallops = Polygon([(30, -5), *np.c_[30 + along, 1 - np.cos(along * 1.256)], (200, -5)])
+    shapes = (Shape.of((part - scallops).simplify(0.02)) for part in parts)
+    puzzle = Puzzle((), tuple(Piece(str(n), shape) for n, shape in enumerate(shapes)))
+    assert solve(puzzle, time_limit=None, node_limit=20_000).status == "solved"
+
+
 @pytest.mark.parametrize("style", ["cuts", "voronoi", "shards"])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_rectangle_is_drawn_level_however_its_cuts_run(style, seed):
