@@ -9,7 +9,7 @@ import numpy as np
 
 from polypuzzle.vision import knobs
 from polypuzzle.vision.colours import alike, same_material
-from polypuzzle.vision.rings import Array, disc, simplified
+from polypuzzle.vision.rings import Array, disc, grown, simplified
 from polypuzzle.vision.segment.network import Maps, predict
 from polypuzzle.vision.segment.regions import (
     KNOBBED,
@@ -100,8 +100,14 @@ class Look:
     def pictured(self, pixels: Array) -> "Look":
         """Another look, by the weights for print and jigsaws, at a copy of any size."""
         table = self.taken_for_table if (table := self.table) is None else table
-        light = cv2.resize(self.light_on(table), pixels.shape[1::-1])
+        light = cv2.resize(self.light_on(table), size := pixels.shape[1::-1])
         maps = without_slivers(predict(pixels, light, "pictured"))
+        # Those weights know no frames, and take a long bare strip of one for the table.
+        frames = (p for p in self.pieces if p.is_frame and p.rings[1:] and not p.at_border)
+        if kept := [p.label for p in frames if not p.is_knobbed and self.is_plain(p)]:
+            near = cv2.resize(grown(np.isin(self.labels, kept), 1).view(np.uint8), size) > 0
+            both = zip(self.maps, maps, strict=True)
+            maps = Maps(*(np.where(near, cv2.resize(old, size), new) for old, new in both))
         return Look(
             pixels, table, maps, labelled(maps), kind="pictured", light=light, unit=self.unit
         )
