@@ -11,7 +11,7 @@ from PIL import Image
 from shapely.affinity import scale, translate
 
 import polypuzzle
-from polypuzzle import InputError, Ruling
+from polypuzzle import InputError, Piece, Puzzle, Ruling, Shape
 from polypuzzle.generate import render_scan
 from polypuzzle.report import render, terminal
 from polypuzzle.report.steps import steps
@@ -83,6 +83,26 @@ def test_one_hole_in_hundreds_is_seen_and_so_is_its_piece_beside_the_part(tmp_pa
     *rest, part = sorted((shape.polygon for shape in shapes), key=shapely.area)
     areas = shapely.area([*map(shapely.Polygon, part.interiors), *rest])
     assert areas == pytest.approx([hole.area] * 2, rel=0.1)
+
+
+@pytest.mark.parametrize(("lost", "status"), [(0, "solved"), (1, "partial")])
+@pytest.mark.parametrize("is_pictured", [False, True])
+def test_the_last_pieces_go_into_a_large_part_which_is_solved_only_with_no_hole_left(
+    tmp_path, lost, status, is_pictured
+):
+    places = begun.Table(300).places.values()
+    places = [translate(scale(each, 2, 2, origin=(0, 0)), 30, 30) for each in places]
+    rim = shapely.union_all(places).envelope
+    inner = sorted((p for p in places if p.distance(rim.exterior) > 20), key=shapely.area)
+    holes = inner[0], inner[-1]  # the first is too small for the piece that is left
+    shapes = [rim - shapely.union_all(holes), *in_rows(holes[lost:], 100, 660)]
+    if is_pictured:
+        table = Table((860, 750), GREY).lay(*shapes, colour=WHITE)
+        puzzle = polypuzzle.load(table.save(tmp_path / "a.png"))
+    else:
+        puzzle = Puzzle((), tuple(Piece(str(n), Shape.of(s)) for n, s in enumerate(shapes)))
+    result = polypuzzle.solve(puzzle, node_limit=NODES, jobs=1)
+    assert (result.status, len(result.groups[0])) == (status, len(shapes))
 
 
 def test_holes_of_a_blank_part_that_fills_its_photo_are_openings(tmp_path):

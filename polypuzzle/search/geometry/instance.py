@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import compress
-from statistics import median_low
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,14 +12,13 @@ import shapely
 
 from polypuzzle.model import Placement, Puzzle, Ring, Shape
 from polypuzzle.search.geometry.polygons import Outline, Pose, area, perimeter, polygons
-from polypuzzle.search.geometry.traits import Cutting, cutting_of, is_curved, is_printed
+from polypuzzle.search.geometry.traits import Cutting, cutting_of, is_curved, is_printed, usual_size
 from polypuzzle.verify import loosest_tolerance, size
 
 Value = TypeVar("Value")
 
 KEPT_CORNERS = 40_000  # in all the values that an instance remembers: some tens of megabytes
 KEPT_VALUES = 14  # but at least so many
-MOST_SKEW = 1.5  # of the mean area of curved pieces over the median: one may be many, assembled
 HOLDS = 0.9  # a hole may hold a piece or an island, as measured, if it has this share of its area
 
 
@@ -46,8 +44,8 @@ class Instance:
         self.pieces = list(map(self._outline, shapes, self.centroids))
         self.areas: list[float] = (shapely.area(drawn) / self.size**2).tolist()
         self.perimeters: list[float] = (shapely.length(drawn) / self.size).tolist()
-        usual = MOST_SKEW * median_low(self.areas) if self.is_curved else math.inf
-        self.piece_size = math.sqrt(min(sum(self.areas) / len(self.areas), usual))
+        mean_size = math.sqrt(sum(self.areas) / len(self.areas))
+        self.piece_size = usual_size(self.areas) if self.is_curved else mean_size
         self.frame_area = sum(area(opening) for opening in self.frame)
         self.frame_perimeter = sum(perimeter(opening) for opening in self.frame)
         self.corners = sum(len(loop) for each in (*self.frame, *self.pieces) for loop in each)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ SAME_LENGTH, FEWEST_TWINS, TWIN_SHARE = 1e-9, 3, 0.08  # among thousands, some a
 # stray from it, and are at most as long as, these shares of a piece's size; they bend by so much.
 SOME_PIECES, FEWEST_CURVE_CORNERS, CHORD_ERROR, LONGEST_CHORD, CURVE_BEND = 100, 14, 0.002, 0.4, 0.7
 CURVED = 0.2  # the mean share of an outline that must be curved cuts
+MOST_SKEW = 1.5  # of the mean area of curved pieces over the median
+ASSEMBLED = 10  # times the usual area: the outline of such a part may be all rim
 NEARLY_SQUARE = 0.17  # the cosine of 80°
 MOSTLY_BLUNT, HARDLY_REFLEX, MOSTLY_SQUARE = 0.55, 0.04, 0.7  # shares of all corners
 
@@ -54,6 +57,11 @@ def chord_error(loops: Sequence[Loop]) -> float:
     return float(np.quantile(sagittas, 0.75)) if len(sagittas) > OFTEN * len(bends) else 0.0
 
 
+def usual_size(areas: Sequence[float]) -> float:
+    """That of one curved piece, though another may be many that are assembled."""
+    return math.sqrt(min(sum(areas) / len(areas), MOST_SKEW * median_low(areas)))
+
+
 def is_curved(puzzle: Puzzle) -> bool:
     """Whether the cuts are curves: short chords, with gentle bends between.
 
@@ -62,8 +70,9 @@ def is_curved(puzzle: Puzzle) -> bool:
     some = [piece.shape for piece in puzzle.pieces[:: 1 + len(puzzle.pieces) // SOME_PIECES]]
     if not some or sum(len(shape.outline) for shape in some) < FEWEST_CURVE_CORNERS * len(some):
         return False
-    polygons = [shape.polygon for shape in some]
-    size = math.sqrt(np.mean(shapely.area(polygons)))
+    areas = [shape.polygon.area for shape in some]
+    size = usual_size(areas)
+    polygons = [shape.polygon for shape in some if shape.polygon.area < ASSEMBLED * size**2]
     rings = shapely.get_exterior_ring(shapely.simplify(polygons, CHORD_ERROR * size))
     corners, after = linked(
         [(shapely.get_coordinates(ring)[1:] @ (1, 1j)).tolist() for ring in rings]
@@ -71,7 +80,7 @@ def is_curved(puzzle: Puzzle) -> bool:
     runs = corners[after] - corners
     bends, lengths = np.angle(runs[after] * runs.conj()), np.abs(runs)
     chords, hollow = lengths * (lengths < LONGEST_CHORD * size), (bends > -CURVE_BEND) & (bends < 0)
-    piece = np.arange(len(some)).repeat(shapely.get_num_coordinates(rings) - 1)
+    piece = np.arange(len(rings)).repeat(shapely.get_num_coordinates(rings) - 1)
     curved = np.bincount(piece, (chords + chords[after]) * hollow)
     return bool(np.mean(curved / np.bincount(piece, lengths)) >= CURVED)
 

@@ -151,7 +151,7 @@ def _whole(standard: Standard, found: Assembly) -> Answer | None:
         strays = len(instance.pieces) - len(pieces)
         if strays and not _may_leave_strays(instance, rim, joints, pieces):
             continue
-        lacks_a_piece = instance.is_curved and rim.lacks_a_piece()
+        lacks_a_piece = rim.has_hollow or (instance.is_curved and rim.lacks_a_piece())
         if lacks_a_piece or not _is_held(instance, found, rim, joints, pieces):
             continue
         if not _is_the_picture(

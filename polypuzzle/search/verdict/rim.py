@@ -48,7 +48,7 @@ class Rim:
         self, instance: Instance, found: Assembly, poses: Sequence[Pose], tolerance: float
     ) -> None:
         self.instance, self.found, self.tolerance = instance, found, tolerance
-        self.pieces = [pose.piece for pose in poses]
+        self.poses, self.pieces = poses, [pose.piece for pose in poses]
         self.shapes = shapes = instance.shapes(poses)
         self.hull = shapely.linestrings(shapely.get_coordinates(shapes)).convex_hull
         dent = DENT * instance.piece_size if instance.is_curved else tolerance
@@ -83,23 +83,27 @@ class Rim:
                 return True
         return False
 
-    def _has_hollow(self, growth: float) -> bool:
+    @property
+    def has_hollow(self) -> bool:
         """Whether a piece, such as a part that is already assembled, has room left inside."""
-        hollow = self.shapes[shapely.get_num_interior_rings(self.shapes) > 0]
-        if not len(hollow):
+        instance = self.instance
+        given = [instance.puzzle.pieces[number].shape for number in self.pieces]
+        if not any(shape.holes for shape in given):
             return False
-        holes = shapely.polygons([ring for shape in hollow for ring in shape.interiors])
-        centres = shapely.point_on_surface(self.shapes)
-        hole, inside = shapely.STRtree(centres).query(holes, "contains")
-        grown = shapely.area(self.shapes) + growth * shapely.length(self.shapes)
+        # The search knows of no hole that is too small for the pieces at hand.
+        shapes = drawn(instance.puzzle, [*map(instance.placement, self.poses)])
+        shapes = shapely.transform(shapes, lambda points: points / instance.size)
+        holes = shapely.polygons([ring for shape in shapes for ring in shape.interiors])
+        hole, inside = shapely.STRtree(shapely.point_on_surface(shapes)).query(holes, "contains")
+        grown = shapely.area(shapes) + self.found.model.growth * shapely.length(shapes)
         room = shapely.area(holes) - np.bincount(hole, grown[inside], len(holes))
-        return bool(room.max() > ROOM * np.quantile(self.instance.areas, 0.5, method="lower"))
+        return bool(room.max() > ROOM * np.quantile(instance.areas, 0.5, method="lower"))
 
     def lacks_a_piece(self) -> bool:
-        """Whether curved pieces have room inside one, a notch, or cuts or cracks in a plain rim."""
+        """Whether curved pieces have a notch, or cuts or cracks in a plain rim."""
+        if self.is_bordered:
+            return False
         found = cast("CurveAssembly | SideAssembly", self.found)
-        if (has_hollow := self._has_hollow(found.model.growth)) or self.is_bordered:
-            return has_hollow
         size = self.instance.piece_size
         points, is_cut, step = found.free_outline(self.instance, self.pieces)
         cuts = shapely.points(points.real, points.imag)[is_cut]

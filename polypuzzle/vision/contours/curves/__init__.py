@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from polypuzzle.vision.contours.polygons import SLIGHT, Outline, bends
+from polypuzzle.vision.contours.polygons import INTRICATE, SLIGHT, Outline, bends
 from polypuzzle.vision.figures import Figure
 from polypuzzle.vision.importing import ONE_AT_A_TIME
 from polypuzzle.vision.rings import Array, edge_lengths, resampled, shrunk, turns
@@ -31,6 +31,8 @@ def with_curves(found: SortedFigures, pixels: Array, factor: int) -> SortedFigur
     rings = [p.outline for p in found.pieces] + [hole for p in found.pieces for hole in p.holes]
     in_set = _are_curved([piece.outline for piece in found.pieces], factor)
     in_set |= len(found.pieces) == 1 and _is_torn(found.pieces[0])
+    if any(piece.assembled for piece in found.pieces):  # which is a jigsaw's, if it has knobs
+        in_set |= bool(np.median([len(ring.corners) for ring in rings]) > INTRICATE)
     curved = [ring for ring in rings if in_set or _is_curved(ring, factor)]
     curved += [ring for f in found.frames for ring in f.holes if _is_curved(ring, factor)]
     curved = [ring for ring in curved if edge_lengths(ring.corners).sum() < LONGEST]
