@@ -12,7 +12,7 @@ from polypuzzle.generate import generate
 from polypuzzle.model import Piece, Placement, Puzzle, Result, Shape
 from polypuzzle.search import solve
 from polypuzzle.search.geometry.instance import Instance
-from polypuzzle.search.verdict.results import completed
+from polypuzzle.search.verdict.results import _shapes, completed
 from polypuzzle.search.verdict.rim import Silhouette
 from polypuzzle.search.verdict.upright import upright
 from polypuzzle.truth import compare
@@ -67,6 +67,17 @@ def test_shards_whose_rim_has_a_bare_crack_are_not_whole_though_it_runs_straight
     part = verdicts.case(700799).puzzle
     result = solve(part, time_limit=None, node_limit=12_000)
     assert (result.status, len(result.groups[0])) == ("partial", 6)
+
+
+def test_a_whole_whose_rim_is_all_but_level_has_its_outline():
+    corners = [
+        (120.11652075483761, 160.1039887104902),
+        (120.11652075482979, -6.33773409988843e-12),
+        (-8.314467963644725e-12, 0.021641913277875662),
+        (0.17222891676782173, 159.99082239505833),
+    ]
+    (outline,) = _shapes(Polygon(corners), 1.07656140105)
+    assert outline.polygon.area == pytest.approx(Polygon(corners).area, rel=1e-4)
 
 
 def test_ornaments_in_the_rim_of_interlocking_pieces_are_no_cracks():
