@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from random import Random
 
 import cv2
 import numpy as np
@@ -103,6 +104,27 @@ def test_the_last_pieces_go_into_a_large_part_which_is_solved_only_with_no_hole_
         puzzle = Puzzle((), tuple(Piece(str(n), Shape.of(s)) for n, s in enumerate(shapes)))
     result = polypuzzle.solve(puzzle, node_limit=NODES, jobs=1)
     assert (result.status, len(result.groups[0])) == (status, len(shapes))
+
+
+@pytest.mark.parametrize(("seed", "is_apart"), [(1, False), (2, True)])
+def test_the_last_printed_piece_goes_into_its_hole(tmp_path, seed, is_apart):
+    whole = begun.Table(48, seed=seed)
+    last = Random(seed).sample([*filter(whole.is_inside, whole.places)], 1)
+    table = begun.Table(48, lambda _, name: name in last, seed=seed)
+    laid = ([table.part], table.pieces) if is_apart else ([table.part, *table.pieces],)
+    paths = [table.shoot(tmp_path / f"{n}.jpg", each, seed=seed + n) for n, each in enumerate(laid)]
+    result = polypuzzle.solve(polypuzzle.load(*paths), node_limit=NODES, jobs=1)
+    assert result.status == "solved" and table.worst_miss(result) < 0.1
+
+
+def test_a_last_piece_that_only_has_the_right_knobs_is_not_taken():
+    places = [*begun.Table(300).places.values()]
+    rim = shapely.union_all(places).envelope
+    hole, *others = (place for place in places if place.distance(rim.exterior) > 10)
+    moved = [translate(p, *np.subtract(*(s.centroid.coords[0] for s in (hole, p)))) for p in others]
+    for wrong in sorted(moved, key=lambda each: (each ^ hole).area)[:5]:
+        pieces = Piece("part", Shape.of(rim - hole)), Piece("last", Shape.of(wrong))
+        assert polypuzzle.solve(Puzzle((), pieces), node_limit=NODES, jobs=1).status == "partial"
 
 
 def test_holes_of_a_blank_part_that_fills_its_photo_are_openings(tmp_path):

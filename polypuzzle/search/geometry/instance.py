@@ -12,7 +12,13 @@ import shapely
 
 from polypuzzle.model import Placement, Puzzle, Ring, Shape
 from polypuzzle.search.geometry.polygons import Outline, Pose, area, perimeter, polygons
-from polypuzzle.search.geometry.traits import Cutting, cutting_of, is_curved, is_printed, usual_size
+from polypuzzle.search.geometry.traits import (
+    Cutting,
+    curved_size,
+    cutting_of,
+    is_curved,
+    is_printed,
+)
 from polypuzzle.verify import loosest_tolerance, size
 
 Value = TypeVar("Value")
@@ -45,7 +51,7 @@ class Instance:
         self.areas: list[float] = (shapely.area(drawn) / self.size**2).tolist()
         self.perimeters: list[float] = (shapely.length(drawn) / self.size).tolist()
         mean_size = math.sqrt(sum(self.areas) / len(self.areas))
-        self.piece_size = usual_size(self.areas) if self.is_curved else mean_size
+        self.piece_size = curved_size(self.areas) if self.is_curved else mean_size
         self.frame_area = sum(area(opening) for opening in self.frame)
         self.frame_perimeter = sum(perimeter(opening) for opening in self.frame)
         self.corners = sum(len(loop) for each in (*self.frame, *self.pieces) for loop in each)

@@ -57,7 +57,7 @@ def chord_error(loops: Sequence[Loop]) -> float:
     return float(np.quantile(sagittas, 0.75)) if len(sagittas) > OFTEN * len(bends) else 0.0
 
 
-def usual_size(areas: Sequence[float]) -> float:
+def curved_size(areas: Sequence[float]) -> float:
     """That of one curved piece, though another may be many that are assembled."""
     return math.sqrt(min(sum(areas) / len(areas), MOST_SKEW * median_low(areas)))
 
@@ -71,7 +71,7 @@ def is_curved(puzzle: Puzzle) -> bool:
     if not some or sum(len(shape.outline) for shape in some) < FEWEST_CURVE_CORNERS * len(some):
         return False
     areas = [shape.polygon.area for shape in some]
-    size = usual_size(areas)
+    size = curved_size(areas)
     polygons = [shape.polygon for shape in some if shape.polygon.area < ASSEMBLED * size**2]
     rings = shapely.get_exterior_ring(shapely.simplify(polygons, CHORD_ERROR * size))
     corners, after = linked(

@@ -29,6 +29,7 @@ from polypuzzle.search.geometry.polygons import Pose
 from polypuzzle.search.geometry.precision import NOISE_PER_ERROR
 from polypuzzle.search.geometry.settling import Settled, settle
 from polypuzzle.search.geometry.traits import chord_error, have_twin_edges
+from polypuzzle.verify import LOOSEST_BY_PIECE
 
 # The widest gap between pieces that are rightly placed is some kerfs, since gaps widen where cuts
 # meet, plus some corner errors, since the worst of hundreds lies far out.
@@ -99,9 +100,8 @@ class Account:
         fluff = fluff if instance.puzzle.pictures else min(fluff, FLUFF_NOISES * model.noise)
         spacing = 2 * (model.growth + model.inset)  # pieces that lie loose lean against two sides
         usual = KERFS * spacing + NOISES * model.noise + JUNCTION * instance.piece_size
-        return [
-            min(instance.loosest, usual + more) for more in (fluff, 0.0)[: 2 - bool(instance.frame)]
-        ]
+        most = min(instance.loosest, LOOSEST_BY_PIECE * instance.piece_size)  # of one, not a part
+        return [min(most, usual + more) for more in (fluff, 0.0)[: 2 - bool(instance.frame)]]
 
     def explains(self, result: Result) -> bool:
         """Whether a verified result fits as well as this account says."""

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from polypuzzle.search.assembly import Assembly, Pair, seams_of
-from polypuzzle.search.blocks import Blocks, blocks, surplus
+from polypuzzle.search.blocks import HOPELESS, Blocks, blocks, surplus
 from polypuzzle.search.evidence.sides import SideAssembly
 from polypuzzle.search.geometry.graphs import bridges, graph_of, groups
 from polypuzzle.search.geometry.instance import Instance
@@ -67,7 +67,7 @@ LONGEST_LONE = 2.0  # piece sizes: longer curved cuts are those of strips, which
 # Log odds that are measured against an edge's own rivals count by this share, less so many.
 RIVALS_TRUST, LEAST_DOUBT = 0.35, 1.0
 LIKELIEST = 0.9999
-UNLIKELY = 0.3  # the most where the print clashes, or for a straight cut among curved ones
+UNLIKELY = 0.3  # the most for a clash of print, a hopeless misfit, or a straight cut among curves
 
 Probabilities = dict[Pair, float]
 
@@ -82,6 +82,7 @@ def probabilities(instance: Instance, found: Assembly) -> Probabilities:
     elif instance.is_printed and not instance.is_curved:  # however alike their shapes are
         odds = np.maximum(odds, by_rivals)
     unlikely = held.straight | clashes(instance, found)
+    unlikely |= {p for p, seam in found.joints.items() if surplus(seam, found.chance) == HOPELESS}
     if instance.is_told:
         told = told_odds(instance, found)
         unlikely -= {pair for pair in told if told[pair] > VOUCHED}

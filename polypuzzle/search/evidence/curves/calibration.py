@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from random import Random
+from statistics import median_low
 
 import numpy as np
 
@@ -66,13 +67,15 @@ class Calibration:
             return self
         typical = max(CURVES.least_typical, float(np.median(best["own"])))
         rivals = (winners["evidence"] - winners["margin"]) / np.sqrt(winners["length"])
+        # One usual contact is counted in, so that a lone one is not its own measure.
+        misfits = [CURVES.least_misfit, *(best["misfit"] / best["length"]).tolist()]
         return replace(
             self,
             errors=self.errors._replace(flip=0.0 if self.flips else CURVES.flip_doubt * typical),
             typical=typical,
             least=max(CURVES.least_chance, least_chance(pieces)),
             density=typical / float(np.median(best["length"])),
-            misfit=max(CURVES.least_misfit, float(np.median(best["misfit"] / best["length"]))),
+            misfit=max(CURVES.least_misfit, median_low(misfits)),
             chance=float(np.quantile(rivals, CURVES.rival_quantile))
             + CURVES.beyond_rivals[0]
             + CURVES.beyond_rivals[1] / max(len(rivals), CURVES.fewest_rivals),
@@ -111,7 +114,10 @@ def calibrate(
     elif not is_first:
         guess = growth = random.choice((0.0, growth, random.uniform(*CURVES.growths)))
     expected = growth * bias.KERF
-    finest = CURVES.part_noise if assembled_parts(instance.puzzle) else CURVES.finest_noise
+    parts = assembled_parts(instance.puzzle)
+    finest = CURVES.part_noise if parts else CURVES.finest_noise
+    # One or two pieces cannot show the noise: wrong ones would excuse their own misfit.
+    are_few = bool(parts) and len(instance.pieces) - len(parts) < CURVES.fewest_loose
     pieces = min(len(instance.pieces), CURVES.calibration_pieces)
     found = Calibration(guess * bias.KERF, _errors(CURVES.first_noise))
     groups = found.groups(instance)
@@ -126,8 +132,8 @@ def calibrate(
         if not len(best := pool.surest(joints, pieces)):
             break
         fit = bias.fit(groups, best, found.strengths, expected)
-        noise = max(finest, noise_factor * fit.noise)
-        found = Calibration(fit.strengths, _errors(noise), fit.noise)
+        noise = min(fit.noise, finest) if are_few else fit.noise
+        found = Calibration(fit.strengths, _errors(max(finest, noise_factor * noise)), noise)
         groups = found.groups(instance)
         joints = pool.compete(groups, pool.fitted(spend, groups, joints))
     found = found.with_odds(joints, pieces)
@@ -136,7 +142,7 @@ def calibrate(
     flips = best["flip"][best["margin"] > found.clarity * found.typical / 2]
     both_ways = flips.sum() >= max(2, CURVES.flipped_share * len(flips))
     is_worn = found.density < CURVES.worn_density and not instance.is_printed
-    is_worn = is_worn and not instance.remember(jigsaw_sides)
+    is_worn = is_worn and not (parts or instance.remember(jigsaw_sides))
     if is_worn and found.clarity < CURVES.unclear:
         found = _widened(found, noise_factor + CURVES.wear_factor, kerf is None)
     scale = _frame_scale(instance, found)

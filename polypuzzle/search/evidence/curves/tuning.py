@@ -58,6 +58,7 @@ class CurveTuning:
     first_noise: float = 0.01
     finest_noise: float = 0.0015  # what the spacing of the points leaves
     part_noise: float = 0.005  # the least beside an assembled part, whose pieces have some play
+    fewest_loose: int = 3  # with fewer pieces beside it, that is also the most
     noise_factor: float = 1.3  # the surest pairs fit better than the rest,
     noise_factors: Range = (1.0, 2.2)  # by a factor that later starts vary
     worn_density: float = 7.5  # fragments are worn if a unit of their best contacts shows less.

@@ -101,7 +101,11 @@ class Prints:
 
 
 def log_mean_but_best(found: np.ndarray) -> np.ndarray:
-    """For each row of log odds. The best may be the true mate, which is no rival."""
+    """For each row of log odds. The best may be the true mate, which is no rival.
+
+    One with no other to be compared with beats nothing, and stands for them itself.
+    """
     rest = np.partition(found, -1, axis=1)[:, :-1]
-    top = rest.max(axis=1, initial=-1e3)
+    top = rest.max(axis=1, initial=-np.inf)
+    top = np.where(top > -np.inf, top, found.max(axis=1)).clip(-1e3)
     return top + np.log(np.exp(rest - top[:, None]).sum(axis=1).clip(1) / found.shape[1])

@@ -6,6 +6,7 @@ are mended (`mending`), followed in the picture (`tracing`) and smoothed (`fairi
 
 import math
 from dataclasses import replace
+from statistics import median_low
 
 import numpy as np
 import shapely
@@ -41,7 +42,7 @@ def with_curves(found: SortedFigures, pixels: Array, factor: int) -> SortedFigur
     with ONE_AT_A_TIME:
         from polypuzzle.vision.contours.curves.retracing import retraced
 
-    size = float(np.median([ring.area for ring in curved])) ** 0.5
+    size = median_low(ring.area for ring in curved) ** 0.5  # no mean of a piece and a large part
     factor = int(np.clip(size // DETAIL, 1, factor))
     pixels = shrunk(pixels, factor)
     rough = [ring.seen / factor - 0.5 for ring in curved]
