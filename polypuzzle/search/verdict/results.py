@@ -21,7 +21,7 @@ from polypuzzle.verify import drawn, loosest_tolerance, roughly, verify
 ALONG = 0.03  # of the shorter outline: pieces that share less of it touch only at a corner
 STEPS = 10_000  # in which a probability is given
 MOST_NAMES = 4
-GRID_STEPS = 4096  # to about a tolerance; a power of two leaves round numbers as they are
+HAIR = 1e-4  # of the tolerance: GEOS may find nothing in common where edges all but coincide
 OUTLINE_SLACK = 1 / 16  # of the tolerance: a result's outline is simplified by as much anyway
 SLIGHTEST_GROWTH = 1e-6  # less is rounding, not a kerf
 
@@ -170,8 +170,6 @@ def _shapes(region: shapely.Geometry, tolerance: float) -> tuple[Shape, ...]:
     """The parts of a region that are wider than `tolerance`, without their hairs."""
     core = region.buffer(-tolerance / 2, join_style="mitre")
     opened = uncrossed(core.buffer(tolerance / 2, join_style="mitre", mitre_limit=20))
-    # Off a grid, GEOS may find nothing in common between shapes whose edges all but coincide.
-    grid = 2.0 ** math.frexp(tolerance)[1] / GRID_STEPS if tolerance else None
-    opened = shapely.intersection(opened, region, grid_size=grid)
+    opened &= region.buffer(HAIR * tolerance, join_style="bevel")
     parts = shapely.get_parts(opened.simplify(tolerance / 4))
     return tuple(Shape.of(part) for part in parts if part.area > tolerance**2 and part.is_valid)

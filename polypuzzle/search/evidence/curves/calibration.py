@@ -142,7 +142,7 @@ def calibrate(
     flips = best["flip"][best["margin"] > found.clarity * found.typical / 2]
     both_ways = flips.sum() >= max(2, CURVES.flipped_share * len(flips))
     is_worn = found.density < CURVES.worn_density and not instance.is_printed
-    is_worn = is_worn and not (parts or instance.remember(jigsaw_sides))
+    is_worn = is_worn and not parts and not instance.remember(jigsaw_sides)
     if is_worn and found.clarity < CURVES.unclear:
         found = _widened(found, noise_factor + CURVES.wear_factor, kerf is None)
     scale = _frame_scale(instance, found)
