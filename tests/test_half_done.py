@@ -117,6 +117,14 @@ def test_the_last_printed_piece_goes_into_its_hole(tmp_path, seed, is_apart):
     assert result.status == "solved" and table.worst_miss(result) < 0.1
 
 
+@pytest.mark.parametrize(("count", "reach"), [(48, 70), (108, 50)])
+def test_a_part_that_lacks_a_corner_keeps_its_knobs_in_a_scan_of_its_own(tmp_path, count, reach):
+    table = begun.Table(count, lambda t, name: sum(t.places[name].centroid.coords[0]) < reach)
+    paths = table.shoot(tmp_path / "part.jpg", [table.part]), table.shoot(tmp_path / "loose.jpg")
+    result = polypuzzle.solve(polypuzzle.load(*paths), node_limit=NODES, jobs=1)
+    assert result.status == "solved" and table.worst_miss(result) < 0.1
+
+
 def test_a_last_piece_that_only_has_the_right_knobs_is_not_taken():
     places = [*begun.Table(300).places.values()]
     rim = shapely.union_all(places).envelope

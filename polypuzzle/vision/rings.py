@@ -91,6 +91,11 @@ def disc(radius: float) -> Array:
     return (np.hypot(steps[:, None], steps) <= radius).astype(np.uint8)
 
 
+def box_area(ring: Array) -> float:
+    """That of the least rectangle round it."""
+    return float(np.prod(cv2.minAreaRect(ring.astype(np.int32))[1]))
+
+
 def grown(mask: Array, reach: float) -> Array:
     return cv2.dilate(mask.view(np.uint8), disc(reach)) > 0
 

@@ -14,8 +14,7 @@ from polypuzzle.vision.knobs import is_knobbed
 from polypuzzle.vision.reading import Scene
 from polypuzzle.vision.roles.cropping import LONE
 from polypuzzle.vision.roles.die import is_jigsaw
-from polypuzzle.vision.segment.parts import SQUARE
-from polypuzzle.vision.segment.regions import typical_area
+from polypuzzle.vision.segment.regions import SQUARE, typical_area
 
 SAME_AREA = (0.85, 1.25)  # a figure's area over the pieces', when they fill it at one scale
 SEAM = 0.08  # of a typical piece's width: the widest gap between pieces that lie assembled

@@ -13,6 +13,7 @@ from polypuzzle.vision.knobs import is_knobbed
 from polypuzzle.vision.rings import (
     Array,
     border,
+    box_area,
     contains,
     disc,
     edge_lengths,
@@ -30,8 +31,8 @@ from polypuzzle.vision.segment.joining import (
 )
 from polypuzzle.vision.segment.looks import CLEAR, LONE, MOSTLY, Look, resized
 from polypuzzle.vision.segment.network import PICTURED_SIZE
-from polypuzzle.vision.segment.parts import SHEET, SQUARE, box_area, is_blank, part_in
-from polypuzzle.vision.segment.regions import RAGGED, SURE, Region, large_patches, nearest
+from polypuzzle.vision.segment.parts import SHEET, is_blank, part_in
+from polypuzzle.vision.segment.regions import RAGGED, SQUARE, SURE, Region, large_patches, nearest
 
 # Lengths are in the pixels that the network sees.
 GLANCES = 160, 420, 1000  # across a picture: for a close-up, a few dozen pieces, and hundreds

@@ -198,8 +198,9 @@ class Look:
         if not 0 < sum(piece.area > typical / knobs.PIECES for piece in self.pieces) < JUDGED:
             return None
         rings = [ring for piece in self.pieces for ring in piece.rings]
-        holes = [ring for piece in self.pieces for ring in piece.rings[1:]]
-        size = knobs.piece_size(rings) or knobs.piece_size(holes, fewest=knobs.FEWEST)
+        # A hole has few knobs, and so has a straight rim that lacks a piece.
+        short = [ring for piece in self.pieces for ring in piece.rings[not piece.is_boxy :]]
+        size = knobs.piece_size(rings) or knobs.piece_size(short, fewest=knobs.FEWEST)
         size = size or knobs.piece_size(rings, knobs.BLURRED, knobs.MANY)
         return size if size and typical > knobs.PIECES * size**2 else None
 

@@ -14,11 +14,10 @@ from polypuzzle.model import MAX_PIECES
 from polypuzzle.vision.colours import same_material
 from polypuzzle.vision.rings import Array, disc, edge_lengths, signed_area
 from polypuzzle.vision.segment.looks import Look
-from polypuzzle.vision.segment.regions import typical_area
+from polypuzzle.vision.segment.regions import RIM, typical_area
 
 SIZE = 54  # of a piece in the closer look: the least at which the network shows its knobs
 SHEET = 0.15  # the least that such a part, or a mat, covers of the picture
-SQUARE = 0.8  # the least that either fills of a rectangle, for all its perspective
 IN_PART = 30  # pieces: beside a part of more, they and their holes pass for specks
 LEAST_PIECE = 25  # pixels of the picture, across a speck that may be a piece or its hole
 SPINDLY = 70  # its outline squared, over its area: a jigsaw piece has less, and most letters more
@@ -28,7 +27,7 @@ SEAM = 5  # a median over this takes the seams off a plain part, which hide its 
 
 def part_in(glances: list[Look], copy: Callable[[float], Array], width: float) -> Look | None:
     """A look at the size of its pieces, if a picture of this `width` shows such a part."""
-    units = [_unit(glance, width) for glance in glances]
+    units = [*(_unit(glance, width) for glance in glances), _bay(glances[1], width)]
     if not (unit := next(filter(None, units), 0)):
         return None
     pixels = copy(SIZE / unit)
@@ -62,12 +61,18 @@ def _unit(look: Look, width: float) -> float:
         if least < (area := abs(signed_area(ring))) < part.area / IN_PART
         and edge_lengths(ring).sum() ** 2 < SPINDLY * area
     ]
-    is_sheet = part.area > max(SHEET * across**2, SQUARE * box_area(part.rings[0]))
+    is_sheet = part.area > SHEET * across**2 and part.is_boxy
     if areas and (is_sheet or look.size_in_parts):
         return math.sqrt(np.median(areas)) / across
     return (look.size_in_parts or 0) / across
 
 
-def box_area(ring: Array) -> float:
-    """That of the least rectangle round it."""
-    return math.prod(cv2.minAreaRect(ring.astype(np.int32))[1])
+def _bay(look: Look, width: float) -> float:
+    """A guess at the same, from the deepest dent in a lone sheet that lacks a piece of its rim."""
+    if len(look.pieces) != 1 or not (part := look.pieces[0]).is_boxy:
+        return 0
+    hull = cv2.fillConvexPoly(part.mask.copy(), cv2.convexHull(cv2.findNonZero(part.mask)), 1)
+    bays = cv2.fillPoly(hull, [part.rings[0].astype(np.int32)], 0)
+    unit = 2 * float(cv2.distanceTransform(bays, cv2.DIST_L2, 3).max())
+    across = math.sqrt(look.labels.size)
+    return unit / across if max(RIM, LEAST_PIECE * across / width) < unit < SIZE else 0

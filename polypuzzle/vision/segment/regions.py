@@ -10,6 +10,7 @@ import numpy as np
 from polypuzzle.vision.rings import (
     Array,
     border,
+    box_area,
     disc,
     edge_lengths,
     signed_area,
@@ -20,6 +21,7 @@ from polypuzzle.vision.segment.network import Maps
 
 # Lengths are in the pixels that the network saw.
 SMALLEST_CORE = 6  # square pixels; less is a speck
+SQUARE = 0.8  # the least that a sheet or a mat fills of a rectangle, for all its perspective
 RIM = 4  # from a core to the edge of its face, at most
 SLIVER = 50  # square pixels; the tip of a piece has fewer
 CORE = 0.35  # a probability; under a half, as the network is taught to fear pieces that touch
@@ -71,6 +73,10 @@ class Region:
         """Smoothing doubles those of a polygon, and without it the network's wobble adds some."""
         rings = self.rings[0], smoothed(self.rings[0], RAGGED)
         return min(len(simplified(ring, STRAY * self.size)) for ring in rings)
+
+    @property
+    def is_boxy(self) -> bool:
+        return self.area > SQUARE * box_area(self.rings[0])
 
     @property
     def is_knobbed(self) -> bool:

@@ -11,6 +11,7 @@ from statistics import median_low
 import numpy as np
 import shapely
 
+from polypuzzle.vision import knobs
 from polypuzzle.vision.contours.polygons import INTRICATE, SLIGHT, Outline, bends
 from polypuzzle.vision.figures import Figure
 from polypuzzle.vision.importing import ONE_AT_A_TIME
@@ -23,6 +24,7 @@ SLIGHT_IN_SET = 5  # slight corners of the median piece, from which all may be; 
 BOWED = 0.3  # pixels; a polygon's edges keep nearer to three quarters of its boundary
 ROUGH, TORN = 8, (0.0075, 0.0045)  # corners; the bow for its size, if plain and if printed
 DETAIL = 250  # pixels across a piece; twice as many show nothing more but its fibres
+FEW_PARTS = 8  # among more outlines, the usual one is a single piece's
 LONGEST = 20_000  # pixels round a ring; OpenCV samples no more at once
 BOW_SAMPLES, BOW_PERCENTILE = 50, 75  # to a piece's width; the rest may be nicks and blunt tips
 
@@ -42,7 +44,7 @@ def with_curves(found: SortedFigures, pixels: Array, factor: int) -> SortedFigur
     with ONE_AT_A_TIME:
         from polypuzzle.vision.contours.curves.retracing import retraced
 
-    size = median_low(ring.area for ring in curved) ** 0.5  # no mean of a piece and a large part
+    size = _piece_size(curved, factor)
     factor = int(np.clip(size // DETAIL, 1, factor))
     pixels = shrunk(pixels, factor)
     rough = [ring.seen / factor - 0.5 for ring in curved]
@@ -60,6 +62,16 @@ def with_curves(found: SortedFigures, pixels: Array, factor: int) -> SortedFigur
 
     pieces = list(map(renewed, found.pieces))
     return replace(found, pieces=pieces, frames=list(map(renewed, found.frames)))
+
+
+def _piece_size(rings: list[Outline], factor: int) -> float:
+    """That of the usual one or, if that is an assembled part, the size that its knobs show."""
+    size = median_low(ring.area for ring in rings) ** 0.5
+    if len(rings) > FEW_PARTS:
+        return size
+    by_knobs = knobs.piece_size((ring.seen / factor for ring in rings), fewest=knobs.FEWEST)
+    shown = factor * (by_knobs or math.inf)
+    return shown if knobs.PIECES * shown**2 < size**2 else size
 
 
 def _show_their_sides(pieces: list[Figure]) -> bool:
