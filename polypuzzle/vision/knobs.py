@@ -3,6 +3,7 @@ frame, and show the size of its pieces. Lengths are in pixels."""
 
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 
 from polypuzzle.vision.rings import Array, edge_lengths, preceding, simplified, turns
@@ -15,6 +16,7 @@ FEWEST, EVERY = 2, 40.0  # knobs of an edge that has any; and the radians of all
 SHORT, ROUND = 0.2, 1.45  # the most of its edge that a knob takes; radians at one of its corners
 RADII = 7.5  # of a knob, in a piece's size
 SEVERAL, PIECES = 5, 6.0  # knobs, and the area in pieces, from which a thing is surely a part
+WINDING = 1.1  # times as long as its hull: knobs make an outline longer, and cracks do not
 MANY = 60  # knobs: more than the opening of a frame has bays
 
 
@@ -37,6 +39,13 @@ def _radii(corners: Array, least: float) -> Array:
 
 def is_knobbed(ring: Array) -> bool:
     return bool(len(radii(ring)))
+
+
+def interlock(rings: Iterable[Array]) -> bool:
+    """Whether most wind as those of a jigsaw's pieces do, though no one knob may show."""
+    plain = [simplified(ring, SLACKS[0]).astype(np.float32) for ring in rings]
+    lengths = [cv2.arcLength(r, True) / cv2.arcLength(cv2.convexHull(r), True) for r in plain]
+    return bool(np.median(lengths) > WINDING)
 
 
 def piece_size(

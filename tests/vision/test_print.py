@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from shapely import affinity
 
+from polypuzzle.generate import Print, generate, render_scan
 from polypuzzle.vision import extract
 from polypuzzle.vision.prints import _within
 from polypuzzle.vision.segment.faint import with_faint_pieces
 from polypuzzle.vision.segment.looks import Look
+from tests.begun import artwork
 from tests.vision.drawing import (
     BLACK,
     WHITE,
@@ -137,6 +139,13 @@ def test_jigsaw_piece_that_its_print_cuts_in_two_is_one_piece(tmp_path):
     table = Table(SIZE, BLACK).lay_printed(JIGSAW, blotches(0, 90, 255)).lay(stripe, colour=BLACK)
     areas = [piece.shape.polygon.area for piece in read(table, tmp_path).puzzle.pieces]
     assert areas == pytest.approx([JIGSAW[0].area] * 8, rel=0.04)
+
+
+def test_shards_of_about_one_size_are_no_jigsaw_that_drops_its_odd_pieces(tmp_path):
+    answer = generate(24, "shards", 2, size=(120 * 2**0.5, 90 * 2**0.5), flips=False, kerf=0.15)
+    scan = render_scan(answer.puzzle, dpi=100, seed=2, printed=Print(artwork(2), answer))
+    scan.save(tmp_path / "a.jpg")
+    assert len(extract([tmp_path / "a.jpg"]).puzzle.pieces) == 24
 
 
 def test_two_jigsaw_pieces_read_as_one_are_a_doubt(tmp_path):

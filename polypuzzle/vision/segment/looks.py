@@ -225,7 +225,8 @@ class Look:
         filled = (p.area / cv2.contourArea(cv2.convexHull(p.rings[0])) for p in self.pieces)
         is_loose = not (all(piece.is_frame for piece in self.pieces) or self.are_strips)
         is_socketed = self.is_curved and is_loose and np.median(list(filled)) < SOCKETED
-        return bool(is_socketed or self.size_in_parts)
+        rings = (piece.rings[0] for piece in self.pieces[:: 1 + len(self.pieces) // JUDGED])
+        return bool((is_socketed and knobs.interlock(rings)) or self.size_in_parts)
 
     @property
     def shows_true_edges(self) -> bool:
