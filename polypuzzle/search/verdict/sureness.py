@@ -67,6 +67,7 @@ LONGEST_LONE = 2.0  # piece sizes: longer curved cuts are those of strips, which
 # Log odds that are measured against an edge's own rivals count by this share, less so many.
 RIVALS_TRUST, LEAST_DOUBT = 0.35, 1.0
 LIKELIEST = 0.9999
+STRIP, AMONG_STRIPS = 9.0, 0.98  # the outline of one, over its size; the most for a joint of theirs
 UNLIKELY = 0.3  # the most for a clash of print, a hopeless misfit, or a straight cut among curves
 
 Probabilities = dict[Pair, float]
@@ -88,9 +89,16 @@ def probabilities(instance: Instance, found: Assembly) -> Probabilities:
         unlikely -= {pair for pair in told if told[pair] > VOUCHED}
         if not isinstance(found, SideAssembly):  # whose table has it already
             odds = odds + [told.get(pair, 0.0) for pair in found.joints]
+    most = AMONG_STRIPS if _are_shreds(instance) and not instance.is_told else LIKELIEST
     is_unlikely = [pair in unlikely for pair in found.joints]
-    each = np.minimum(1 / (1 + np.exp(-odds)), np.where(is_unlikely, UNLIKELY, LIKELIEST))
+    each = np.minimum(1 / (1 + np.exp(-odds)), np.where(is_unlikely, UNLIKELY, most))
     return by_best_path(dict(zip(found.joints, each.tolist(), strict=True)))
+
+
+def _are_shreds(instance: Instance) -> bool:
+    """Long strips close no ring, and along so much edge the best wrong mate beats any chance."""
+    slender = np.divide(instance.perimeters, np.sqrt(instance.areas))
+    return instance.is_curved and bool(np.median(slender) > STRIP)
 
 
 def features(instance: Instance, found: Assembly, held: Blocks) -> np.ndarray:

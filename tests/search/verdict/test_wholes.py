@@ -80,6 +80,18 @@ def test_a_whole_whose_rim_is_all_but_level_has_its_outline():
     assert outline.polygon.area == pytest.approx(Polygon(corners).area, rel=1e-4)
 
 
+def test_long_strips_make_a_whole_but_no_joint_of_a_few_is_sure():
+    along, lot = np.arange(0, 301, 2.0), np.random.default_rng(0)
+    waves = [np.sin(along / lot.uniform(2, 5, (3, 1)) + n).sum(axis=0) for n in range(7)]
+    cuts = [np.c_[10 * n + wave * (0 < n < 6), along] for n, wave in enumerate(waves)]
+    strips = [Piece(str(n), Shape([*cuts[n + 1], *cuts[n][::-1]])) for n in range(6)]
+    whole, few = (
+        solve(Puzzle((), tuple(each)), time_limit=None, node_limit=20_000)
+        for each in (strips, strips[:2] + strips[3:5])
+    )
+    assert (whole.status, few.status, few.joints) == ("solved", "partial", ())
+
+
 def test_ornaments_in_the_rim_of_interlocking_pieces_are_no_cracks():
     truth, parts = generate(30, "jigsaw", 1), []
     laid = [each.polygon(truth.puzzle.shapes[each.piece]) for each in truth.placements]
