@@ -61,6 +61,8 @@ def _polypuzzle(
 def main() -> None:
     die_at_ctrl_c()
     gc.set_threshold(GC_THRESHOLD)
+    # Every core has work already, which OpenBLAS's own threads would slow by spinning beside it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
