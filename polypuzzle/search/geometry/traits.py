@@ -70,9 +70,10 @@ def is_curved(puzzle: Puzzle) -> bool:
     some = [piece.shape for piece in puzzle.pieces[:: 1 + len(puzzle.pieces) // SOME_PIECES]]
     if not some or sum(len(shape.outline) for shape in some) < FEWEST_CURVE_CORNERS * len(some):
         return False
-    areas = [shape.polygon.area for shape in some]
-    size = curved_size(areas)
-    polygons = [shape.polygon for shape in some if shape.polygon.area < ASSEMBLED * size**2]
+    polygons = np.array([shape.polygon for shape in some])
+    areas = shapely.area(polygons)
+    size = curved_size(areas.tolist())
+    polygons = polygons[areas < ASSEMBLED * size**2]
     rings = shapely.get_exterior_ring(shapely.simplify(polygons, CHORD_ERROR * size))
     corners, after = linked(
         [(shapely.get_coordinates(ring)[1:] @ (1, 1j)).tolist() for ring in rings]

@@ -131,11 +131,11 @@ class Rim:
 
     def _has_bare_crack(self, free: np.ndarray) -> bool:
         """Whether a side of the rim is as rough as the cracks within, and others far smoother."""
-        from scipy.ndimage import median_filter  # which polygons need not wait for
-
         winding = shapely.length(self.shapes) / shapely.length(shapely.convex_hull(self.shapes))
         if np.median(winding) > WINDING:
             return False
+        from scipy.ndimage import median_filter  # which jigsaws and polygons need not wait for
+
         size, points, wiggles = self.instance.piece_size, [], []
         for ring in shapely.get_exterior_ring(self.shapes):
             steps = np.arange(0, ring.length, WIGGLE * size)

@@ -97,8 +97,10 @@ def probabilities(instance: Instance, found: Assembly) -> Probabilities:
 
 def _are_shreds(instance: Instance) -> bool:
     """Long strips close no ring, and along so much edge the best wrong mate beats any chance."""
+    if not instance.is_curved:
+        return False
     slender = np.divide(instance.perimeters, np.sqrt(instance.areas))
-    return instance.is_curved and bool(np.median(slender) > STRIP)
+    return bool(np.median(slender) > STRIP)
 
 
 def features(instance: Instance, found: Assembly, held: Blocks) -> np.ndarray:

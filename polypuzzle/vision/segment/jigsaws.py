@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from polypuzzle.vision.rings import Array, disc
+from polypuzzle.vision.rings import Array, grown
 from polypuzzle.vision.segment.joining import LONG, with_nooks_filled
 from polypuzzle.vision.segment.looks import HOPELESS, Look
 from polypuzzle.vision.segment.regions import Region, large_patches, nearest, windows
@@ -52,7 +52,7 @@ def _join(labels: Array, typical: float, gap: float) -> None:
             continue
         near = labels[where[number]]
         own = near == number
-        beside = cv2.dilate(own.view(np.uint8), disc(gap)) > 0
+        beside = grown(own, gap)
         shared = np.bincount(near[beside], minlength=len(areas))
         shared[[0, number]] = shared[areas + areas[number] > WHOLE * typical] = 0
         is_along = shared.max() > LONG * gap * areas[number] ** 0.5  # or it may be a small piece

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from polypuzzle.vision.colours import alike
-from polypuzzle.vision.rings import Array, disc
+from polypuzzle.vision.rings import Array, disc, grown
 from polypuzzle.vision.segment.looks import Look
 from polypuzzle.vision.segment.regions import (
     boundaries,
@@ -95,7 +95,7 @@ def _covered_dents(own: Array, is_table: Array) -> Array:
     dents = large_patches(is_inner, 1)
     shown = np.bincount(dents.ravel(), is_table.ravel()) / np.bincount(dents.ravel())
     is_covered = (shown < TABLE_SHOWS)[dents] & is_inner
-    return (cv2.dilate(is_covered.view(np.uint8), disc(2)) > 0) & (hull > 0)
+    return grown(is_covered, 2) & (hull > 0)
 
 
 def _are_joined(pixels: Array, parts: list[Array], is_tail: bool) -> bool:
